@@ -1,0 +1,5 @@
+hotweave_add_library(HotweaveLayout
+  Graph.cpp)
+target_link_libraries(HotweaveLayout PUBLIC HotweaveProfile)
+
+add_subdirectory(search)

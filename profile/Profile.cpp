@@ -1,0 +1,53 @@
+#include "profile/Profile.h"
+#include "profile/Counts.h"
+#include "profile/StableHash.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+uint64_t BlockProfile::sampleCount() const {
+  uint64_t Total = 0;
+  for (const Sample &Site : Samples)
+    addCount(Total, Site.Count);
+  return Total;
+}
+
+uint64_t FunctionProfile::sampleCount() const {
+  uint64_t Total = 0;
+  for (const BlockProfile &Block : Blocks)
+    addCount(Total, Block.sampleCount());
+  return Total;
+}
+
+uint64_t FunctionProfile::branchCount() const {
+  uint64_t Total = EntryCount;
+  for (const BlockProfile &Block : Blocks) {
+    for (const Successor &Edge : Block.Successors)
+      addCount(Total, Edge.Count);
+    for (const Call &Site : Block.Calls)
+      addCount(Total, Site.Count);
+  }
+  return Total;
+}
+
+uint64_t FunctionProfile::graphHash() const {
+  uint64_t Sum = 0;
+  for (const BlockProfile &Block : Blocks) {
+    StableHash Hash;
+    Hash.add(Block.Id).add(Block.Fingerprint);
+    for (const Successor &Edge : Block.Successors)
+      Hash.add(Edge.Id);
+    Sum += Hash.value();
+  }
+  return Sum;
+}
+
+StringRef stableName(StringRef Symbol) {
+  auto [Name, Suffix] = Symbol.rsplit(".llvm.");
+  bool IsNumber = !Suffix.empty() &&
+                  Suffix.find_first_not_of("0123456789") == StringRef::npos;
+  return IsNumber && !Name.empty() ? Name : Symbol;
+}
+
+} // namespace hotweave

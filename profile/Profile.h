@@ -1,0 +1,122 @@
+// A bound profile: counts named by function and block ID, with each function's
+// graph, so that it needs no binary. Every integer may be any 64-bit value.
+
+#ifndef HOTWEAVE_PROFILE_PROFILE_H
+#define HOTWEAVE_PROFILE_PROFILE_H
+
+#include "llvm/ADT/StringRef.h"
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace hotweave {
+
+/// What names a function across builds.
+struct FunctionName {
+  /// The ELF name, less any ThinLTO `.llvm.N` suffix.
+  std::string Name;
+  /// The source file of a static function; empty for a global one.
+  std::string Source;
+
+  auto key() const { return std::tie(Name, Source); }
+  bool operator==(const FunctionName &O) const { return key() == O.key(); }
+  bool operator!=(const FunctionName &O) const { return key() != O.key(); }
+  bool operator<(const FunctionName &O) const { return key() < O.key(); }
+};
+
+/// A certain branch, on the scale of Successor::Probability.
+constexpr uint64_t CertainProbability = uint64_t(1) << 31;
+
+struct Successor {
+  uint64_t Id = 0;
+  /// The compiler's guess.
+  uint64_t Probability = 0;
+  /// Times that branch records saw this edge.
+  uint64_t Count = 0;
+  /// Derived from the whole profile; see FunctionProfile::EntryEstimate.
+  uint64_t Estimate = 0;
+};
+
+/// One target of a call or tail call. A direct call is listed even if unseen.
+struct Call {
+  /// Bytes from the block's start to the end of the call instruction.
+  uint64_t Offset = 0;
+  /// The name is empty for an indirect call's unknown target.
+  FunctionName Callee;
+  uint64_t Count = 0;
+};
+
+/// The plain samples that fell on one instruction.
+struct Sample {
+  /// Bytes from the block's start.
+  uint64_t Offset = 0;
+  uint64_t Count = 0;
+};
+
+struct BlockProfile {
+  enum Flag : uint64_t { LandingPad = 1, Returns = 2 };
+
+  uint64_t Id = 0;
+  uint64_t Size = 0;
+  uint64_t Instructions = 0;
+  /// Zero if the binary was built without the plugin.
+  uint64_t Fingerprint = 0;
+  uint64_t Flags = 0;
+  /// Sorted by ID. An ID may name no block; users ignore such an edge.
+  std::vector<Successor> Successors;
+  /// Sorted by offset, then callee.
+  std::vector<Call> Calls;
+  /// Sorted by offset.
+  std::vector<Sample> Samples;
+
+  uint64_t sampleCount() const;
+};
+
+struct FunctionProfile {
+  enum Flag : uint64_t {
+    /// Another function of the binary has the same ELF name.
+    SharesName = 1,
+    /// Built without a block map: one block stands for the whole function,
+    /// which can be ordered but not laid out.
+    Unmapped = 2,
+  };
+
+  FunctionName Name;
+  /// Other names of the same code (aliases, or folded by ICF). Sorted.
+  std::vector<FunctionName> Aliases;
+  /// Its full ELF names, where they differ from Name.Name. Sorted.
+  std::vector<std::string> Symbols;
+  uint64_t Flags = 0;
+  /// Times that branch records saw it entered.
+  uint64_t EntryCount = 0;
+  /// Estimates are what samples and edges together say about the counts. They
+  /// depend on callers and callees, so they are stored for jobs that read one
+  /// function. A merge clears them; they are computed again before writing.
+  uint64_t EntryEstimate = 0;
+  /// In the compiler's order, entry first.
+  std::vector<BlockProfile> Blocks;
+
+  uint64_t sampleCount() const;
+  /// Entries, edges and calls that branch records saw.
+  uint64_t branchCount() const;
+  /// Covers block IDs, fingerprints and successors, in no particular block
+  /// order, but no size or count: equal for builds whose graphs agree.
+  uint64_t graphHash() const;
+};
+
+struct Profile {
+  /// Lower-case hexadecimal. Sorted and distinct.
+  std::vector<std::string> BuildIds;
+  /// The events behind the samples. Sorted and distinct.
+  std::vector<std::string> Events;
+  /// Sorted by name, then graph hash. A name repeats when its graphs differ.
+  std::vector<FunctionProfile> Functions;
+};
+
+/// \p Symbol without ThinLTO's `.llvm.N`, which changes with every edit.
+llvm::StringRef stableName(llvm::StringRef Symbol);
+
+} // namespace hotweave
+
+#endif

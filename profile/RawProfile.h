@@ -1,0 +1,63 @@
+// A raw profile: counts named by symbol and byte offset in one binary.
+
+#ifndef HOTWEAVE_PROFILE_RAWPROFILE_H
+#define HOTWEAVE_PROFILE_RAWPROFILE_H
+
+#include "llvm/ADT/StringRef.h"
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace hotweave {
+
+/// A place as fdata names it, with escapes removed.
+struct Place {
+  /// False for a place outside every symbol.
+  bool InSymbol = false;
+  llvm::StringRef Name = "[unknown]";
+  uint64_t Offset = 0;
+};
+
+struct BranchRecord {
+  Place From, To;
+  uint64_t Mispredictions = 0;
+  uint64_t Count = 0;
+};
+
+struct SampleRecord {
+  Place At;
+  uint64_t Count = 0;
+};
+
+/// Sums records by place. It owns the names, so an added record's may be
+/// short-lived, and a returned record's last as long as the profile. It can
+/// hold both branches and samples, which only `.hwp` can store together.
+class RawProfile {
+public:
+  RawProfile();
+  RawProfile(RawProfile &&) noexcept;
+  RawProfile &operator=(RawProfile &&) noexcept;
+  ~RawProfile();
+
+  void add(const BranchRecord &Record);
+  void add(const SampleRecord &Record);
+
+  /// Sorted by place.
+  std::vector<BranchRecord> branches() const;
+  std::vector<SampleRecord> samples() const;
+  bool empty() const;
+
+  /// The events behind the samples, as perf names them.
+  std::vector<std::string> Events;
+  /// Recorded on BOLT's output and translated back (`boltedcollection`).
+  bool Bolted = false;
+
+private:
+  struct Tables;
+  std::unique_ptr<Tables> Data;
+};
+
+} // namespace hotweave
+
+#endif

@@ -1,0 +1,62 @@
+// A linked ELF program or library: its code, and its functions by address and
+// by the names that BOLT's profiles give them.
+
+#ifndef HOTWEAVE_PROFILE_BINARY_BINARY_H
+#define HOTWEAVE_PROFILE_BINARY_BINARY_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+#include <memory>
+#include <string>
+
+namespace llvm::object {
+class ELFObjectFileBase;
+} // namespace llvm::object
+
+namespace hotweave {
+
+struct FunctionSymbol {
+  llvm::StringRef Name;
+  /// The preceding STT_FILE symbol of a local; else empty.
+  llvm::StringRef File;
+  /// `name`, `name/N` for a local, or `name@PLT`.
+  std::string ProfileName;
+  uint64_t Address = 0;
+  uint64_t Size = 0;
+  /// Local in the linked file, as hidden symbols are too.
+  bool IsLocal = false;
+  bool IsHidden = false;
+  bool IsPltStub = false;
+};
+
+class Binary {
+public:
+  /// Errors name the file.
+  static llvm::Expected<std::unique_ptr<Binary>> open(llvm::StringRef Path);
+  ~Binary();
+
+  llvm::StringRef path() const;
+  /// Lower-case hexadecimal; empty if there is none.
+  llvm::StringRef buildId() const;
+  const llvm::object::ELFObjectFileBase &object() const;
+
+  /// Sorted by address, then name. Aliases are adjacent.
+  llvm::ArrayRef<FunctionSymbol> symbols() const;
+  /// Every name of the function that covers \p Address; empty if none does.
+  llvm::ArrayRef<FunctionSymbol> symbolsAt(uint64_t Address) const;
+  /// Takes `name`, `name/N`, `name/file/N` and `name@PLT`, exactly.
+  const FunctionSymbol *findByProfileName(llvm::StringRef Name) const;
+
+  /// The code from \p Address to its segment's end; empty outside any.
+  llvm::ArrayRef<uint8_t> codeAt(uint64_t Address) const;
+
+private:
+  Binary();
+  struct Contents;
+  std::unique_ptr<Contents> Data;
+};
+
+} // namespace hotweave
+
+#endif

@@ -1,0 +1,41 @@
+// Decodes a binary's instructions as far as control flow goes.
+
+#ifndef HOTWEAVE_PROFILE_BINARY_DISASSEMBLER_H
+#define HOTWEAVE_PROFILE_BINARY_DISASSEMBLER_H
+
+#include "profile/binary/Binary.h"
+#include <optional>
+
+namespace hotweave {
+
+struct DecodedInstruction {
+  enum Kind { Plain, Jump, ConditionalJump, Call, Return };
+
+  Kind Flow = Plain;
+  uint64_t Address = 0;
+  uint64_t Size = 0;
+  /// Set for a direct jump or call.
+  std::optional<uint64_t> Target;
+
+  uint64_t end() const { return Address + Size; }
+};
+
+/// For x86-64 and AArch64. One thread at a time.
+class Disassembler {
+public:
+  static llvm::Expected<std::unique_ptr<Disassembler>>
+  create(const Binary &File);
+  ~Disassembler();
+
+  /// Nothing if no valid instruction starts at \p Address.
+  std::optional<DecodedInstruction> decode(uint64_t Address) const;
+
+private:
+  Disassembler();
+  struct Machinery;
+  std::unique_ptr<Machinery> Parts;
+};
+
+} // namespace hotweave
+
+#endif

@@ -1,0 +1,51 @@
+// Reads and writes `.hwp`, the stored form of a bound profile.
+
+#ifndef HOTWEAVE_PROFILE_FORMATS_HWP_HWP_H
+#define HOTWEAVE_PROFILE_FORMATS_HWP_HWP_H
+
+#include "profile/Profile.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include <memory>
+
+namespace hotweave {
+
+/// Whether a file that starts with \p Bytes claims to be `.hwp`.
+bool looksLikeHwp(llvm::StringRef Bytes);
+
+void writeHwp(const Profile &Bound, llvm::raw_ostream &Out);
+
+/// A checked `.hwp` file whose functions are decoded on demand. Any number of
+/// threads may use one. Errors name the buffer's file.
+class HwpReader {
+public:
+  /// What the index says of a function, without decoding it.
+  struct Entry {
+    FunctionName Name;
+    uint64_t GraphHash = 0;
+    uint64_t BlockCount = 0;
+  };
+
+  static llvm::Expected<std::unique_ptr<HwpReader>>
+  open(std::unique_ptr<llvm::MemoryBuffer> Buffer);
+  ~HwpReader();
+
+  /// The file's checksum, which identifies its contents.
+  uint64_t checksum() const;
+  /// In the order of Profile::Functions.
+  llvm::ArrayRef<Entry> index() const;
+  /// Positions in the index of the functions with this name or alias.
+  std::vector<size_t> find(llvm::StringRef Name) const;
+  llvm::Expected<FunctionProfile> read(size_t Position) const;
+  llvm::Expected<Profile> readAll() const;
+
+private:
+  HwpReader();
+  struct Sections;
+  std::unique_ptr<Sections> Data;
+};
+
+} // namespace hotweave
+
+#endif

@@ -1,0 +1,34 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_library(HOTWEAVE_RAPIDCHECK rapidcheck REQUIRED)
+find_program(HOTWEAVE_LIT NAMES lit.py llvm-lit lit
+  HINTS "${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit" "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
+
+# Public profiles live beside the checkout; tests that need them skip without.
+set(HOTWEAVE_DATA_DIR "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH "Public test profiles")
+
+# hotweave_add_unit_test(<name> <source>... [LIBRARIES <library>...])
+function(hotweave_add_unit_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
+  hotweave_add_executable(${name} ${arg_UNPARSED_ARGUMENTS}
+    LIBRARIES ${arg_LIBRARIES} GTest::gtest_main ${HOTWEAVE_RAPIDCHECK})
+  # Test bodies take far longer to optimise than to run.
+  target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test/bin")
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS unit
+    ENVIRONMENT "RC_PARAMS=seed=1;HOTWEAVE_DATA_DIR=${HOTWEAVE_DATA_DIR}")
+  add_dependencies(unit-tests ${name})
+endfunction()
+add_custom_target(unit-tests)
+
+add_subdirectory(unit/hwp)
+add_subdirectory(unit/merge)
+add_subdirectory(unit/planning)
+add_subdirectory(unit/record)
+add_subdirectory(unit/search)
+add_subdirectory(fuzz)
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_test(NAME lit COMMAND Python3::Interpreter "${HOTWEAVE_LIT}" -v --show-unsupported "${CMAKE_CURRENT_BINARY_DIR}")
+set_tests_properties(lit PROPERTIES LABELS lit RUN_SERIAL ON)

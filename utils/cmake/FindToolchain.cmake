@@ -1,0 +1,16 @@
+# Finds the one LLVM release that llvm-version.txt names.
+file(STRINGS "${PROJECT_SOURCE_DIR}/llvm-version.txt" HOTWEAVE_LLVM_MAJOR LIMIT_COUNT 1)
+
+find_program(HOTWEAVE_LLVM_CONFIG NAMES llvm-config-${HOTWEAVE_LLVM_MAJOR} llvm-config)
+if(HOTWEAVE_LLVM_CONFIG)
+  execute_process(COMMAND "${HOTWEAVE_LLVM_CONFIG}" --cmakedir
+    OUTPUT_VARIABLE llvm_cmake_dir OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+
+# LLVM's version file accepts only an equal minor version, which is always 1.
+find_package(LLVM ${HOTWEAVE_LLVM_MAJOR}.1 CONFIG HINTS "${llvm_cmake_dir}")
+if(NOT LLVM_FOUND)
+  message(FATAL_ERROR "Hotweave needs LLVM ${HOTWEAVE_LLVM_MAJOR}: install "
+    "llvm-${HOTWEAVE_LLVM_MAJOR}-dev, or set LLVM_DIR")
+endif()
+find_package(Threads REQUIRED)

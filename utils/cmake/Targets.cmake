@@ -1,0 +1,48 @@
+# How every target of the project is compiled and linked.
+
+add_library(HotweaveOptions INTERFACE)
+target_compile_features(HotweaveOptions INTERFACE cxx_std_17)
+target_include_directories(HotweaveOptions INTERFACE "${PROJECT_SOURCE_DIR}")
+target_include_directories(HotweaveOptions SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+# Without contraction, a layout is the same on every host processor.
+target_compile_options(HotweaveOptions INTERFACE
+  -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
+  -ffp-contract=off -ffunction-sections
+  $<$<BOOL:${HOTWEAVE_WERROR}>:-Werror>
+  $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+target_link_options(HotweaveOptions INTERFACE LINKER:--gc-sections)
+if(HOTWEAVE_SANITIZE)
+  target_compile_options(HotweaveOptions INTERFACE
+    -fsanitize=${HOTWEAVE_SANITIZE} -fno-sanitize-recover=all)
+  target_link_options(HotweaveOptions INTERFACE -fsanitize=${HOTWEAVE_SANITIZE})
+endif()
+
+# Executables take LLVM statically, since loading libLLVM costs more memory than
+# most merges. Libraries link none: in the plugin, the host provides it.
+set(HOTWEAVE_TARGETS "")
+foreach(target X86 AArch64)
+  if(target IN_LIST LLVM_TARGETS_TO_BUILD)
+    list(APPEND HOTWEAVE_TARGETS LLVM${target}Disassembler LLVM${target}Desc LLVM${target}Info)
+  endif()
+endforeach()
+add_library(HotweaveLLVM INTERFACE)
+target_link_libraries(HotweaveLLVM INTERFACE
+  ${HOTWEAVE_TARGETS} LLVMTransformUtils LLVMObject LLVMMCDisassembler LLVMMC
+  LLVMDemangle LLVMSupport Threads::Threads)
+target_link_options(HotweaveLLVM INTERFACE LINKER:--as-needed)
+
+function(hotweave_add_library name)
+  add_library(${name} STATIC ${ARGN})
+  target_link_libraries(${name} PUBLIC HotweaveOptions)
+  set_target_properties(${name} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+endfunction()
+
+# hotweave_add_executable(<name> <source>... [LIBRARIES <library>...])
+function(hotweave_add_executable name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
+  add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE HotweaveOptions ${arg_LIBRARIES} HotweaveLLVM)
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endfunction()

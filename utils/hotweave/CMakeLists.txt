@@ -1,0 +1,10 @@
+hotweave_add_executable(hotweave
+  Main.cpp
+  Subcommand.cpp
+  LIBRARIES HotweaveLayout)
+set_property(SOURCE Main.cpp PROPERTY COMPILE_DEFINITIONS HOTWEAVE_VERSION="${PROJECT_VERSION}")
+install(TARGETS hotweave)
+
+add_subdirectory(linking)
+add_subdirectory(merging)
+add_subdirectory(recording)

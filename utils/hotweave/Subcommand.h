@@ -1,0 +1,38 @@
+// What every subcommand of `hotweave` shares: registration and messages.
+
+#ifndef HOTWEAVE_UTILS_HOTWEAVE_SUBCOMMAND_H
+#define HOTWEAVE_UTILS_HOTWEAVE_SUBCOMMAND_H
+
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Error.h"
+
+namespace hotweave {
+
+enum ExitStatus { ExitDone = 0, ExitFailed = 1, ExitUsage = 2 };
+
+/// A static instance registers a subcommand; its options name it in cl::sub.
+class Subcommand : public llvm::cl::SubCommand {
+public:
+  /// Takes the words after `--`, untouched, and returns the exit status.
+  using Action = int (*)(llvm::ArrayRef<std::string> Command);
+  enum Trailing { OnlyOptions, TakesCommand };
+
+  Subcommand(llvm::StringRef Name, llvm::StringRef Summary, Action Run,
+             Trailing Words = OnlyOptions);
+
+  static const Subcommand *find(llvm::StringRef Name);
+
+  const Action Run;
+  const Trailing Words;
+};
+
+void reportNote(const llvm::Twine &Message);
+void reportWarning(const llvm::Twine &Message);
+/// Prints the error, if it is one, and returns the exit status.
+int exitWith(llvm::Error Outcome);
+/// Prints the message and returns ExitUsage.
+int usageError(const llvm::Twine &Message);
+
+} // namespace hotweave
+
+#endif
