@@ -30,6 +30,14 @@ struct FunctionSymbol {
   bool IsPltStub = false;
 };
 
+/// A PT_LOAD segment, as far as the file holds it.
+struct Segment {
+  uint64_t Address = 0;
+  uint64_t FileOffset = 0;
+  uint64_t Size = 0;
+  bool IsExecutable = false;
+};
+
 class Binary {
 public:
   /// Errors name the file.
@@ -41,7 +49,13 @@ public:
   llvm::StringRef buildId() const;
   const llvm::object::ELFObjectFileBase &object() const;
 
-  /// Sorted by address, then name. Aliases are adjacent.
+  llvm::ArrayRef<Segment> segments() const;
+  bool isPositionIndependent() const;
+  /// Without a symbol table, only exported functions are known.
+  bool isStripped() const;
+
+  /// Sorted by address, then name. Aliases are adjacent and equal in size. A
+  /// symbol without a size reaches to the next one.
   llvm::ArrayRef<FunctionSymbol> symbols() const;
   /// Every name of the function that covers \p Address; empty if none does.
   llvm::ArrayRef<FunctionSymbol> symbolsAt(uint64_t Address) const;
@@ -50,6 +64,8 @@ public:
 
   /// The code from \p Address to its segment's end; empty outside any.
   llvm::ArrayRef<uint8_t> codeAt(uint64_t Address) const;
+  /// The same for a segment of any kind.
+  llvm::ArrayRef<uint8_t> bytesAt(uint64_t Address) const;
 
 private:
   Binary();

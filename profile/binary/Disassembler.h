@@ -16,6 +16,10 @@ struct DecodedInstruction {
   uint64_t Size = 0;
   /// Set for a direct jump or call.
   std::optional<uint64_t> Target;
+  /// On x86-64, a fixed address that it takes or jumps through: maybe a table.
+  std::optional<uint64_t> Reference;
+  /// Padding, which BOLT leaves out of its blocks.
+  bool IsNop = false;
 
   uint64_t end() const { return Address + Size; }
 };
