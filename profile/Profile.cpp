@@ -6,6 +6,10 @@ using namespace llvm;
 
 namespace hotweave {
 
+uint64_t FunctionName::hash() const {
+  return StableHash().add(Name).add(Source).value();
+}
+
 uint64_t BlockProfile::sampleCount() const {
   uint64_t Total = 0;
   for (const Sample &Site : Samples)
@@ -41,6 +45,21 @@ uint64_t FunctionProfile::graphHash() const {
     Sum += Hash.value();
   }
   return Sum;
+}
+
+uint64_t FunctionProfile::countsHash() const {
+  StableHash Hash;
+  Hash.add(graphHash()).add(EntryCount).add(EntryEstimate);
+  for (const BlockProfile &Block : Blocks) {
+    Hash.add(Block.sampleCount());
+    for (const Successor &Edge : Block.Successors)
+      Hash.add(Edge.Count).add(Edge.Estimate);
+  }
+  return Hash.value();
+}
+
+bool FunctionProfile::ran() const {
+  return EntryEstimate != 0 || branchCount() != 0 || sampleCount() != 0;
 }
 
 StringRef stableName(StringRef Symbol) {

@@ -16,9 +16,11 @@ namespace hotweave {
 struct FunctionName {
   /// The ELF name, less any ThinLTO `.llvm.N` suffix.
   std::string Name;
-  /// The source file of a static function; empty for a global one.
+  /// Empty unless other functions of the binary have the same name: then as
+  /// much of the end of its source path as tells them apart.
   std::string Source;
 
+  uint64_t hash() const;
   auto key() const { return std::tie(Name, Source); }
   bool operator==(const FunctionName &O) const { return key() == O.key(); }
   bool operator!=(const FunctionName &O) const { return key() != O.key(); }
@@ -80,9 +82,14 @@ struct FunctionProfile {
     /// Built without a block map: one block stands for the whole function,
     /// which can be ordered but not laid out.
     Unmapped = 2,
+    /// In a section that the program names, so it keeps its place.
+    OwnSection = 4,
   };
 
   FunctionName Name;
+  /// Its source file's name without folders, if known. A hint for finding it
+  /// after a rename, and no part of its identity.
+  std::string File;
   /// Other names of the same code (aliases, or folded by ICF). Sorted.
   std::vector<FunctionName> Aliases;
   /// Its full ELF names, where they differ from Name.Name. Sorted.
@@ -103,6 +110,11 @@ struct FunctionProfile {
   /// Covers block IDs, fingerprints and successors, in no particular block
   /// order, but no size or count: equal for builds whose graphs agree.
   uint64_t graphHash() const;
+  /// Covers every count and estimate: equal for profiles that say the same.
+  uint64_t countsHash() const;
+  /// Whether there is any count or estimate. A function without is listed only
+  /// because another calls it or has its name.
+  bool ran() const;
 };
 
 struct Profile {
