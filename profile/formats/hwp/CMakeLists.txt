@@ -1,0 +1,1 @@
+target_sources(HotweaveProfile PRIVATE HwpReader.cpp HwpWriter.cpp Merge.cpp)

@@ -14,6 +14,18 @@ namespace hotweave {
 /// Whether a file that starts with \p Bytes claims to be `.hwp`.
 bool looksLikeHwp(llvm::StringRef Bytes);
 
+/// Bounds on what a small file can unfold into. All other memory is in
+/// proportion to the file's size.
+struct HwpLimits {
+  uint64_t NameTableBytes = uint64_t(256) << 20;
+  uint64_t Names = uint64_t(16) << 20;
+  /// The bytes of all the names that one read spells out, repeats included.
+  uint64_t SpelledBytes = uint64_t(1) << 30;
+};
+
+/// Fails if a reader would refuse \p Bound for its size. Ask before writing.
+llvm::Error checkHwpLimits(const Profile &Bound, const HwpLimits &Limits = {});
+
 void writeHwp(const Profile &Bound, llvm::raw_ostream &Out);
 
 /// A checked `.hwp` file whose functions are decoded on demand. Any number of
@@ -28,13 +40,16 @@ public:
   };
 
   static llvm::Expected<std::unique_ptr<HwpReader>>
-  open(std::unique_ptr<llvm::MemoryBuffer> Buffer);
+  open(std::unique_ptr<llvm::MemoryBuffer> Buffer,
+       const HwpLimits &Limits = {});
   ~HwpReader();
 
   /// The file's checksum, which identifies its contents.
   uint64_t checksum() const;
-  /// In the order of Profile::Functions.
+  /// In the order of Profile::Functions. The first call copies every name.
   llvm::ArrayRef<Entry> index() const;
+  /// One element of index(), without that cost.
+  Entry entry(size_t Position) const;
   /// Positions in the index of the functions with this name or alias.
   std::vector<size_t> find(llvm::StringRef Name) const;
   llvm::Expected<FunctionProfile> read(size_t Position) const;
