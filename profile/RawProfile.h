@@ -3,6 +3,7 @@
 #ifndef HOTWEAVE_PROFILE_RAWPROFILE_H
 #define HOTWEAVE_PROFILE_RAWPROFILE_H
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include <cstdint>
 #include <memory>
@@ -30,6 +31,12 @@ struct SampleRecord {
   uint64_t Count = 0;
 };
 
+/// An instruction's accesses to one data address.
+struct MemoryRecord {
+  Place Instruction, Data;
+  uint64_t Count = 0;
+};
+
 /// Sums records by place. It owns the names, so an added record's may be
 /// short-lived, and a returned record's last as long as the profile. It can
 /// hold both branches and samples, which only `.hwp` can store together.
@@ -42,11 +49,27 @@ public:
 
   void add(const BranchRecord &Record);
   void add(const SampleRecord &Record);
+  void add(const MemoryRecord &Record);
+  /// Adds another profile's events, and its counts times \p Weight.
+  void add(const RawProfile &Other, uint64_t Weight = 1);
+  /// Keeps Events sorted and distinct.
+  void addEvent(llvm::StringRef Event);
 
   /// Sorted by place.
   std::vector<BranchRecord> branches() const;
   std::vector<SampleRecord> samples() const;
+  /// The same order, without a copy of every record.
+  void forEachBranch(llvm::function_ref<void(const BranchRecord &)>) const;
+  void forEachSample(llvm::function_ref<void(const SampleRecord &)>) const;
+  void forEachAccess(llvm::function_ref<void(const MemoryRecord &)>) const;
+
   bool empty() const;
+  bool hasBranches() const;
+  bool hasSamples() const;
+  /// The number of distinct records.
+  size_t size() const;
+  /// The number of records that hold a count above \p Limit.
+  size_t countAbove(uint64_t Limit) const;
 
   /// The events behind the samples, as perf names them.
   std::vector<std::string> Events;

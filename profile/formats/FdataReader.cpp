@@ -1,0 +1,242 @@
+// Parses fdata. Every field of a line is checked before any of it is counted,
+// so a cut or glued line can never reach a profile.
+
+#include "profile/formats/Fdata.h"
+#include "profile/formats/LineReader.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace hotweave {
+namespace {
+
+bool isBlank(char C) { return C == ' ' || C == '\t'; }
+
+/// Whether \p Line has no escape, tab or control byte. Written to vectorise.
+bool isPlain(StringRef Line) {
+  unsigned char Lowest = ' ', Escapes = 0;
+  for (unsigned char C : Line) {
+    Lowest = std::min(Lowest, C);
+    Escapes |= C == '\\' ? 0xff : 0;
+  }
+  return Lowest == ' ' && !Escapes;
+}
+
+/// Takes one line's fields in turn. After a failure, cause() says why.
+class FieldParser {
+public:
+  /// Names with escapes are decoded into \p Scratch.
+  FieldParser(StringRef Line, std::string &Scratch)
+      : Next(Line.begin()), End(Line.end()), Plain(isPlain(Line)),
+        Scratch(Scratch) {
+    if (!Plain) {
+      Scratch.clear();
+      Scratch.reserve(Line.size()); // So that decoded names never move.
+    }
+    skipBlanks();
+  }
+
+  /// \p Outside is the kind of a place in no symbol; the next two are in one.
+  bool place(char Outside, Place &At) {
+    const char *Start = Next;
+    if (Next == End || *Next < Outside || *Next > Outside + 2)
+      return fail(Start, "place kind");
+    At.InSymbol = *Next++ != Outside;
+    if (!endField())
+      return fail(Start, "place kind");
+    return name(At.Name) && number<16>(At.Offset, "hexadecimal offset");
+  }
+
+  bool count(uint64_t &Value, const char *What = "count") {
+    return number<10>(Value, What);
+  }
+
+  bool finish() { return Next == End || fail(Next, nullptr); }
+
+  std::string cause() const {
+    StringRef Rest(Next, End - Next);
+    if (!Wanted)
+      return "extra text " + quoteForMessage(Rest) + " after the count";
+    if (Rest.empty())
+      return std::string("the record ends before its ") + Wanted;
+    return quoteForMessage(Rest.take_until(isBlank)) + " is not a valid " +
+           Wanted;
+  }
+
+private:
+  void skipBlanks() {
+    while (Next != End && isBlank(*Next))
+      ++Next;
+  }
+
+  bool endField() {
+    if (Next != End && !isBlank(*Next))
+      return false;
+    skipBlanks();
+    return true;
+  }
+
+  bool fail(const char *Field, const char *What) {
+    Next = Field;
+    Wanted = What;
+    return false;
+  }
+
+  template <unsigned Base> bool number(uint64_t &Result, const char *What) {
+    const char *Start = Next, *Cursor = Next;
+    uint64_t Value = 0;
+    for (unsigned Digit;
+         Cursor != End && (Digit = hexDigitValue(*Cursor)) < Base; ++Cursor)
+      if (__builtin_mul_overflow(Value, uint64_t(Base), &Value) ||
+          __builtin_add_overflow(Value, uint64_t(Digit), &Value))
+        return fail(Start, "64-bit number");
+    Next = Cursor;
+    Result = Value;
+    return (Cursor != Start && endField()) || fail(Start, What);
+  }
+
+  bool name(StringRef &Name) {
+    const char *Start = Next;
+    if (Plain) {
+      Name = StringRef(Next, End - Next);
+      Name = Name.take_front(Name.find(' '));
+      Next = Name.end();
+    } else {
+      size_t First = Scratch.size();
+      for (; Next != End && !isBlank(*Next); ++Next) {
+        if ((*Next == '\\' && ++Next == End) || uint8_t(*Next) < ' ')
+          return fail(Start, "name");
+        Scratch += *Next;
+      }
+      Name = StringRef(Scratch).drop_front(First);
+    }
+    skipBlanks();
+    return !Name.empty() || fail(Start, "name");
+  }
+
+  const char *Next, *End;
+  bool Plain;
+  std::string &Scratch;
+  const char *Wanted = nullptr;
+};
+
+class FdataParser {
+public:
+  FdataParser(LineReader &Lines, RawProfile &Sum) : Lines(Lines), Sum(Sum) {}
+
+  Expected<FdataSummary> run() {
+    for (StringRef Line; Lines.next(Line);) {
+      if (isBlank(Line.front()))
+        Line = Line.ltrim();
+      if (isDigit(Line.front()))
+        parseRecord(Line);
+      else
+        parseHeader(Line);
+    }
+    if (Error Failed = Lines.takeError())
+      return Failed;
+    if (Seen.Samples == 0)
+      Seen.Events.clear();
+    Seen.Bolted &= !Seen.empty();
+    for (const std::string &Event : Seen.Events)
+      Sum.addEvent(Event);
+    Sum.Bolted |= Seen.Bolted;
+    return std::move(Seen);
+  }
+
+private:
+  /// A header may come again, as in concatenated files, if it changes nothing.
+  void parseHeader(StringRef Line) {
+    auto [Word, Rest] = getToken(Line, " \t");
+    if (Line.equals_insensitive("boltedcollection")) {
+      if (!Seen.empty() && !Seen.Bolted)
+        return Lines.skip("'boltedcollection' follows records without it");
+      Seen.Bolted = true;
+      return;
+    }
+    if (!Word.equals_insensitive("no_lbr"))
+      return Lines.skip(quoteForMessage(Word) +
+                        " starts neither a record nor a header");
+
+    SmallVector<StringRef> Words;
+    SplitString(Rest, Words, " \t");
+    // No event is named by a bare number, but a glued record has some.
+    for (StringRef Event : Words)
+      if (all_of(Event, isDigit) || !all_of(Event, isPrint)) {
+        HasSamples |= Seen.empty();
+        return Lines.skip(quoteForMessage(Event) + " is not an event's name");
+      }
+    sort(Words);
+    std::vector<std::string> Events(Words.begin(), unique(Words));
+    if (!Seen.empty() && (!HasSamples || Events != Seen.Events))
+      return Lines.skip("this 'no_lbr' header follows records of another kind");
+    HasSamples = true;
+    Seen.Events = std::move(Events);
+  }
+
+  void parseRecord(StringRef Line) {
+    FieldParser Fields(Line, Scratch);
+    if (Line.front() >= '3') {
+      MemoryRecord Access;
+      if (Fields.place('3', Access.Instruction) &&
+          Fields.place('3', Access.Data) && Fields.count(Access.Count) &&
+          Fields.finish())
+        return accept(Access, Seen.Accesses);
+    } else if (HasSamples) {
+      SampleRecord Sample;
+      if (parseSample(Fields, Sample))
+        return accept(Sample, Seen.Samples);
+    } else {
+      BranchRecord Branch;
+      if (Fields.place('0', Branch.From) && Fields.place('0', Branch.To) &&
+          Fields.count(Branch.Mispredictions, "misprediction count") &&
+          Fields.count(Branch.Count) && Fields.finish())
+        return accept(Branch, Seen.Branches);
+      FieldParser Again(Line, Scratch);
+      if (SampleRecord Sample; Lines.isTerminated() && Seen.Branches == 0 &&
+                               parseSample(Again, Sample))
+        return Lines.skip("a sample record needs a 'no_lbr' header");
+    }
+    Lines.skip(Fields.cause());
+  }
+
+  static bool parseSample(FieldParser &Fields, SampleRecord &Sample) {
+    return Fields.place('0', Sample.At) && Fields.count(Sample.Count) &&
+           Fields.finish();
+  }
+
+  template <class Record> void accept(const Record &Whole, uint64_t &Tally) {
+    Sum.add(Whole);
+    ++Tally;
+  }
+
+  LineReader &Lines;
+  RawProfile &Sum;
+  FdataSummary Seen;
+  bool HasSamples = false;
+  std::string Scratch;
+};
+
+} // namespace
+
+Expected<FdataSummary> readFdata(LineReader &Lines, RawProfile &Sum) {
+  return FdataParser(Lines, Sum).run();
+}
+
+Expected<RawProfile> readFdataFile(StringRef Path) {
+  Expected<std::unique_ptr<InputStream>> In = InputStream::open(Path);
+  if (!In)
+    return In.takeError();
+  DamageLog Damage((*In)->name(), 1);
+  LineReader Lines(**In, Damage);
+  RawProfile Raw;
+  if (Error Failed = readFdata(Lines, Raw).takeError())
+    return Failed;
+  if (Raw.empty())
+    Damage.warn(0, "the file holds no records");
+  if (Error Failed = Damage.firstAsError())
+    return Failed;
+  return Raw;
+}
+
+} // namespace hotweave

@@ -1,0 +1,110 @@
+// Lines are views of the input's buffer; nothing is copied.
+
+#include "profile/formats/LineReader.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+bool LineReader::fill() {
+  Expected<bool> More = In.fill();
+  if (More)
+    return *More;
+  Failure = toString(More.takeError());
+  return false;
+}
+
+bool LineReader::readLineAcrossBuffers(StringRef &Line) {
+  size_t Searched = 0, Dropped = 0, End;
+  while ((End = In.buffered().find('\n', Searched)) == StringRef::npos) {
+    Searched = In.buffered().size();
+    if (Searched > MaxLineLength) {
+      if (!In.buffered().ends_with(StringRef("\0", 1)) ||
+          Dropped > MaxPaddingLength)
+        break;
+      // One NUL stays, so that the rest of the line is known to be damaged.
+      In.consume(Searched - 1);
+      Dropped += std::exchange(Searched, 1) - 1;
+    }
+    if (!fill())
+      break;
+  }
+  Line = In.buffered().take_front(End);
+  if (Line.size() > MaxLineLength && !Failure &&
+      (Dropped > MaxPaddingLength || !Line.contains('\0') ||
+       End == StringRef::npos))
+    Failure =
+        Damage.describe(Number + 1, "the line is longer than the limit of " +
+                                        Twine(MaxLineLength >> 20) + " MiB");
+  if (Failure || In.buffered().empty())
+    return false;
+  Terminated = End != StringRef::npos;
+  CleanBytes = std::min(In.buffered().find('\0'), In.buffered().size());
+  return true;
+}
+
+bool LineReader::readLine(StringRef &Line) {
+  size_t End = In.buffered().take_front(CleanBytes).find('\n');
+  if (End != StringRef::npos && End <= MaxLineLength)
+    Line = In.buffered().take_front(End);
+  else if (!readLineAcrossBuffers(Line))
+    return false;
+  ++Number;
+  Skipped = false;
+  Padded = Line.size() > CleanBytes;
+  size_t Size = Line.size() + Terminated;
+  In.consume(Size);
+  CleanBytes -= std::min(CleanBytes, Size);
+  return true;
+}
+
+bool LineReader::next(StringRef &Line) {
+  while (!Finished && readLine(Line)) {
+    if (Padded && !Terminated)
+      Line = Line.rtrim('\0');
+    if (Padded && Line.contains('\0')) {
+      skip("the line holds NUL bytes");
+      continue;
+    }
+    Line.consume_front("\xEF\xBB\xBF");
+    size_t Size = Line.size();
+    while (Size != 0 && isSpace(Line[Size - 1]))
+      --Size;
+    Line = Line.take_front(Size);
+    if (!Line.empty())
+      return true;
+  }
+  if (!std::exchange(Finished, true) && !Failure)
+    noteEnd();
+  return false;
+}
+
+void LineReader::noteEnd() {
+  if (In.isCutOff())
+    Damage.warn(Number + Terminated, "the compressed data is cut off");
+  else if (Terminated || Skipped)
+    return;
+  else if (Padded)
+    Damage.warn(Number, "the file ends in NUL bytes, so it may be cut off");
+  else
+    Damage.warn(Number, "no line feed ends the file, so it may be cut off");
+}
+
+void LineReader::skip(const Twine &Cause) {
+  Skipped = true;
+  Damage.skip(Number, Terminated ? Cause : "the file is cut off: " + Cause);
+}
+
+Error LineReader::takeError() {
+  return Failure ? failure(*Failure) : Error::success();
+}
+
+std::string quoteForMessage(StringRef Text) {
+  constexpr size_t Shown = 60;
+  std::string Quoted = "'";
+  raw_string_ostream(Quoted).write_escaped(Text.take_front(Shown), true);
+  return Quoted + (Text.size() > Shown ? "...'" : "'");
+}
+
+} // namespace hotweave
