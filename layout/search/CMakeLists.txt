@@ -1,0 +1,2 @@
+target_sources(HotweaveLayout PRIVATE
+  ChainSet.cpp CleanGraph.cpp ExtTsp.cpp GreedyMerge.cpp SpliceFinder.cpp)

@@ -10,6 +10,7 @@
 
 namespace hotweave {
 
+/// Weights are finite and not negative, and no jump outweighs a fall-through.
 struct ExtTspSettings {
   double ConditionalFallThrough = 1.0;
   double UnconditionalFallThrough = 1.05;
@@ -28,6 +29,8 @@ struct Chain {
 
 /// Chains in layout order. Together they hold each node once, the entry first,
 /// and never score below the input order. Takes any sizes and counts.
+/// No chain mixes nodes that ran with nodes that did not: those form the last
+/// chain, in their input order, except that such an entry stands alone.
 std::vector<Chain> computeChains(const Graph &Input,
                                  const ExtTspSettings &Settings = {});
 
