@@ -31,7 +31,8 @@ public:
 
   /// \p Gap is the target's start less the source's end.
   double score(const Jump &Edge, int64_t Gap) const {
-    double Used = static_cast<double>(Gap) * (Gap > 0 ? PerForward : PerBackward);
+    double Used =
+        static_cast<double>(Gap) * (Gap > 0 ? PerForward : PerBackward);
     return Gap == 0 ? Edge.FallThrough : Edge.Near * std::max(0.0, 1 - Used);
   }
   /// \p Order holds at least the nodes that ran.

@@ -92,7 +92,8 @@ void SpliceFinder::tryCut(uint32_t HostId, uint32_t GuestId, uint32_t Cut) {
     int64_t Gap = Chains.gap(Edge);
     double Old = From == Guest || To == Guest ? 0 : Clean.score(Edge, Gap);
     for (size_t I = 0; I < Arrangements.size(); ++I)
-      Gains[I] += Clean.score(Edge, Gap + Shifts[I][To] - Shifts[I][From]) - Old;
+      Gains[I] +=
+          Clean.score(Edge, Gap + Shifts[I][To] - Shifts[I][From]) - Old;
   };
   auto SideOf = [&](uint32_t Node) {
     return Chains.place(Node).Start < CutAddress ? Front : Back;

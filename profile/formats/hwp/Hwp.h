@@ -37,6 +37,7 @@ public:
     FunctionName Name;
     uint64_t GraphHash = 0;
     uint64_t BlockCount = 0;
+    std::string File;
   };
 
   static llvm::Expected<std::unique_ptr<HwpReader>>

@@ -63,6 +63,7 @@ struct NameNumbers {
 
 struct IndexEntry {
   NameNumbers Name;
+  StringRef File;
   uint64_t GraphHash = 0;
   uint64_t BlockCount = 0;
   StringRef Record;
@@ -71,7 +72,7 @@ struct IndexEntry {
 };
 
 // The fewest bytes that each kind of list item takes.
-constexpr size_t EntryBytes = 6, AliasBytes = 2, BlockBytes = 8,
+constexpr size_t EntryBytes = 7, AliasBytes = 2, BlockBytes = 8,
                  SuccessorBytes = 4, CallBytes = 4, SampleBytes = 2;
 
 void decodeBlock(NameCursor &In, BlockProfile &Block) {
@@ -258,6 +259,7 @@ Error HwpReader::Sections::decodeIndex(StringRef Bytes, StringRef RecordBytes) {
   for (size_t Position = 0; Position < Entries.size(); ++Position) {
     IndexEntry &Indexed = Entries[Position];
     Indexed.Name = DecodeName(Position);
+    Indexed.File = In.text();
     Indexed.GraphHash = In.number();
     Indexed.BlockCount = In.number();
     Indexed.Record = Records.bytes(In.number());
@@ -280,6 +282,7 @@ HwpReader::Sections::decodeFunction(const IndexEntry &Indexed,
                                     uint64_t &Budget) const {
   FunctionProfile Function;
   Function.Name = spell(Indexed.Name);
+  Function.File = Indexed.File.str();
   for (NameNumbers Alias :
        ArrayRef(Aliases).slice(Indexed.FirstAlias, Indexed.AliasCount))
     Function.Aliases.push_back(spell(Alias));
@@ -331,7 +334,8 @@ uint64_t HwpReader::checksum() const { return Data->Checksum; }
 
 HwpReader::Entry HwpReader::entry(size_t Position) const {
   const IndexEntry &Indexed = Data->Entries[Position];
-  return {Data->spell(Indexed.Name), Indexed.GraphHash, Indexed.BlockCount};
+  return {Data->spell(Indexed.Name), Indexed.GraphHash, Indexed.BlockCount,
+          Indexed.File.str()};
 }
 
 ArrayRef<HwpReader::Entry> HwpReader::index() const {

@@ -24,6 +24,7 @@ public:
     add(Bound.Events);
     for (const FunctionProfile &Function : Bound.Functions) {
       add(Function.Name);
+      addText(Function.File);
       for (const FunctionName &Alias : Function.Aliases)
         add(Alias);
       add(Function.Symbols);
@@ -78,13 +79,15 @@ public:
     number(Tag);
     blob(Contents.bytes());
   }
+  void text(StringRef Text) { number(Names.numberOf(Text)); }
   void name(const FunctionName &Name) {
-    numbers({Names.numberOf(Name.Name), Names.numberOf(Name.Source)});
+    text(Name.Name);
+    text(Name.Source);
   }
   void texts(const std::vector<std::string> &Texts) {
     number(Texts.size());
     for (const std::string &Text : Texts)
-      number(Names.numberOf(Text));
+      text(Text);
   }
   StringRef bytes() const { return {Bytes.data(), Bytes.size()}; }
 
@@ -138,6 +141,7 @@ void encodeFunction(const FunctionProfile &Function, Encoder &Index,
     encodeBlock(Block, Records);
 
   Index.name(Function.Name);
+  Index.text(Function.File);
   Index.numbers({Function.graphHash(), Function.Blocks.size(),
                  Records.bytes().size() - Start, Function.Aliases.size()});
   for (const FunctionName &Alias : Function.Aliases)

@@ -1,6 +1,6 @@
 // Every field is combined by a commutative, associative rule: counts by a
-// saturating sum, sets and flags by union, measurements by maximum, and block
-// orders by taking the least sequence of IDs.
+// saturating sum, sets and flags by union, measurements by maximum, and file
+// names and block orders by taking the least.
 
 #include "profile/formats/hwp/Merge.h"
 #include "profile/Counts.h"
@@ -62,6 +62,8 @@ public:
   void fold(FunctionProfile &Into, FunctionProfile &From) {
     moveOnto(Into.Aliases, From.Aliases);
     moveOnto(Into.Symbols, From.Symbols);
+    if (Into.File.empty() || (!From.File.empty() && From.File < Into.File))
+      Into.File = From.File;
     Into.Flags |= From.Flags;
     add(Into.EntryCount, From.EntryCount);
     keepLarger(Into.EntryEstimate, From.EntryEstimate);
