@@ -1,0 +1,17 @@
+// Real graphs for benchmarks, from a BOLT YAML profile whose binary is lost.
+
+#ifndef HOTWEAVE_UTILS_BENCHMARKS_NATIVE_BOLTGRAPHS_H
+#define HOTWEAVE_UTILS_BENCHMARKS_NATIVE_BOLTGRAPHS_H
+
+#include "profile/Profile.h"
+#include "llvm/Support/Error.h"
+
+namespace hotweave::bench {
+
+/// Reads \p Path, plain or compressed with zstd. A block's ID is its place.
+/// Sizes are guessed from instruction counts, and fingerprints are made up.
+llvm::Expected<Profile> readBoltGraphs(llvm::StringRef Path);
+
+} // namespace hotweave::bench
+
+#endif
