@@ -88,7 +88,6 @@ std::optional<DecodedInstruction> Disassembler::decode(uint64_t Address) const {
 
   StringRef Name = Parts->Instructions->getName(Instruction.getOpcode());
   Result.Flow = flowOf(Parts->Instructions->get(Instruction.getOpcode()));
-  Result.IsNop = Name.starts_with("NOOP") || Name == "NOP";
   uint64_t Target = 0;
   if (Result.Flow != DecodedInstruction::Plain &&
       Parts->Analysis->evaluateBranch(Instruction, Address, Result.Size,

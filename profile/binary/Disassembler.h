@@ -18,8 +18,6 @@ struct DecodedInstruction {
   std::optional<uint64_t> Target;
   /// On x86-64, a fixed address that it takes or jumps through: maybe a table.
   std::optional<uint64_t> Reference;
-  /// Padding, which BOLT leaves out of its blocks.
-  bool IsNop = false;
 
   uint64_t end() const { return Address + Size; }
 };
