@@ -1,2 +1,2 @@
 target_sources(HotweaveLayout PRIVATE
-  ChainSet.cpp CleanGraph.cpp ExtTsp.cpp GreedyMerge.cpp SpliceFinder.cpp)
+  ChainSet.cpp CleanGraph.cpp ExtTsp.cpp GreedyMerge.cpp Polish.cpp SpliceFinder.cpp)

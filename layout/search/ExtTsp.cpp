@@ -1,8 +1,10 @@
-// The search from end to end: clean the graph, merge what ran into chains, sort
-// them by density, and put what never ran last. See docs/layout-search.md.
+// The search from end to end: clean the graph, merge what ran into chains,
+// polish them, sort them by density, and put what never ran last. See
+// docs/layout-search.md.
 
 #include "layout/search/ExtTsp.h"
 #include "layout/search/GreedyMerge.h"
+#include "layout/search/Polish.h"
 #include "profile/Counts.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -46,6 +48,7 @@ std::vector<Chain> orderWhatRan(const CleanGraph &Clean,
     return {};
   std::vector<Chain> Chains =
       search::mergeGreedily(Clean, Settings.MaxDensityRatio);
+  search::polishChains(Clean, Chains);
   sortByDensity(Chains);
   if (Clean.score(concatenate(Chains)) < Clean.score(Unchanged.Nodes))
     Chains.assign(1, Unchanged);

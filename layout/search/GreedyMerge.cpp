@@ -148,7 +148,9 @@ void Merger::moveLink(uint32_t LinkId, uint32_t Gone, uint32_t Kept) {
   Twin.Jumps.append(Moved.Jumps);
   Twin.Ceiling += Moved.Ceiling;
   Moved.Jumps.clear();
-  enqueue(Slot->second, Twin.Ceiling);
+  // What is known of the twin keeps a link that only grows out of the front.
+  enqueue(Slot->second,
+          Twin.PlannedAt ? Twin.Plan.Gain + Moved.Ceiling : Twin.Ceiling);
 }
 
 void Merger::merge(Link &Pair) {

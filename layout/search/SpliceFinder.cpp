@@ -4,6 +4,7 @@
 
 #include "layout/search/SpliceFinder.h"
 #include "llvm/ADT/STLExtras.h"
+#include <utility>
 
 using namespace llvm;
 

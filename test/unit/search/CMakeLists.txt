@@ -1,0 +1,2 @@
+hotweave_add_unit_test(search-tests ExtTspTest.cpp ExtTspProperties.cpp
+  LIBRARIES HotweaveLayout HotweaveBenchSupport)

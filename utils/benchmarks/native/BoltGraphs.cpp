@@ -188,4 +188,20 @@ Expected<Profile> readBoltGraphs(StringRef Path) {
   return std::move(*Parsed);
 }
 
+std::vector<Graph> graphsThatRan(const Profile &Real) {
+  std::vector<Graph> Graphs;
+  for (const FunctionProfile &Function : Real.Functions) {
+    Graph G;
+    for (const BlockProfile &Block : Function.Blocks) {
+      G.Nodes.push_back({Block.Size, Block.Id == 0 ? Function.EntryCount : 0});
+      for (const Successor &Edge : Block.Successors)
+        G.Edges.push_back({uint32_t(Block.Id), uint32_t(Edge.Id), Edge.Count});
+    }
+    G.raiseNodeCounts();
+    if (any_of(G.Edges, [](const Graph::Edge &E) { return E.Count > 0; }))
+      Graphs.push_back(std::move(G));
+  }
+  return Graphs;
+}
+
 } // namespace hotweave::bench

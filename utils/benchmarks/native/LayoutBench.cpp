@@ -56,23 +56,6 @@ struct Problem {
   std::vector<codelayout::EdgeCount> Edges;
 };
 
-/// The functions in which an edge ran.
-std::vector<Problem> problemsOf(const Profile &Real) {
-  std::vector<Problem> Problems;
-  for (const FunctionProfile &Function : Real.Functions) {
-    Graph G;
-    for (const BlockProfile &Block : Function.Blocks) {
-      G.Nodes.push_back({Block.Size, Block.Id == 0 ? Function.EntryCount : 0});
-      for (const Successor &Edge : Block.Successors)
-        G.Edges.push_back({uint32_t(Block.Id), uint32_t(Edge.Id), Edge.Count});
-    }
-    G.raiseNodeCounts();
-    if (any_of(G.Edges, [](const Graph::Edge &E) { return E.Count > 0; }))
-      Problems.emplace_back(std::move(G));
-  }
-  return Problems;
-}
-
 void compareScores(ArrayRef<Problem> Problems, json::OStream &Json) {
   double InputTotal = 0, OurTotal = 0, LlvmTotal = 0;
   size_t Better = 0, Worse = 0;
@@ -147,8 +130,9 @@ int main(int Argc, char **Argv) {
     return 2;
   }
   ExitOnError Check("error: ");
-  std::vector<Problem> Problems =
-      problemsOf(Check(readBoltGraphs(ProfilePath)));
+  std::vector<Problem> Problems;
+  for (Graph &G : graphsThatRan(Check(readBoltGraphs(ProfilePath))))
+    Problems.emplace_back(std::move(G));
   if (Problems.empty()) {
     errs() << "error: " << ProfilePath << ": no edge has a count\n";
     return 1;
