@@ -1,0 +1,1 @@
+"""Workloads, experiments and statistics behind utils/demo and utils/bench."""

@@ -1,0 +1,75 @@
+"""Builds a real program, records it, relinks it and measures the speed-up."""
+
+import argparse
+from statistics import median
+
+from .commands import run_attached, run_script
+from .experiment import WORKLOADS, open_workload
+from .options import (
+    MODES,
+    TRAINING_UNITS,
+    add_folder_arguments,
+    add_timing_arguments,
+    schedule_of,
+)
+from .paired_statistics import CONFIDENCE, speedup
+from .pipeline import Pipeline, Training
+from .timing import time_builds
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="utils/demo", description=__doc__)
+    add = parser.add_argument
+    add("workload", nargs="?", choices=WORKLOADS, default="sqlite")
+    add("--mode", choices=MODES, default="auto", help="(default: %(default)s)")
+    add_timing_arguments(parser)
+    add_folder_arguments(parser)
+    return parser.parse_args()
+
+
+def announce(step: str) -> None:
+    print(f"\n== {step}", flush=True)
+
+
+def main() -> None:
+    options = parse_arguments()
+    workload = open_workload(options.workload, options.work)
+    pipeline = Pipeline(workload, options.hotweave)
+
+    announce(f"Fetch {workload.name} from Debian and compile it with -O2 -flto=thin")
+    objects = workload.compile()
+
+    announce("Link it with: hotweave flags")
+    baseline = pipeline.link("baseline", objects)
+
+    announce(f"Train it under: hotweave record --mode {options.mode}")
+    recording = pipeline.record(baseline.binary, Training(options.mode, TRAINING_UNITS))
+    profile = pipeline.bind(recording)
+    print(
+        f"Recording added {recording.added_seconds:.1f} s "
+        f"to a run of {recording.plain_seconds:.1f} s."
+    )
+
+    announce(f"Relink it with: hotweave flags --profile {profile.hwp}")
+    relinked = pipeline.link("relinked", objects, profile)
+    run_attached(
+        [pipeline.hotweave, "verify", "--profile", profile.hwp, relinked.binary]
+    )
+
+    announce("Time both, on other inputs than the training's")
+    binaries = {"baseline": baseline.binary, "relinked": relinked.binary}
+    times = time_builds(workload, binaries, schedule_of(options))
+
+    announce("Result")
+    for name, binary in binaries.items():
+        print(f"{name}: {median(times[name]):.3f} s  {binary}")
+    rounds = len(times["baseline"])
+    gain = speedup(times["baseline"], times["relinked"])
+    print(
+        f"The output is unchanged. Speed-up: {gain.value:.3f}x ({CONFIDENCE:.0%} "
+        f"interval {gain.low:.3f} to {gain.high:.3f}, {rounds} paired rounds)."
+    )
+
+
+if __name__ == "__main__":
+    run_script(main)

@@ -1,0 +1,93 @@
+"""The set-up and reporting that the experiments have in common."""
+
+import argparse
+import platform
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from .commands import JOBS, run_attached
+from .options import schedule_of
+from .paired_statistics import CONFIDENCE
+from .pipeline import BoundProfile, Build, Pipeline, Recording, Training
+from .postgres_workload import Postgres
+from .sqlite_workload import Sqlite
+from .timing import Times, time_builds
+from .toolchain import CHECKOUT, compiler_release
+from .workload import LinkCommand, Workload
+from .workspace import Workspace, write_json
+
+WORKLOADS: dict[str, type[Workload]] = {"sqlite": Sqlite, "postgres": Postgres}
+# Ten seconds at this rate make the 100,000 samples that the figures are for.
+SAMPLE_OPTIONS = ["--frequency", "10000"]
+
+
+def open_workload(name: str, work: Path) -> Workload:
+    run_attached([CHECKOUT / "utils/install-packages", "workloads"])
+    return WORKLOADS[name](Workspace(work))
+
+
+class Experiment:
+    """A pipeline and a stopwatch, set up from the command line."""
+
+    def __init__(self, name: str, workload: str, options: argparse.Namespace) -> None:
+        self.name = name
+        self.options = options
+        self.workload = open_workload(workload, options.work)
+        self.pipeline = Pipeline(self.workload, options.hotweave)
+        self.profiler = Pipeline(
+            self.workload, options.profiled_with or options.hotweave
+        )
+
+    def baseline(self, objects: LinkCommand) -> Build:
+        return self.profiler.link("baseline", objects)
+
+    def record(self, build: Build, mode: str) -> Recording:
+        words = self.options.record_options
+        if words is None:
+            words = SAMPLE_OPTIONS if mode == "sample" else []
+        training = Training(mode, self.options.training_units, words, self.options.take)
+        return self.profiler.record(build.binary, training)
+
+    def relink(
+        self, objects: LinkCommand, profile: BoundProfile, options: Sequence[str] = ()
+    ) -> Build:
+        flags = self.options.link_flags
+        return self.pipeline.link("relinked", objects, profile, options, flags)
+
+    def time(self, builds: Mapping[str, Build]) -> Times | None:
+        """The first build is the baseline. None means that timing was not asked."""
+        binaries = {name: build.binary for name, build in builds.items()}
+        if self.options.build_only:
+            for name, binary in binaries.items():
+                print(f"{name}: {binary}")
+            return None
+        return time_builds(self.workload, binaries, schedule_of(self.options))
+
+    def save(self, results: Mapping[str, object], times: Times) -> None:
+        file_name = f"{self.workload.name}-{self.name}.json"
+        path = self.options.json or self.workload.workspace.folder / file_name
+        rounds = len(next(iter(times.values())))
+        details: dict[str, object] = {
+            "workload": self.workload.name,
+            "processor": _processor(),
+            "cores": JOBS,
+            "compiler": compiler_release(),
+            "training_units": self.options.training_units,
+            "link_flags": self.options.link_flags,
+            "rounds": rounds,
+            "turn_milliseconds": self.options.turn,
+            "confidence": CONFIDENCE,
+            **results,
+            "seconds": times,
+        }
+        write_json(path, details)
+        print(
+            f"\nMedians of {rounds} paired rounds, with {CONFIDENCE:.0%} intervals. "
+            f"Every output equalled the baseline's.\nDetails: {path}"
+        )
+
+
+def _processor() -> str:
+    found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return found.group(1) if found else platform.machine()

@@ -1,0 +1,130 @@
+"""Command-line options that several scripts share."""
+
+import argparse
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+from .paired_statistics import MIN_ROUNDS
+from .timing import TURN_MILLISECONDS, Schedule
+from .toolchain import CHECKOUT
+from .workspace import default_folder
+
+MODES = ["exact", "sample", "trace", "lbr", "auto"]
+TRAINING_UNITS = 10
+
+
+def at_least(minimum: int) -> Callable[[str], int]:
+    def integer(text: str) -> int:
+        if int(text) < minimum:
+            raise argparse.ArgumentTypeError(f"must be at least {minimum}")
+        return int(text)
+
+    return integer
+
+
+def add_work_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--work",
+        type=Path,
+        default=default_folder(),
+        metavar="DIR",
+        help="keeps sources, builds and profiles (default: %(default)s)",
+    )
+
+
+def add_folder_arguments(parser: argparse.ArgumentParser) -> None:
+    add_work_argument(parser)
+    parser.add_argument(
+        "--hotweave",
+        type=Path,
+        default=CHECKOUT / "build",
+        metavar="DIR",
+        help="the build or installation of Hotweave to use (default: build)",
+    )
+
+
+def add_timing_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("timing").add_argument
+    add(
+        "--rounds",
+        type=at_least(MIN_ROUNDS),
+        default=21,
+        metavar="N",
+        help="runs of each binary (default: %(default)s)",
+    )
+    add(
+        "--turn",
+        type=at_least(0),
+        default=TURN_MILLISECONDS,
+        metavar="MS",
+        help="a round's runs share one core in turns this long; 0 runs them one "
+        "after another, by the wall clock (default: %(default)s)",
+    )
+    add(
+        "--max-seconds",
+        type=at_least(1),
+        default=float("inf"),
+        metavar="S",
+        help="start no round after this long",
+    )
+    add(
+        "--resume",
+        action="store_true",
+        help="keep the rounds already timed on the same binaries",
+    )
+
+
+def schedule_of(options: argparse.Namespace) -> Schedule:
+    return Schedule(options.rounds, options.max_seconds, options.resume, options.turn)
+
+
+def add_experiment_arguments(parser: argparse.ArgumentParser) -> None:
+    add_folder_arguments(parser)
+    parser.add_argument(
+        "--json",
+        type=Path,
+        metavar="FILE",
+        help="where the results go (default: the work folder)",
+    )
+    add = parser.add_argument_group("building").add_argument
+    add(
+        "--build-only",
+        action="store_true",
+        help="make the binaries and print their paths, but time nothing",
+    )
+    add(
+        "--profiled-with",
+        type=Path,
+        metavar="DIR",
+        help="link baselines and record with this other Hotweave, such as an earlier "
+        "hotweave-* in the work folder, whose baseline is then reused",
+    )
+    add(
+        "--training-units",
+        type=at_least(1),
+        default=TRAINING_UNITS,
+        metavar="N",
+        help="length of training, about a second each (default: %(default)s)",
+    )
+    add(
+        "--take",
+        type=at_least(1),
+        default=1,
+        metavar="N",
+        help="another number makes new recordings (default: %(default)s)",
+    )
+    add(
+        "--record-options",
+        type=shlex.split,
+        metavar="WORDS",
+        help="options for hotweave record, in place of the benchmark's own",
+    )
+    add(
+        "--link-flags",
+        type=shlex.split,
+        default=[],
+        metavar="WORDS",
+        help="more clang flags for the optimised links",
+    )
+    add_timing_arguments(parser)

@@ -1,0 +1,195 @@
+"""The steps from objects to an optimised binary, by Hotweave or by BOLT."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from .commands import Command, Cost, Failure, output_of, run
+from .toolchain import compiler_release, llvm_tool
+from .workload import Job, LinkCommand, Workload
+from .workspace import Workspace, file_digest, write_json
+
+COMMAND = "bin/hotweave"
+PLUGIN = "lib/Hotweave.so"
+
+
+def snapshot_hotweave(workspace: Workspace, build: Path) -> Path:
+    """Copies a build of Hotweave, so that rebuilding it cannot disturb a run."""
+    for name in [COMMAND, PLUGIN]:
+        if not (build / name).is_file():
+            raise Failure(f"{build / name} does not exist; utils/check builds it")
+
+    def copy(folder: Path) -> None:
+        for name in [COMMAND, PLUGIN]:
+            (folder / name).parent.mkdir()
+            shutil.copy(build / name, folder / name)
+
+    digests = [file_digest(build / name) for name in [COMMAND, PLUGIN]]
+    return workspace.step("hotweave", digests, copy)
+
+
+@dataclass(frozen=True)
+class Build:
+    binary: Path
+    # Of making it from the objects, or for BOLT from the baseline.
+    cost: Cost
+
+    def stripped_bytes(self) -> int:
+        """Leaves out the block map and relocations, which nobody need ship."""
+        return self.binary.with_suffix(".stripped").stat().st_size
+
+
+@dataclass(frozen=True)
+class Training:
+    mode: str
+    units: int
+    options: Sequence[str] = ()
+    # Sampling is random: each take is a recording of its own.
+    take: int = 1
+
+
+@dataclass(frozen=True)
+class Recording:
+    binary: Path
+    fdata: Path
+    plain_seconds: float
+    added_seconds: float
+
+
+@dataclass(frozen=True)
+class BoundProfile:
+    hwp: Path
+    cost: Cost
+
+
+class Pipeline:
+    def __init__(self, workload: Workload, hotweave_build: Path) -> None:
+        self.workload = workload
+        self.workspace = workload.workspace
+        self.snapshot = snapshot_hotweave(self.workspace, hotweave_build)
+        self.hotweave = self.snapshot / COMMAND
+
+    def link(
+        self,
+        label: str,
+        objects: LinkCommand,
+        profile: BoundProfile | None = None,
+        options: Sequence[str] = (),
+        link_flags: Sequence[str] = (),
+    ) -> Build:
+        """Links with what `hotweave flags OPTIONS` gives, then `link_flags`."""
+
+        def link(folder: Path) -> None:
+            log, flags = folder / "log", folder / "flags.rsp"
+            query: Command = [self.hotweave, "flags", "--response-file", flags]
+            if profile:
+                order = ["--order-file", str(folder / "order.txt")]
+                query = [*query, "--profile", profile.hwp, *order]
+            costs = [profile.cost] if profile else []
+            costs.append(run([*query, *options], log))
+            output = ["-o", str(folder / self.workload.name)]
+            command = [*objects.words, f"@{flags}", *link_flags, *output]
+            costs.append(run(command, log, cwd=objects.folder))
+            self._finish_build(folder, costs)
+
+        inputs = [
+            self.snapshot.name,
+            compiler_release(),
+            asdict(objects),
+            profile and file_digest(profile.hwp),
+            options,
+            link_flags,
+        ]
+        return self._load_build(self.workspace.step(self._name(label), inputs, link))
+
+    def bolt(self, label: str, recording: Recording, flags: Sequence[str]) -> Build:
+        bolt = llvm_tool("llvm-bolt")
+
+        def rewrite(folder: Path) -> None:
+            files: Command = [
+                recording.binary,
+                "-data",
+                recording.fdata,
+                "-o",
+                folder / self.workload.name,
+            ]
+            self._finish_build(folder, [run([bolt, *files, *flags], folder / "log")])
+
+        inputs = [*map(file_digest, [bolt, recording.binary, recording.fdata]), flags]
+        return self._load_build(self.workspace.step(self._name(label), inputs, rewrite))
+
+    def record(self, binary: Path, training: Training) -> Recording:
+        """A recording belongs to the binary's bytes, whichever Hotweave made it."""
+        job = Job(training=True, units=training.units)
+
+        def record(folder: Path) -> None:
+            recorder: Command = [
+                self.hotweave,
+                "record",
+                "--mode",
+                training.mode,
+                *training.options,
+                "--binary",
+                binary,
+                "-o",
+                folder / "profile.fdata",
+                "--",
+            ]
+            plain = self.workload.execute(binary, job)
+            recorded = self.workload.execute(binary, job, recorder, folder / "log")
+            if recorded.result != plain.result:
+                raise Failure(f"{binary}: output differs while it is recorded")
+            seconds = [plain.cost.seconds, recorded.cost.seconds]
+            write_json(folder / "seconds.json", seconds)
+
+        inputs = [file_digest(binary), asdict(training), self.workload.job_key(job)]
+        name = self._name(f"{training.mode}-recording")
+        folder = self.workspace.step(name, inputs, record)
+        plain, recorded = json.loads((folder / "seconds.json").read_text())
+        return Recording(binary, folder / "profile.fdata", plain, recorded - plain)
+
+    def bind(self, recording: Recording) -> BoundProfile:
+        def merge(folder: Path) -> None:
+            files: Command = [
+                "--binary",
+                recording.binary,
+                recording.fdata,
+                "-o",
+                folder / "profile.hwp",
+            ]
+            _save_cost(folder, [run([self.hotweave, "merge", *files], folder / "log")])
+
+        digests = map(file_digest, [recording.binary, recording.fdata])
+        inputs = [self.snapshot.name, *digests]
+        folder = self.workspace.step(self._name("profile"), inputs, merge)
+        return BoundProfile(folder / "profile.hwp", _load_cost(folder))
+
+    def verify(self, profile: BoundProfile, build: Build) -> Any:
+        """What `hotweave verify` finds, however little of the profile applied."""
+        options = ["--json", "--min-share", "0", "--profile", str(profile.hwp)]
+        return json.loads(output_of([self.hotweave, "verify", *options, build.binary]))
+
+    def _name(self, label: str) -> str:
+        return f"{self.workload.name}-{label}"
+
+    def _finish_build(self, folder: Path, costs: Sequence[Cost]) -> None:
+        binary = folder / self.workload.name
+        stripped = binary.with_suffix(".stripped")
+        run([llvm_tool("llvm-strip"), binary, "-o", stripped], folder / "log")
+        _save_cost(folder, costs)
+
+    def _load_build(self, folder: Path) -> Build:
+        return Build(folder / self.workload.name, _load_cost(folder))
+
+
+def _save_cost(folder: Path, costs: Sequence[Cost]) -> None:
+    seconds = sum(cost.seconds for cost in costs)
+    total = Cost(seconds, max(cost.peak_bytes for cost in costs))
+    write_json(folder / "cost.json", total)
+
+
+def _load_cost(folder: Path) -> Cost:
+    return Cost(**json.loads((folder / "cost.json").read_text()))

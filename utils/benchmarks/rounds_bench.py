@@ -1,0 +1,47 @@
+"""Does speed hold when each build is laid out from a recording of the last one?"""
+
+import argparse
+
+from .experiment import WORKLOADS, Experiment
+from .options import MODES, add_experiment_arguments, at_least
+from .paired_statistics import speedup
+from .tables import format_ratio, print_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("workload", nargs="?", choices=WORKLOADS, default="sqlite")
+    add("--mode", choices=MODES, default="exact", help="(default: %(default)s)")
+    add(
+        "--generations",
+        type=at_least(1),
+        default=5,
+        metavar="N",
+        help="recordings from optimised binaries (default: %(default)s)",
+    )
+    add_experiment_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    experiment = Experiment("rounds", options.workload, options)
+    objects = experiment.workload.compile()
+    latest = experiment.baseline(objects)
+    builds = {"baseline": latest}
+    # Generation 0 is the ordinary optimised build, from the baseline's profile.
+    names = [f"generation {number}" for number in range(options.generations + 1)]
+    for name in names:
+        profile = experiment.pipeline.bind(experiment.record(latest, options.mode))
+        latest = builds[name] = experiment.relink(objects, profile, ["--emit-relocs"])
+
+    times = experiment.time(builds)
+    if times is None:
+        return
+    over_baseline = {name: speedup(times["baseline"], times[name]) for name in names}
+    over_first = {name: speedup(times[names[0]], times[name]) for name in names[1:]}
+    rows = [
+        [name, format_ratio(over_baseline[name]), format_ratio(over_first.get(name))]
+        for name in names
+    ]
+    print_table(["Build", "Speed", f"Over {names[0]}"], rows)
+    results = {"mode": options.mode, "speedup": over_baseline, "over_first": over_first}
+    experiment.save(results, times)

@@ -1,0 +1,73 @@
+"""SQLite's own speedtest1, on a database in memory."""
+
+import re
+import shutil
+from pathlib import Path
+
+from .commands import Failure, run
+from .debian_source import fetch_source, unpack
+from .toolchain import compiler_release, llvm_tool
+from .workload import BIND_NOW, Job, Launch, LinkCommand, SourceEdit, Workload
+
+SOURCES = ["sqlite3.c", "speedtest1.c"]
+COMPILE_FLAGS = [
+    "-O2",
+    "-flto=thin",
+    "-DSQLITE_THREADSAFE=0",
+    "-DSQLITE_OMIT_LOAD_EXTENSION",
+]
+TRAINING_SIZE = 45
+TIMING_SIZE = 55
+
+
+class Sqlite(Workload):
+    name = "sqlite"
+
+    def compile(self) -> LinkCommand:
+        return self.compile_edited(lambda folder: None, None)
+
+    def compile_edited(self, edit: SourceEdit, edit_key: object) -> LinkCommand:
+        amalgamation = self._amalgamation()
+        clang = str(llvm_tool("clang"))
+
+        def compile_sources(folder: Path) -> None:
+            for name in [*SOURCES, "sqlite3.h"]:
+                shutil.copy(amalgamation / name, folder)
+            edit(folder)
+            run([clang, *COMPILE_FLAGS, "-c", *SOURCES], folder / "log", cwd=folder)
+
+        inputs = [amalgamation.name, compiler_release(), COMPILE_FLAGS, edit_key]
+        folder = self.workspace.step("sqlite-objects", inputs, compile_sources)
+        objects = [name.removesuffix(".c") + ".o" for name in SOURCES]
+        flags = ["-O2", "-flto=thin", "-fuse-ld=lld", BIND_NOW]
+        return LinkCommand(folder, [clang, *flags, *objects, "-lm"])
+
+    def _amalgamation(self) -> Path:
+        archive = fetch_source(self.workspace, "sqlite3")
+
+        def amalgamate(folder: Path) -> None:
+            tree, log = folder / "tree", folder / "log"
+            unpack(archive, tree, log)
+            compiler = f"CC={llvm_tool('clang')}"
+            run(["./configure", "--disable-tcl", compiler], log, cwd=tree)
+            run(["make", "sqlite3.c"], log, cwd=tree)
+            for name in ["sqlite3.c", "sqlite3.h", "test/speedtest1.c"]:
+                shutil.copy(tree / name, folder)
+            shutil.rmtree(tree)
+
+        return self.workspace.step("sqlite-amalgamation", archive.name, amalgamate)
+
+    def job_key(self, job: Job) -> list[str]:
+        size = TRAINING_SIZE if job.training else TIMING_SIZE
+        tests = ",".join(["main"] * job.units)
+        return ["--memdb", "--verify", "--size", str(size), "--testset", tests]
+
+    def prepare(self, job: Job, scratch: Path) -> Launch:
+        return Launch(self.job_key(job))
+
+    def result(self, output: str) -> str:
+        # The other lines hold timings; this one covers every query's rows.
+        found = re.search(r"^Verification Hash: .+$", output, re.MULTILINE)
+        if not found:
+            raise Failure("speedtest1 printed no verification hash")
+        return found.group()

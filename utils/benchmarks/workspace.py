@@ -1,0 +1,83 @@
+"""The work folder: one subfolder a step, named by a digest of its inputs.
+
+A finished step is never run again, and changed inputs give another name, so an
+interrupted run resumes and nothing stale is reused.
+"""
+
+import contextlib
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from .commands import Failure, progress
+
+
+def default_folder() -> Path:
+    if os.geteuid() == 0:
+        # PostgreSQL then runs as nobody, who cannot enter root's home.
+        return Path("/var/cache/hotweave")
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hotweave"
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_json(path: Path, value: object) -> None:
+    """Replaces the file atomically; dataclasses become objects."""
+    partial = path.with_name(path.name + ".partial")
+    partial.write_text(json.dumps(value, indent=1, default=asdict) + "\n")
+    partial.replace(path)
+
+
+class Workspace:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    def step(self, name: str, inputs: object, make: Callable[[Path], object]) -> Path:
+        """Returns the folder that `make` fills, calling it only if needed."""
+        key = json.dumps(inputs, default=str, sort_keys=True, indent=1)
+        digest = hashlib.sha256(key.encode()).hexdigest()[:12]
+        folder = self.folder / f"{name}-{digest}"
+        finished = folder / "inputs.json"
+        locks = self.folder / "locks"
+        locks.mkdir(exist_ok=True)
+        with (locks / folder.name).open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not finished.exists():
+                progress(f"making {folder}")
+                if folder.exists():
+                    shutil.rmtree(folder)
+                folder.mkdir()
+                make(folder)
+                finished.write_text(key)
+        return folder
+
+    @contextlib.contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder for one run, which a failure leaves behind to be looked at."""
+        folder = Path(tempfile.mkdtemp(prefix="run-", dir=self.folder))
+        folder.chmod(0o755)
+        try:
+            yield folder
+        except KeyboardInterrupt:
+            shutil.rmtree(folder)
+            raise
+        shutil.rmtree(folder)
+
+    def require_open_to_others(self) -> None:
+        for folder in [self.folder, *self.folder.parents]:
+            if not folder.stat().st_mode & stat.S_IXOTH:
+                raise Failure(
+                    f"the workload runs as nobody, who cannot enter {folder}; "
+                    "choose another folder with --work"
+                )
