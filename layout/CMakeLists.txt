@@ -1,5 +1,11 @@
 hotweave_add_library(HotweaveLayout
-  Graph.cpp)
+  Estimator.cpp
+  Evaluation.cpp
+  FlowGraph.cpp
+  FlowRepair.cpp
+  FunctionOrder.cpp
+  Graph.cpp
+  Planner.cpp)
 target_link_libraries(HotweaveLayout PUBLIC HotweaveProfile)
 
 add_subdirectory(search)

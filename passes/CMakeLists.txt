@@ -1,0 +1,14 @@
+# Matching needs no code generator, so tests can link it alone.
+hotweave_add_library(HotweaveMatching
+  BlockMatcher.cpp
+  FunctionMatcher.cpp)
+target_link_libraries(HotweaveMatching PUBLIC HotweaveLayout)
+
+hotweave_add_library(HotweavePasses
+  AnnotatePass.cpp
+  Describe.cpp
+  LayoutPass.cpp
+  NoteWriter.cpp
+  Rearrange.cpp
+  Session.cpp)
+target_link_libraries(HotweavePasses PUBLIC HotweaveMatching)

@@ -4,6 +4,7 @@ hotweave_add_library(HotweaveProfile
   Profile.cpp)
 
 add_subdirectory(binary)
+add_subdirectory(binding)
 add_subdirectory(formats)
 add_subdirectory(formats/hwp)
 add_subdirectory(formats/perf)

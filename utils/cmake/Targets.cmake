@@ -8,6 +8,8 @@ target_include_directories(HotweaveOptions SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS}
 target_compile_options(HotweaveOptions INTERFACE
   -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
   -ffp-contract=off -ffunction-sections
+  # libstdc++ 12 deprecates a helper of its own std::stable_sort.
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
   $<$<BOOL:${HOTWEAVE_WERROR}>:-Werror>
   $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
 target_link_options(HotweaveOptions INTERFACE LINKER:--gc-sections)

@@ -1,0 +1,16 @@
+// Infers edge counts from plain samples.
+
+#ifndef HOTWEAVE_LAYOUT_ESTIMATOR_H
+#define HOTWEAVE_LAYOUT_ESTIMATOR_H
+
+#include "profile/Profile.h"
+
+namespace hotweave {
+
+/// Sets every estimate in \p Bound from its samples and edges together. A
+/// profile without samples gets none.
+void estimateCounts(Profile &Bound);
+
+} // namespace hotweave
+
+#endif

@@ -1,0 +1,42 @@
+#include "passes/Session.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/LLVMContext.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+static void report(LLVMContext &Context, const Twine &Message,
+                   DiagnosticSeverity Severity) {
+  Context.diagnose(DiagnosticInfoGeneric("hotweave: " + Message, Severity));
+}
+
+void reportError(LLVMContext &Context, const Twine &Message) {
+  report(Context, Message, DS_Error);
+}
+
+Session::Session(PassSettings Settings,
+                 Expected<std::unique_ptr<HwpReader>> Opened,
+                 std::string Warning)
+    : Settings(Settings), Warning(std::move(Warning)) {
+  if (Error Cause = std::move(Opened).moveInto(Reader))
+    Failure = toString(std::move(Cause));
+}
+
+const HwpReader *Session::profile(LLVMContext &Context) const {
+  if (!Reported.exchange(true)) {
+    if (!Failure.empty())
+      reportError(Context, Failure);
+    if (!Warning.empty())
+      report(Context, Warning, DS_Warning);
+  }
+  return Reader.get();
+}
+
+const HwpReader *Session::requireProfile(LLVMContext &Context) const {
+  if (!Reader && Failure.empty())
+    reportError(Context, "this pass needs -hotweave-profile=FILE");
+  return profile(Context);
+}
+
+} // namespace hotweave

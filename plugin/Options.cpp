@@ -1,0 +1,95 @@
+#include "plugin/Options.h"
+#include "layout/Estimator.h"
+#include "profile/Failure.h"
+#include "profile/binding/Binder.h"
+#include "profile/formats/Fdata.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+static cl::OptionCategory Category("Hotweave options");
+
+static cl::opt<std::string>
+    ProfilePath("hotweave-profile", cl::cat(Category), cl::value_desc("file"),
+                cl::desc("The .hwp profile, or fdata with -hotweave-binary"));
+static cl::opt<std::string>
+    BinaryPath("hotweave-binary", cl::cat(Category), cl::value_desc("file"),
+               cl::desc("The binary that an fdata profile was recorded from"));
+static cl::opt<std::string>
+    Digest("hotweave-digest", cl::cat(Category), cl::value_desc("text"),
+           cl::desc("Ties cached objects to the plugin and the profile"));
+static cl::opt<bool> HasOrderFile(
+    "hotweave-ordered", cl::cat(Category),
+    cl::desc("The linker is given the order file of 'hotweave flags'"));
+static cl::opt<bool>
+    Split("hotweave-split", cl::cat(Category), cl::init(true),
+          cl::desc("Move blocks that never ran to a cold part"));
+static cl::opt<bool> AlignLoops("hotweave-align-loops", cl::cat(Category),
+                                cl::init(true), cl::desc("Align hot loops"));
+static cl::opt<uint64_t> RandomSeed(
+    "hotweave-random-seed", cl::cat(Category),
+    cl::desc("For testing: give every function a random order and split"));
+
+/// Binds the fdata profile and returns it as the bytes of a `.hwp` file.
+static Expected<std::unique_ptr<MemoryBuffer>> bindRaw(std::string &Warning) {
+  if (BinaryPath.empty())
+    return failure(ProfilePath.getValue() +
+                   ": not a .hwp file; for fdata, add -hotweave-binary=FILE "
+                   "or bind it with 'hotweave merge --binary'");
+  Expected<RawProfile> Raw = readFdataFile(ProfilePath);
+  if (!Raw)
+    return Raw.takeError();
+  auto File = Binary::open(BinaryPath);
+  if (!File)
+    return File.takeError();
+  Expected<Binding> Result = bindProfile(*Raw, **File);
+  if (!Result)
+    return createFileError(ProfilePath, Result.takeError());
+  if (!Result->Shortfall.empty())
+    Warning = ProfilePath + ": " + Result->Shortfall;
+  estimateCounts(Result->Bound);
+  std::string Bytes;
+  raw_string_ostream Out(Bytes);
+  writeHwp(Result->Bound, Out);
+  return MemoryBuffer::getMemBufferCopy(Bytes, ProfilePath);
+}
+
+static Expected<std::unique_ptr<HwpReader>> openProfile(std::string &Warning) {
+  if (ProfilePath.empty())
+    return nullptr;
+  auto Buffer = MemoryBuffer::getFile(ProfilePath);
+  if (!Buffer)
+    return createFileError(ProfilePath, Buffer.getError());
+
+  // `hotweave flags` ends the digest with the hash of the file that it saw.
+  StringRef Promised = StringRef(Digest).rsplit('.').second;
+  if (!Promised.empty() &&
+      Promised != utohexstr(xxh3_64bits((*Buffer)->getBuffer()), true))
+    Warning = ProfilePath + " has changed since 'hotweave flags' ran; run it "
+                            "again, or function order and cached objects will "
+                            "follow the old profile";
+  if (!looksLikeHwp((*Buffer)->getBuffer()))
+    if (Error Cause = bindRaw(Warning).moveInto(*Buffer))
+      return Cause;
+  return HwpReader::open(std::move(*Buffer));
+}
+
+static Session startSession() {
+  PassSettings Settings{HasOrderFile, Split, AlignLoops};
+  if (RandomSeed.getNumOccurrences())
+    Settings.RandomSeed = RandomSeed;
+  std::string Warning;
+  auto Opened = openProfile(Warning);
+  return {Settings, std::move(Opened), Warning};
+}
+
+const Session &session() {
+  static const Session Shared = startSession();
+  return Shared;
+}
+
+} // namespace hotweave

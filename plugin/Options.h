@@ -1,0 +1,15 @@
+// The plugin's command-line options.
+
+#ifndef HOTWEAVE_PLUGIN_OPTIONS_H
+#define HOTWEAVE_PLUGIN_OPTIONS_H
+
+#include "passes/Session.h"
+
+namespace hotweave {
+
+/// Made from the options on first use, so a profile is opened once a process.
+const Session &session();
+
+} // namespace hotweave
+
+#endif

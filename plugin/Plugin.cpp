@@ -1,0 +1,35 @@
+// Registers the passes with whichever LLVM tool loads the plugin.
+
+#include "passes/AnnotatePass.h"
+#include "passes/LayoutPass.h"
+#include "plugin/Options.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Target/RegisterTargetPassConfigCallback.h"
+
+using namespace llvm;
+using namespace hotweave;
+
+static RegisterTargetPassConfigCallback MachinePass(
+    [](TargetMachine &Machine, PassManagerBase &, TargetPassConfig *Config) {
+      addLayoutPass(Machine, *Config, session());
+    });
+
+static bool addNamedPass(StringRef Name, ModulePassManager &Passes,
+                         ArrayRef<PassBuilder::PipelineElement>) {
+  if (Name == "hotweave")
+    Passes.addPass(AnnotatePass(session()));
+  else if (Name == "print<hotweave>")
+    Passes.addPass(PrintPlansPass(session()));
+  else
+    return false;
+  return true;
+}
+
+extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "Hotweave", HOTWEAVE_VERSION,
+          [](PassBuilder &Builder) {
+            Builder.registerPipelineParsingCallback(addNamedPass);
+          }};
+}

@@ -1,0 +1,329 @@
+#include "profile/binding/Binder.h"
+#include "profile/Counts.h"
+#include "profile/Failure.h"
+#include "profile/binding/BoundFunction.h"
+#include "profile/binding/FunctionNames.h"
+#include "profile/formats/hwp/Merge.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/FormatVariadic.h"
+#include <array>
+
+using namespace llvm;
+
+namespace hotweave {
+namespace {
+
+constexpr double MinShareMatched = 0.5;
+/// Callees this many calls below a sampled function are listed too, since they
+/// may be hot without having caught a sample.
+constexpr unsigned UnsampledCalleeDepth = 2;
+
+enum Fit { Fits, NoMap, NoSymbol, OutOfRange, NoInstruction, NoEdge, FitKinds };
+
+constexpr std::array<StringLiteral, FitKinds> Causes = {
+    "",
+    "no map: the function was built without a block map, so it can only be "
+    "ordered",
+    "no symbol of that name",
+    "offset out of range",
+    "no instruction starts at the offset",
+    "the code has no such branch"};
+
+/// A place in the binary. Without a function, it is outside: a PLT stub, a
+/// library or the kernel.
+struct Spot {
+  Fit Status = Fits;
+  std::optional<size_t> Function;
+  uint64_t Address = 0;
+};
+
+class Binder {
+public:
+  Binder(const Binary &File, const BlockMap &Map, const Disassembler &Decoder)
+      : File(File), Map(Map), Decoder(Decoder), Names(Map),
+        Functions(Map.functions().size()), CalleeNames(Functions.size()) {}
+
+  void add(const SampleRecord &Record);
+  void add(const BranchRecord &Record);
+  Expected<Binding> finish();
+
+private:
+  struct Tally {
+    double Count = 0;
+    Place Example;
+  };
+
+  BoundFunction &function(size_t Position);
+  bool isInOwnSection(uint64_t Address) const;
+  const FunctionSymbol *findSymbol(StringRef Name) const;
+  Spot locate(const Place &Where);
+  std::optional<size_t> calleeAt(uint64_t Address) const;
+  const FunctionName &calleeName(std::optional<size_t> Callee);
+  Fit addTransfer(const Spot &From, const Spot &To, uint64_t Count);
+  void tally(Fit Status, const Place &Where, uint64_t Count);
+  void addStaticContext();
+  std::string describeFit(double Matched, double Total) const;
+
+  const Binary &File;
+  const BlockMap &Map;
+  const Disassembler &Decoder;
+  FunctionNames Names;
+  std::vector<std::unique_ptr<BoundFunction>> Functions;
+  std::vector<FunctionName> CalleeNames;
+  std::array<Tally, FitKinds> Tallies;
+};
+
+} // namespace
+
+BoundFunction &Binder::function(size_t Position) {
+  std::unique_ptr<BoundFunction> &Slot = Functions[Position];
+  if (!Slot) {
+    const PlacedFunction &Placed = Map.functions()[Position];
+    Slot = std::make_unique<BoundFunction>(Placed, Decoder,
+                                           Names.identify(Position));
+    if (isInOwnSection(Placed.Address))
+      Slot->Counts.Flags |= FunctionProfile::OwnSection;
+  }
+  return *Slot;
+}
+
+bool Binder::isInOwnSection(uint64_t Address) const {
+  for (object::SectionRef Section : File.object().sections())
+    if (Section.isText() &&
+        Address - Section.getAddress() < Section.getSize()) {
+      StringRef Name = expectedToOptional(Section.getName()).value_or("");
+      return !Name.starts_with(".text") && !Name.starts_with(".ltext");
+    }
+  return false;
+}
+
+const FunctionSymbol *Binder::findSymbol(StringRef Name) const {
+  if (const FunctionSymbol *Exact = File.findByProfileName(Name))
+    return Exact;
+  // Another `.llvm.N`, or another locality, is harmless if the name is unique.
+  auto [Bare, Number] = Name.split('/');
+  ArrayRef<FunctionNames::Bearer> Bearers = Names.bearersOf(Bare);
+  bool IsFirst = Number.empty() || Number == "1";
+  return IsFirst && Bearers.size() == 1 ? Bearers.front().Symbol : nullptr;
+}
+
+Spot Binder::locate(const Place &Where) {
+  if (!Where.InSymbol)
+    return {};
+  const FunctionSymbol *Symbol = findSymbol(Where.Name);
+  if (Where.Name.ends_with("@PLT") || Where.Name.starts_with("__BOLT_PSEUDO_"))
+    return {Fits, std::nullopt, Symbol ? Symbol->Address : 0};
+  if (!Symbol)
+    return {NoSymbol};
+  uint64_t Address = Symbol->Address + Where.Offset;
+  std::optional<size_t> Function = Map.find(Symbol->Address);
+  if (!Function || Address < Symbol->Address ||
+      File.symbolsAt(Address).data() != File.symbolsAt(Symbol->Address).data())
+    return {OutOfRange};
+  if (!function(*Function).startsInstruction(Address))
+    return {NoInstruction};
+  return {Fits, Function, Address};
+}
+
+/// The function entered at \p Address, which a library reaches through its PLT.
+std::optional<size_t> Binder::calleeAt(uint64_t Address) const {
+  if (std::optional<size_t> Function = Map.find(Address))
+    return Map.functions()[*Function].Address == Address ? Function
+                                                         : std::nullopt;
+  ArrayRef<FunctionSymbol> Stubs = File.symbolsAt(Address);
+  if (Stubs.empty() || !Stubs.front().IsPltStub)
+    return std::nullopt;
+  const FunctionSymbol *Definition = File.findByProfileName(
+      StringRef(Stubs.front().ProfileName).rsplit('@').first);
+  return Definition ? Map.find(Definition->Address) : std::nullopt;
+}
+
+const FunctionName &Binder::calleeName(std::optional<size_t> Callee) {
+  static const FunctionName Unknown;
+  if (!Callee)
+    return Unknown;
+  if (CalleeNames[*Callee].Name.empty())
+    CalleeNames[*Callee] = Names.namesOf(*Callee).front();
+  return CalleeNames[*Callee];
+}
+
+void Binder::tally(Fit Status, const Place &Where, uint64_t Count) {
+  if (Tallies[Status].Count == 0)
+    Tallies[Status].Example = Where;
+  Tallies[Status].Count += Count;
+}
+
+void Binder::add(const SampleRecord &Record) {
+  Spot At = locate(Record.At);
+  if (At.Function) {
+    function(*At.Function).addSamples(At.Address, Record.Count);
+    At.Status = Map.functions()[*At.Function].IsMapped ? Fits : NoMap;
+  }
+  if (At.Function || At.Status != Fits)
+    tally(At.Status, Record.At, Record.Count);
+}
+
+Fit Binder::addTransfer(const Spot &From, const Spot &To, uint64_t Count) {
+  BoundFunction *Source = From.Function ? &function(*From.Function) : nullptr;
+  const DecodedInstruction *Branch =
+      Source ? Source->instructionAt(From.Address) : nullptr;
+  if (Branch && Branch->Flow == DecodedInstruction::Return)
+    return Fits;
+  bool IsCall = Branch && Branch->Flow == DecodedInstruction::Call;
+  bool Enters =
+      To.Function && Map.functions()[*To.Function].Address == To.Address;
+
+  if (Source && From.Function == To.Function && !(IsCall && Enters)) {
+    if (Source->addBranch(From.Address, To.Address, Count))
+      return Fits;
+    // An exception may land anywhere, and a function may tail-call itself.
+    if (!Enters)
+      return IsCall ? Fits : NoEdge;
+  }
+  if (Enters)
+    addCount(function(*To.Function).Counts.EntryCount, Count);
+  if (Source && (Enters || !To.Function)) {
+    uint64_t Target = Branch && Branch->Target ? *Branch->Target : To.Address;
+    Source->addCall(From.Address,
+                    calleeName(Enters ? To.Function : calleeAt(Target)), Count);
+  }
+  return Fits;
+}
+
+void Binder::add(const BranchRecord &Record) {
+  Spot From = locate(Record.From), To = locate(Record.To);
+  if (From.Status != Fits)
+    return tally(From.Status, Record.From, Record.Count);
+  if (To.Status != Fits)
+    return tally(To.Status, Record.To, Record.Count);
+  std::optional<size_t> Function = From.Function ? From.Function : To.Function;
+  if (!Function)
+    return;
+  Fit Status = addTransfer(From, To, Record.Count);
+  if (!Map.functions()[*Function].IsMapped)
+    Status = NoMap;
+  tally(Status, From.Function ? Record.From : Record.To, Record.Count);
+}
+
+/// Keeps the functions that ran, and adds what no record shows: call sites,
+/// callees, and the namesakes that must not be taken for them.
+void Binder::addStaticContext() {
+  SetVector<size_t> Kept, Reached;
+  for (auto [Position, Function] : enumerate(Functions)) {
+    if (Function && Function->Counts.ran())
+      Kept.insert(Position);
+    if (Function && Function->Counts.sampleCount())
+      Reached.insert(Position);
+  }
+
+  size_t Visited = 0;
+  for (unsigned Depth = 0; Depth < UnsampledCalleeDepth; ++Depth)
+    for (size_t End = Reached.size(); Visited < End; ++Visited)
+      for (const auto &Site : function(Reached[Visited]).callSites())
+        if (auto Callee = Site.Target ? calleeAt(*Site.Target) : std::nullopt)
+          Reached.insert(*Callee);
+  Kept.insert_range(Reached);
+
+  for (size_t I = 0, End = Kept.size(); I < End; ++I)
+    for (const FunctionSymbol &Symbol : Map.functions()[Kept[I]].Symbols)
+      for (const FunctionNames::Bearer &Namesake : Names.bearersOf(Symbol.Name))
+        Kept.insert(Namesake.Function);
+
+  for (size_t Position : Kept)
+    for (const DecodedInstruction &Site : function(Position).callSites())
+      function(Position).addCall(
+          Site.Address,
+          calleeName(Site.Target ? calleeAt(*Site.Target) : std::nullopt), 0);
+  for (auto [Position, Function] : enumerate(Functions))
+    if (!Kept.contains(Position))
+      Function.reset();
+}
+
+static std::string percent(double Part, double Whole) {
+  double Share = 100 * Part / Whole;
+  if (Share > 0 && Share < 0.05)
+    return "under 0.1%";
+  return Share < 100 && Share >= 99.95 ? "over 99.9%"
+                                       : formatv("{0:f1}%", Share).str();
+}
+
+std::string Binder::describeFit(double Matched, double Total) const {
+  std::string Text = percent(Matched, Total) + " of the counts matched";
+  for (unsigned Status = NoMap; Status < FitKinds; ++Status)
+    if (const Tally &Lost = Tallies[Status]; Lost.Count > 0)
+      Text += formatv("\n  {0}: {1} (such as {2}+{3:x})",
+                      percent(Lost.Count, Total), Causes[Status],
+                      Lost.Example.Name, Lost.Example.Offset);
+  return Text;
+}
+
+Expected<Binding> Binder::finish() {
+  double Total = 0;
+  for (const Tally &Each : Tallies)
+    Total += Each.Count;
+  double Matched = Tallies[Fits].Count + Tallies[NoMap].Count;
+  if (Total > 0 && Matched < MinShareMatched * Total)
+    return failure("the profile does not fit " + File.path() + ": " +
+                   describeFit(Matched, Total) +
+                   "\nGive the very binary that was recorded, unstripped.");
+
+  Binding Result;
+  if (Total == 0)
+    Result.Shortfall = "it has no counts in this binary's functions";
+  // The C runtime's start-up code never has a map, and is worth no warning.
+  else if (Tallies[NoMap].Count > Total / 100 ||
+           any_of(drop_begin(Tallies, NoSymbol),
+                  [](const Tally &Lost) { return Lost.Count > 0; }))
+    Result.Shortfall = describeFit(Matched, Total);
+
+  addStaticContext();
+  if (!File.buildId().empty())
+    Result.Bound.BuildIds.push_back(File.buildId().str());
+  for (std::unique_ptr<BoundFunction> &Function : Functions)
+    if (Function)
+      Result.Bound.Functions.push_back(std::move(Function->Counts));
+  return Result;
+}
+
+Expected<Binding> bindProfile(const RawProfile &Raw, const Binary &File) {
+  auto Misfit = [&](const Twine &Cause) {
+    return failure("the profile does not fit " + File.path() +
+                   ": 0.0% of the counts matched\n  " + Cause);
+  };
+  Expected<BlockMap> Map = BlockMap::read(File);
+  if (!Map)
+    return Map.takeError();
+  if (!Map->hasMappedFunctions())
+    return Misfit("no map: the binary has no block map or no symbols. Build it "
+                  "with the output of 'hotweave flags' (or 'hotweave flags "
+                  "--compile' without LTO), and do not strip it");
+  auto Decoder = Disassembler::create(File);
+  if (!Decoder)
+    return Decoder.takeError();
+
+  Binder Work(File, *Map, **Decoder);
+  std::vector<SampleRecord> Samples = Raw.samples();
+  std::vector<BranchRecord> Branches = Raw.branches();
+  auto Names = [&](const Place &Where) {
+    return Where.InSymbol && !Where.Name.ends_with("@PLT");
+  };
+  if (none_of(Samples, [&](auto &Each) { return Names(Each.At); }) &&
+      none_of(Branches,
+              [&](auto &Each) { return Names(Each.From) || Names(Each.To); }))
+    return Misfit("no symbol: no record lies in a function");
+  for (const SampleRecord &Record : Samples)
+    Work.add(Record);
+  for (const BranchRecord &Record : Branches)
+    Work.add(Record);
+
+  Expected<Binding> Result = Work.finish();
+  if (Result) {
+    if (!Samples.empty())
+      Result->Bound.Events = Raw.Events;
+    canonicalize(Result->Bound);
+  }
+  return Result;
+}
+
+} // namespace hotweave

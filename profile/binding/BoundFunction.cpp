@@ -1,0 +1,238 @@
+// Raw profiles name BOLT's blocks, found by disassembly, not the compiler's.
+// BOLT cuts a block between `jcc` and `jmp`, makes one of alignment padding,
+// and cannot see an empty one. This file bridges the two.
+
+#include "profile/binding/BoundFunction.h"
+#include "profile/Counts.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+using Instruction = DecodedInstruction;
+
+/// How many blocks without code of their own one record may pass through.
+static constexpr unsigned MaxHiddenBlocks = 4;
+
+BoundFunction::BoundFunction(const PlacedFunction &Placed,
+                             const Disassembler &Decoder, FunctionProfile Named)
+    : Counts(std::move(Named)), Placed(Placed) {
+  if (!Placed.IsMapped)
+    Counts.Flags |= FunctionProfile::Unmapped;
+  decode(Decoder);
+  buildGraph();
+}
+
+void BoundFunction::decode(const Disassembler &Decoder) {
+  for (const PlacedBlock &Block : Placed.Blocks) {
+    Span &Decoded = Spans.emplace_back(Span{&Block});
+    Decoded.DecodedEnd = Block.Address;
+    while (Decoded.DecodedEnd < Block.end()) {
+      std::optional<Instruction> Next = Decoder.decode(Decoded.DecodedEnd);
+      if (!Next)
+        break;
+      Decoded.Code.push_back(*Next);
+      Decoded.DecodedEnd = Next->end();
+    }
+  }
+  stable_sort(Spans, [](const Span &A, const Span &B) {
+    return A.Placed->Address < B.Placed->Address;
+  });
+}
+
+void BoundFunction::buildGraph() {
+  if (Placed.Note)
+    Counts.Blocks = Placed.Note->Blocks;
+  else
+    for (const PlacedBlock &Block : Placed.Blocks)
+      Counts.Blocks.push_back(
+          {Block.Id, 0, 0, 0, Block.Flags, Block.Successors});
+  for (auto [Position, Block] : enumerate(Counts.Blocks))
+    BlockById[Block.Id] = Position;
+
+  SpanOfBlock.resize(Counts.Blocks.size());
+  size_t Owner = 0;
+  for (Span &Each : Spans) {
+    auto Found = BlockById.find(Each.Placed->Id);
+    Each.IsAdded = Found == BlockById.end();
+    if (!Each.IsAdded) {
+      Owner = Found->second;
+      SpanOfBlock[Owner] = &Each;
+    }
+    Each.Owner = Owner;
+    Counts.Blocks[Owner].Size += Each.Placed->Size;
+    Counts.Blocks[Owner].Instructions += Each.Code.size();
+  }
+
+  if (!Placed.IsMapped) {
+    // All branches inside count as one loop, which keeps the function's heat.
+    Counts.Blocks.front().Successors.emplace_back();
+  } else if (!Placed.Note && !Placed.HasSuccessors) {
+    for (auto [Position, Each] : enumerate(Spans))
+      Counts.Blocks[Each.Owner].Successors = decodedSuccessors(Position);
+    linkIndirectJumps();
+  }
+}
+
+std::vector<Successor> BoundFunction::decodedSuccessors(size_t Position) const {
+  std::vector<Successor> Edges;
+  auto Add = [&](const Span &Target) {
+    uint64_t Id = Target.Placed->Id;
+    if (none_of(Edges, [&](const Successor &Edge) { return Edge.Id == Id; }))
+      Edges.push_back({Id});
+  };
+  bool FallsThrough = !(Spans[Position].Placed->Flags & BlockProfile::Returns);
+  for (const Instruction &Each : Spans[Position].Code) {
+    bool IsConditional = Each.Flow == Instruction::ConditionalJump;
+    if (!IsConditional && Each.Flow != Instruction::Jump)
+      continue;
+    FallsThrough = IsConditional;
+    if (Each.Target && spanAt(*Each.Target).Placed->Address == *Each.Target)
+      Add(spanAt(*Each.Target));
+  }
+  if (FallsThrough && Position + 1 < Spans.size())
+    Add(Spans[Position + 1]);
+  return Edges;
+}
+
+/// Jump tables are not decoded, so such a jump may reach any block.
+void BoundFunction::linkIndirectJumps() {
+  std::vector<Successor> Targets;
+  for (size_t I = 1; I < Spans.size(); ++I)
+    if (!(Spans[I].Placed->Flags & BlockProfile::LandingPad))
+      Targets.push_back({Spans[I].Placed->Id});
+  for (const Span &Each : Spans)
+    if (!Each.Code.empty() && Each.Code.back().Flow == Instruction::Jump &&
+        !Each.Code.back().Target &&
+        !(Each.Placed->Flags & BlockProfile::Returns))
+      Counts.Blocks[Each.Owner].Successors = Targets;
+}
+
+/// The last block that starts at or before \p Address, so padding belongs to
+/// the block before it.
+const BoundFunction::Span &BoundFunction::spanAt(uint64_t Address) const {
+  auto After = partition_point(
+      Spans, [&](const Span &Each) { return Each.Placed->Address <= Address; });
+  return After == Spans.begin() ? *After : *std::prev(After);
+}
+
+const Instruction *BoundFunction::instructionAt(uint64_t Address) const {
+  const Span &Around = spanAt(Address);
+  const auto *Found =
+      partition_point(Around.Code, [&](const Instruction &Each) {
+        return Each.Address < Address;
+      });
+  return Found != Around.Code.end() && Found->Address == Address ? Found
+                                                                 : nullptr;
+}
+
+bool BoundFunction::startsInstruction(uint64_t Address) const {
+  return !Placed.IsMapped || Address >= spanAt(Address).DecodedEnd ||
+         instructionAt(Address);
+}
+
+std::vector<Instruction> BoundFunction::callSites() const {
+  std::vector<Instruction> Sites;
+  for (const Span &Each : Spans)
+    for (const Instruction &Site : Each.Code) {
+      bool IsJump = Site.Flow == Instruction::Jump ||
+                    Site.Flow == Instruction::ConditionalJump;
+      const PlacedBlock *Target =
+          Site.Target ? spanAt(*Site.Target).Placed : nullptr;
+      bool Leaves = Target ? *Site.Target < Target->Address ||
+                                 *Site.Target > Target->end()
+                           : Each.Placed->Flags & BlockProfile::Returns;
+      if (Site.Flow == Instruction::Call || (IsJump && Leaves))
+        Sites.push_back(Site);
+    }
+  return Sites;
+}
+
+uint64_t BoundFunction::offsetInOwner(uint64_t Address) const {
+  const Span &Around = spanAt(Address);
+  const Span *Start = Around.IsAdded ? SpanOfBlock[Around.Owner] : &Around;
+  uint64_t Begin = Start ? Start->Placed->Address : Address;
+  return Address > Begin ? Address - Begin : 0;
+}
+
+void BoundFunction::addSamples(uint64_t Address, uint64_t Count) {
+  Counts.Blocks[spanAt(Address).Owner].Samples.push_back(
+      {offsetInOwner(Address), Count});
+}
+
+void BoundFunction::addCall(uint64_t Address, const FunctionName &Callee,
+                            uint64_t Count) {
+  const Instruction *Site = instructionAt(Address);
+  Counts.Blocks[spanAt(Address).Owner].Calls.push_back(
+      {offsetInOwner(Address) + (Site ? Site->Size : 0), Callee, Count});
+}
+
+/// Follows the direct jumps that branch relaxation put in an edge's way.
+uint64_t BoundFunction::skipRelaxation(uint64_t Address) const {
+  for (unsigned Left = MaxHiddenBlocks; Left; --Left) {
+    const Span &Around = spanAt(Address);
+    if (!Around.IsAdded || Around.Code.empty() || !Around.Code.back().Target)
+      break;
+    Address = *Around.Code.back().Target;
+  }
+  return Address;
+}
+
+/// Whether a profile may leave the block out: it is empty, or one jump.
+bool BoundFunction::isTransparent(size_t Block) const {
+  const Span *Code = SpanOfBlock[Block];
+  return Counts.Blocks[Block].Successors.size() == 1 &&
+         (!Code || Code->Placed->Size == 0 ||
+          (Code->Code.size() == 1 && Code->Code[0].Flow == Instruction::Jump));
+}
+
+bool BoundFunction::addPath(size_t From, uint64_t To, uint64_t Count,
+                            unsigned Depth) {
+  auto Arrives = [&](size_t Block, bool Directly) {
+    const Span *Code = SpanOfBlock[Block];
+    if (Directly)
+      return Code && Code->Placed->Address == To &&
+             (Code->Placed->Size || Counts.Blocks[Block].Successors.empty());
+    return Depth < MaxHiddenBlocks && isTransparent(Block) &&
+           addPath(Block, To, Count, Depth + 1);
+  };
+  for (bool Directly : {true, false})
+    for (Successor &Edge : Counts.Blocks[From].Successors) {
+      auto Target = BlockById.find(Edge.Id);
+      if (Target != BlockById.end() && Arrives(Target->second, Directly)) {
+        addCount(Edge.Count, Count);
+        return true;
+      }
+    }
+  return false;
+}
+
+bool BoundFunction::addBranch(uint64_t From, uint64_t To, uint64_t Count) {
+  if (!Placed.IsMapped) {
+    addCount(Counts.Blocks.front().Successors.front().Count, Count);
+    return true;
+  }
+
+  const Span &Source = spanAt(From), &Target = spanAt(To);
+  bool FromPadding = From >= Source.Placed->end();
+  bool EndsInBranch = !Source.Code.empty() &&
+                      Source.Code.back().Flow == Instruction::ConditionalJump;
+  // The edge was counted on its way into the padding or the added block.
+  if (Source.IsAdded || (FromPadding && EndsInBranch))
+    return true;
+
+  if (To != Target.Placed->Address) {
+    if (&Source != &Target)
+      return false;
+    // A step inside one block crosses no edge.
+    if (To < Source.Placed->end() || !EndsInBranch)
+      return true;
+    if (&Target == &Spans.back())
+      return false;
+    To = (&Target + 1)->Placed->Address;
+  }
+  return addPath(Source.Owner, skipRelaxation(To), Count, 0);
+}
+
+} // namespace hotweave

@@ -1,0 +1,6 @@
+target_sources(HotweaveProfile PRIVATE
+  Binder.cpp
+  BlockMap.cpp
+  BoundFunction.cpp
+  FunctionNames.cpp
+  Note.cpp)

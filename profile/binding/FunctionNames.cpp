@@ -1,0 +1,87 @@
+#include "profile/binding/FunctionNames.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+StringRef pathEnd(StringRef Path, unsigned Count) {
+  size_t Slash = Path.size();
+  for (; Count && Slash != StringRef::npos; --Count)
+    Slash = Path.rfind('/', Slash);
+  return Slash == StringRef::npos ? Path : Path.substr(Slash + 1);
+}
+
+FunctionNames::FunctionNames(const BlockMap &Map) : Map(Map) {
+  for (auto [Position, Function] : enumerate(Map.functions()))
+    for (const FunctionSymbol &Symbol : Function.Symbols)
+      Bearers[stableName(Symbol.Name)].push_back({Position, &Symbol});
+}
+
+ArrayRef<FunctionNames::Bearer>
+FunctionNames::bearersOf(StringRef Symbol) const {
+  auto Found = Bearers.find(stableName(Symbol));
+  if (Found == Bearers.end())
+    return {};
+  return Found->second;
+}
+
+StringRef FunctionNames::sourceOf(const Bearer &Named) const {
+  const PlacedFunction &Function = Map.functions()[Named.Function];
+  StringRef File = Named.Symbol->File;
+  if (!Function.Note)
+    return File;
+  // After folding, the note speaks for one of the symbols only.
+  StringRef Noted = Function.Note->Source;
+  bool IsOwnNote = Function.Symbols.size() == 1 || File.empty() ||
+                   pathEnd(File, 1) == pathEnd(Noted, 1);
+  return IsOwnNote ? Noted : File;
+}
+
+FunctionName FunctionNames::nameOf(const Bearer &Named) const {
+  FunctionName Name{stableName(Named.Symbol->Name).str(), ""};
+  ArrayRef<Bearer> Namesakes = bearersOf(Name.Name);
+  StringRef Source = sourceOf(Named);
+  for (unsigned Count = 0; Count <= SourceComponents; ++Count) {
+    Name.Source = pathEnd(Source, Count);
+    if (none_of(Namesakes, [&](const Bearer &Other) {
+          return Other.Function != Named.Function &&
+                 pathEnd(sourceOf(Other), Count) == Name.Source;
+        }))
+      break;
+  }
+  return Name;
+}
+
+template <typename T> static void sortDistinct(std::vector<T> &Values) {
+  sort(Values);
+  Values.erase(llvm::unique(Values), Values.end());
+}
+
+std::vector<FunctionName> FunctionNames::namesOf(size_t Function) const {
+  std::vector<FunctionName> Names;
+  for (const FunctionSymbol &Symbol : Map.functions()[Function].Symbols)
+    Names.push_back(nameOf({Function, &Symbol}));
+  sortDistinct(Names);
+  return Names;
+}
+
+FunctionProfile FunctionNames::identify(size_t Function) const {
+  FunctionProfile Named;
+  Named.Aliases = namesOf(Function);
+  Named.Name = std::move(Named.Aliases.front());
+  Named.Aliases.erase(Named.Aliases.begin());
+  for (const FunctionSymbol &Symbol : Map.functions()[Function].Symbols) {
+    if (Symbol.Name != stableName(Symbol.Name))
+      Named.Symbols.push_back(Symbol.Name.str());
+    if (stableName(Symbol.Name) == Named.Name.Name)
+      Named.File = pathEnd(sourceOf({Function, &Symbol}), 1);
+  }
+  sortDistinct(Named.Symbols);
+  if (any_of(bearersOf(Named.Name.Name),
+             [&](const Bearer &Other) { return Other.Function != Function; }))
+    Named.Flags |= FunctionProfile::SharesName;
+  return Named;
+}
+
+} // namespace hotweave

@@ -1,0 +1,114 @@
+#include "profile/binding/Note.h"
+#include "profile/Failure.h"
+#include "profile/StableHash.h"
+#include "llvm/Support/DataExtractor.h"
+#include "llvm/Support/EndianStream.h"
+#include "llvm/Support/LEB128.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+static constexpr uint8_t NoteVersion = 1;
+/// Probabilities keep their top bits, to fit two bytes.
+static constexpr unsigned ProbabilityShift = 18;
+
+bool tookEffect(Outcome Result) {
+  return Result == Outcome::Applied || Result == Outcome::AppliedStale ||
+         Result == Outcome::AppliedRenamed;
+}
+
+StringRef describe(Outcome Result) {
+  switch (Result) {
+  case Outcome::NoProfileGiven:
+    return "compiled without a profile";
+  case Outcome::NotProfiled:
+    return "not in the profile that it was compiled with";
+  case Outcome::Applied:
+    return "laid out from its profile";
+  case Outcome::AppliedStale:
+    return "changed since it was profiled; blocks matched by fingerprint";
+  case Outcome::AppliedRenamed:
+    return "renamed since it was profiled; blocks matched by fingerprint";
+  case Outcome::PoorMatch:
+    return "no longer matches its profile";
+  case Outcome::NotOptimized:
+    return "marked optnone or naked";
+  case Outcome::HasBlockSections:
+    return "already uses -fbasic-block-sections";
+  case Outcome::FragileAssembly:
+    return "its inline assembly depends on the block order";
+  case Outcome::Shuffled:
+    return "given a random layout for testing";
+  }
+  return "handled by a later release of the plugin";
+}
+
+uint64_t hashOrder(ArrayRef<uint64_t> BlockIds) {
+  StableHash Hash;
+  for (uint64_t Id : BlockIds)
+    Hash.add(Id);
+  return Hash.value();
+}
+
+static void writeHash(uint64_t Hash, raw_ostream &Out) {
+  support::endian::write(Out, Hash, endianness::little);
+}
+
+void writeNote(const FunctionNote &Note, raw_ostream &Out) {
+  Out << char(NoteVersion) << char(Note.Result);
+  encodeULEB128(Note.Source.size(), Out);
+  Out << Note.Source;
+  for (uint64_t Hash : {Note.ProfileName, Note.ProfileCounts, Note.Order})
+    encodeULEB128(Hash, Out);
+  encodeULEB128(Note.Blocks.size(), Out);
+  for (const BlockProfile &Block : Note.Blocks) {
+    encodeULEB128(Block.Id, Out);
+    writeHash(Block.Fingerprint, Out);
+    encodeULEB128(Block.Flags, Out);
+    encodeULEB128(Block.Successors.size(), Out);
+    for (const Successor &Edge : Block.Successors) {
+      encodeULEB128(Edge.Id, Out);
+      encodeULEB128(Edge.Probability >> ProbabilityShift, Out);
+    }
+  }
+}
+
+static BlockProfile readBlock(const DataExtractor &Data,
+                              DataExtractor::Cursor &At) {
+  BlockProfile Block;
+  Block.Id = Data.getULEB128(At);
+  Block.Fingerprint = Data.getU64(At);
+  Block.Flags = Data.getULEB128(At);
+  for (uint64_t Left = Data.getULEB128(At); Left && At; --Left) {
+    Successor &Edge = Block.Successors.emplace_back();
+    Edge.Id = Data.getULEB128(At);
+    Edge.Probability = Data.getULEB128(At) << ProbabilityShift;
+  }
+  return Block;
+}
+
+Expected<std::vector<FunctionNote>> readNotes(StringRef Section) {
+  DataExtractor Data(Section, /*IsLittleEndian=*/true, /*AddressSize=*/8);
+  DataExtractor::Cursor At(0);
+  std::vector<FunctionNote> Notes;
+  while (At && !Data.eof(At)) {
+    FunctionNote &Note = Notes.emplace_back();
+    Note.Address = Data.getU64(At);
+    uint8_t Version = Data.getU8(At);
+    if (At && Version != NoteVersion)
+      return failure("version " + Twine(Version) +
+                     " is unknown: a later Hotweave built this binary");
+    Note.Result = Outcome(Data.getU8(At));
+    Note.Source = Data.getBytes(At, Data.getULEB128(At));
+    for (uint64_t *Hash : {&Note.ProfileName, &Note.ProfileCounts, &Note.Order})
+      *Hash = Data.getULEB128(At);
+    for (uint64_t Left = Data.getULEB128(At); Left && At; --Left)
+      Note.Blocks.push_back(readBlock(Data, At));
+  }
+  if (Error Cause = At.takeError())
+    return Cause;
+  return Notes;
+}
+
+} // namespace hotweave

@@ -1,0 +1,57 @@
+// What the plugin leaves in a binary about each function it compiled: the
+// graph before any layout, for binding, and what it did, for `verify`. The
+// plugin sees no end of the link, so the binary is the only place for this.
+
+#ifndef HOTWEAVE_PROFILE_BINDING_NOTE_H
+#define HOTWEAVE_PROFILE_BINDING_NOTE_H
+
+#include "profile/Profile.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+namespace hotweave {
+
+/// Not loaded at run time. Each note is its function's address (8 bytes, little
+/// endian), then what writeNote writes.
+constexpr llvm::StringLiteral NoteSection = ".hotweave";
+
+/// These values are stored in binaries: add to the end only.
+enum class Outcome : uint8_t {
+  NoProfileGiven,
+  NotProfiled,
+  Applied,
+  AppliedStale,
+  AppliedRenamed,
+  PoorMatch,
+  NotOptimized,
+  HasBlockSections,
+  FragileAssembly,
+  Shuffled,
+};
+
+bool tookEffect(Outcome Result);
+llvm::StringRef describe(Outcome Result);
+
+struct FunctionNote {
+  uint64_t Address = 0;
+  Outcome Result = Outcome::NoProfileGiven;
+  /// The end of the source file's path.
+  std::string Source;
+  /// The profile that was matched: its name's hash and its countsHash.
+  uint64_t ProfileName = 0;
+  uint64_t ProfileCounts = 0;
+  /// hashOrder of the block IDs as the pass left them.
+  uint64_t Order = 0;
+  /// In the compiler's order: IDs, fingerprints, flags and successors only.
+  std::vector<BlockProfile> Blocks;
+};
+
+uint64_t hashOrder(llvm::ArrayRef<uint64_t> BlockIds);
+
+/// Writes all but the address, which only the linker knows.
+void writeNote(const FunctionNote &Note, llvm::raw_ostream &Out);
+llvm::Expected<std::vector<FunctionNote>> readNotes(llvm::StringRef Section);
+
+} // namespace hotweave
+
+#endif

@@ -1,0 +1,108 @@
+#include "utils/hotweave/linking/Verification.h"
+#include "profile/Failure.h"
+#include "profile/binding/FunctionNames.h"
+#include "utils/hotweave/linking/BoundProfiles.h"
+#include "llvm/ADT/STLExtras.h"
+#include <map>
+#include <set>
+
+using namespace llvm;
+
+namespace hotweave {
+
+static constexpr StringLiteral
+    NoLto = "no LTO: the plugin never saw this code. Compile it with "
+            "-flto=thin and link with 'hotweave flags --profile', or compile "
+            "it with 'hotweave flags --compile --profile'",
+    NoProfile = "the build was not given the profile: use 'hotweave flags "
+                "--profile'",
+    WrongProfile =
+        "the wrong profile: it is from another program, or the build "
+        "used another one",
+    OtherFlags = "other compiler flags, or very different source, than the "
+                 "profiled build had",
+    Unmovable = "the hot functions cannot be moved safely";
+
+static Verdict skipped(const Twine &Reason, StringRef Cause) {
+  return {Verdict::Skipped, Reason.str(), Cause};
+}
+
+/// Whether the block map shows the order that the pass says it made. Blocks
+/// that branch relaxation added later are not part of that.
+static bool keptItsOrder(const PlacedFunction &Placed) {
+  std::set<uint64_t> Known;
+  for (const BlockProfile &Block : Placed.Note->Blocks)
+    Known.insert(Block.Id);
+  std::vector<uint64_t> Order;
+  for (const PlacedBlock &Block : Placed.Blocks)
+    if (Known.count(Block.Id))
+      Order.push_back(Block.Id);
+  return hashOrder(Order) == Placed.Note->Order;
+}
+
+static Verdict judge(const PlacedFunction &Placed,
+                     const FunctionProfile &Profiled) {
+  if (!Placed.Note)
+    return skipped(Placed.IsMapped
+                       ? "compiled without the plugin"
+                       : "native code without a block map; ordered only",
+                   NoLto);
+  const FunctionNote &Note = *Placed.Note;
+  StringRef Reason = describe(Note.Result);
+  if (Note.Result == Outcome::NoProfileGiven ||
+      Note.Result == Outcome::Shuffled)
+    return skipped(Reason, NoProfile);
+  if (Note.Result == Outcome::NotProfiled)
+    return skipped(Reason, WrongProfile);
+  if (Note.ProfileName != Profiled.Name.hash() ||
+      Note.ProfileCounts != Profiled.countsHash())
+    return skipped("compiled with another profile of it", WrongProfile);
+  if (Note.Result == Outcome::PoorMatch)
+    return skipped(Reason, OtherFlags);
+  if (!tookEffect(Note.Result))
+    return skipped(Reason, Note.Result == Outcome::NotOptimized ? OtherFlags
+                                                                : Unmovable);
+  if (!keptItsOrder(Placed))
+    return skipped("its blocks moved again after the plugin ran", OtherFlags);
+  if (Note.Result == Outcome::Applied)
+    return {Verdict::Applied, Reason.str()};
+  return {Verdict::Stale, Reason.str(), OtherFlags};
+}
+
+Expected<std::vector<Verdict>> verifyLayout(const Profile &Bound,
+                                            const Binary &File) {
+  if (File.isStripped())
+    return failure(File.path() + " is stripped; verify it before stripping");
+  Expected<BlockMap> Map = BlockMap::read(File);
+  if (!Map)
+    return Map.takeError();
+  FunctionNames Names(*Map);
+  std::multimap<uint64_t, const PlacedFunction *> Claims;
+  for (const PlacedFunction &Placed : Map->functions())
+    if (Placed.Note && Placed.Note->ProfileName)
+      Claims.emplace(Placed.Note->ProfileName, &Placed);
+
+  std::vector<Verdict> Verdicts;
+  std::vector<double> Shares = functionShares(Bound);
+  for (auto [Function, Share] : zip(Bound.Functions, Shares)) {
+    if (Share == 0)
+      continue;
+    std::vector<Verdict> Options;
+    for (auto [Name, Placed] :
+         make_range(Claims.equal_range(Function.Name.hash())))
+      Options.push_back(judge(*Placed, Function));
+    for (const FunctionNames::Bearer &Named :
+         Names.bearersOf(Function.Name.Name))
+      Options.push_back(judge(Map->functions()[Named.Function], Function));
+    Options.push_back(skipped("not in the binary: removed, inlined or renamed",
+                              Claims.empty() ? WrongProfile : OtherFlags));
+    Verdict &Best = Verdicts.emplace_back(*min_element(
+        Options, [](auto &A, auto &B) { return A.Status < B.Status; }));
+    Best.Function = &Function;
+    Best.Share = Share;
+  }
+  stable_sort(Verdicts, [](auto &A, auto &B) { return A.Share > B.Share; });
+  return Verdicts;
+}
+
+} // namespace hotweave
