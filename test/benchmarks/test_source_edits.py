@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 from benchmarks.source_edits import EDITS, SourceEdits
+from benchmarks.stale_bench import Change, measure_change
 
 SOURCE = r"""#include <stdio.h>
 #define CLAMP(x) \
@@ -69,3 +70,18 @@ class SourceEditsTest(unittest.TestCase):
         )
         edited = SourceEdits(set(names), 0.4, 1).edit(source)
         self.assertAlmostEqual(edited.count("\n  if (x) {}"), 600, delta=50)
+
+
+class ChangeTest(unittest.TestCase):
+    def test_counts_hot_functions_that_only_the_edits_kept_from_applying(self):
+        verdicts = [
+            ("same", "applied", 1 / 2),
+            ("edited", "stale", 1 / 4),
+            ("assembly", "skipped", 1 / 8),
+            ("rewritten", "skipped", 31 / 256),
+            ("lukewarm", "stale", 1 / 256),
+        ]
+        functions = [dict(zip(["name", "status", "share"], each)) for each in verdicts]
+        stale = {"functions": functions, "stale": {"share": 65 / 256}}
+        fresh = {"functions": [{"name": "assembly", "status": "skipped"}]}
+        self.assertEqual(measure_change(stale, fresh), Change(4, 2, 3 / 8, 65 / 256))

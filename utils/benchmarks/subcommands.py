@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from . import compare_bench, rounds_bench, time_bench
+from . import compare_bench, rounds_bench, stale_bench, time_bench
 from .commands import run_attached
 from .experiment import WORKLOADS
 from .toolchain import CHECKOUT
@@ -12,15 +12,20 @@ DEFAULT_COMMAND = "sqlite"
 BENCHMARKS = {
     **dict.fromkeys(WORKLOADS, compare_bench),
     "time": time_bench,
+    "stale": stale_bench,
     "rounds": rounds_bench,
+}
+# Programs in the build folder, which read their own options.
+NATIVE_BENCHMARKS = {
+    "layout": "Our ExtTSP beside LLVM's, on the graphs of a BOLT YAML profile.",
+    "hwp": "What opening a large .hwp file costs.",
 }
 
 
 def main() -> None:
     words = sys.argv[1:]
-    if words[:1] == ["layout"]:
-        # This one reads its own options.
-        run_attached([CHECKOUT / "build/bin/hotweave-layout-bench", *words[1:]])
+    if words and words[0] in NATIVE_BENCHMARKS:
+        run_attached([CHECKOUT / f"build/bin/hotweave-{words[0]}-bench", *words[1:]])
         return
     if not words or words[0].startswith("-") and words[0] not in ["-h", "--help"]:
         words.insert(0, DEFAULT_COMMAND)
@@ -32,6 +37,7 @@ def main() -> None:
         module.add_arguments(
             commands.add_parser(name, help=summary, description=summary)
         )
-    commands.add_parser("layout", help="Our ExtTSP against LLVM's, on real graphs.")
+    for name, summary in NATIVE_BENCHMARKS.items():
+        commands.add_parser(name, help=summary)
     options = parser.parse_args(words)
     BENCHMARKS[options.command].run(options)
