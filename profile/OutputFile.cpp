@@ -65,13 +65,15 @@ static Error replace(StringRef Path, const fs::file_status &Old, Writer Write) {
   });
 
   raw_fd_ostream Out(Descriptor, /*shouldClose=*/true);
+  if (fs::exists(Old))
+    if ((Cause = fs::setPermissions(Descriptor, Old.permissions())))
+      return createFileError(Path, Cause);
   if (Error Failed = writeAndFlush(Out, Path, Write))
     return Failed;
-  // Some file systems report a full disk only now.
-  if (::fsync(Descriptor) != 0)
-    Cause = errnoAsErrorCode();
-  if (!Cause && fs::exists(Old))
-    Cause = fs::setPermissions(Descriptor, Old.permissions());
+  // Network file systems report a full disk only now.
+  Out.close();
+  Cause = Out.error();
+  Out.clear_error();
   if (!Cause)
     Cause = fs::rename(Temporary, Target.native());
   return Cause ? createFileError(Path, Cause) : Error::success();

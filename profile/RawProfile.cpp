@@ -37,17 +37,23 @@ struct Row {
 /// a DenseMap would scatter among the rare ones.
 class RowTable {
 public:
-  void add(const Row &New) {
+  /// Returns the row's position.
+  uint32_t add(const Row &New) {
     if (Rows.size() * 2 >= Slots.size())
       grow();
     uint32_t &Slot = slotFor(New);
     if (Slot == Free) {
       Slot = Rows.size();
       Rows.push_back(New);
-      return;
+    } else {
+      addTo(Slot, New.Mispredictions, New.Count);
     }
-    addCount(Rows[Slot].Mispredictions, New.Mispredictions);
-    addCount(Rows[Slot].Count, New.Count);
+    return Slot;
+  }
+
+  void addTo(uint32_t Position, uint64_t Mispredictions, uint64_t Count) {
+    addCount(Rows[Position].Mispredictions, Mispredictions);
+    addCount(Rows[Position].Count, Count);
   }
 
   ArrayRef<Row> rows() const { return Rows; }
@@ -137,9 +143,13 @@ RawProfile::RawProfile(RawProfile &&) noexcept = default;
 RawProfile &RawProfile::operator=(RawProfile &&) noexcept = default;
 RawProfile::~RawProfile() = default;
 
-void RawProfile::add(const BranchRecord &Record) {
-  Data->Branches.add(
-      Data->row(Record.From, Record.To, Record.Mispredictions, Record.Count));
+RawProfile::BranchId RawProfile::add(const BranchRecord &Record) {
+  return BranchId(Data->Branches.add(
+      Data->row(Record.From, Record.To, Record.Mispredictions, Record.Count)));
+}
+
+void RawProfile::addTo(BranchId Id, uint64_t Mispredictions, uint64_t Count) {
+  Data->Branches.addTo(Id, Mispredictions, Count);
 }
 
 void RawProfile::add(const SampleRecord &Record) {

@@ -47,7 +47,10 @@ public:
   RawProfile &operator=(RawProfile &&) noexcept;
   ~RawProfile();
 
-  void add(const BranchRecord &Record);
+  /// Names a branch record for as long as the profile lasts.
+  enum BranchId : uint32_t {};
+  BranchId add(const BranchRecord &Record);
+  void addTo(BranchId Id, uint64_t Mispredictions, uint64_t Count);
   void add(const SampleRecord &Record);
   void add(const MemoryRecord &Record);
   /// Adds another profile's events, and its counts times \p Weight.

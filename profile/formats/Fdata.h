@@ -8,6 +8,7 @@
 
 namespace hotweave {
 
+class BranchCache;
 class LineReader;
 
 /// llvm-bolt reads counts as signed, so writeFdata stops at this one.
@@ -24,8 +25,10 @@ struct FdataSummary {
 };
 
 /// Adds every sound record to \p Sum and logs the damaged lines. The headers
-/// count only if records follow them.
-llvm::Expected<FdataSummary> readFdata(LineReader &Lines, RawProfile &Sum);
+/// count only if records follow them. Branches go through \p Cache, a cache of
+/// Sum, if there is one.
+llvm::Expected<FdataSummary> readFdata(LineReader &Lines, RawProfile &Sum,
+                                       BranchCache *Cache = nullptr);
 
 /// Strict: any damage, or a file with no record, is an error that names the
 /// file and the first such line.

@@ -1,6 +1,7 @@
 // Parses fdata. Every field of a line is checked before any of it is counted,
 // so a cut or glued line can never reach a profile.
 
+#include "profile/formats/BranchCache.h"
 #include "profile/formats/Fdata.h"
 #include "profile/formats/LineReader.h"
 #include "llvm/ADT/StringExtras.h"
@@ -122,13 +123,16 @@ private:
 
 class FdataParser {
 public:
-  FdataParser(LineReader &Lines, RawProfile &Sum) : Lines(Lines), Sum(Sum) {}
+  FdataParser(LineReader &Lines, RawProfile &Sum, BranchCache *Cache)
+      : Lines(Lines), Sum(Sum), Cache(Cache) {}
 
   Expected<FdataSummary> run() {
     for (StringRef Line; Lines.next(Line);) {
       if (isBlank(Line.front()))
         Line = Line.ltrim();
-      if (isDigit(Line.front()))
+      if (Cache && !HasSamples && Cache->tryAdd(Line))
+        ++Seen.Branches;
+      else if (isDigit(Line.front()))
         parseRecord(Line);
       else
         parseHeader(Line);
@@ -181,17 +185,18 @@ private:
       if (Fields.place('3', Access.Instruction) &&
           Fields.place('3', Access.Data) && Fields.count(Access.Count) &&
           Fields.finish())
-        return accept(Access, Seen.Accesses);
+        return accept(Sum, Access, Seen.Accesses);
     } else if (HasSamples) {
       SampleRecord Sample;
       if (parseSample(Fields, Sample))
-        return accept(Sample, Seen.Samples);
+        return accept(Sum, Sample, Seen.Samples);
     } else {
       BranchRecord Branch;
       if (Fields.place('0', Branch.From) && Fields.place('0', Branch.To) &&
           Fields.count(Branch.Mispredictions, "misprediction count") &&
           Fields.count(Branch.Count) && Fields.finish())
-        return accept(Branch, Seen.Branches);
+        return Cache ? accept(*Cache, Branch, Seen.Branches)
+                     : accept(Sum, Branch, Seen.Branches);
       FieldParser Again(Line, Scratch);
       if (SampleRecord Sample; Lines.isTerminated() && Seen.Branches == 0 &&
                                parseSample(Again, Sample))
@@ -205,13 +210,15 @@ private:
            Fields.finish();
   }
 
-  template <class Record> void accept(const Record &Whole, uint64_t &Tally) {
-    Sum.add(Whole);
+  template <class Sink, class Record>
+  static void accept(Sink &Into, const Record &Whole, uint64_t &Tally) {
+    Into.add(Whole);
     ++Tally;
   }
 
   LineReader &Lines;
   RawProfile &Sum;
+  BranchCache *Cache;
   FdataSummary Seen;
   bool HasSamples = false;
   std::string Scratch;
@@ -219,8 +226,9 @@ private:
 
 } // namespace
 
-Expected<FdataSummary> readFdata(LineReader &Lines, RawProfile &Sum) {
-  return FdataParser(Lines, Sum).run();
+Expected<FdataSummary> readFdata(LineReader &Lines, RawProfile &Sum,
+                                 BranchCache *Cache) {
+  return FdataParser(Lines, Sum, Cache).run();
 }
 
 Expected<RawProfile> readFdataFile(StringRef Path) {

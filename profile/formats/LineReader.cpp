@@ -67,6 +67,10 @@ bool LineReader::next(StringRef &Line) {
       skip("the line holds NUL bytes");
       continue;
     }
+    if (!Terminated && In.isCutOff()) {
+      skip("the compressed data ends in this line");
+      continue;
+    }
     Line.consume_front("\xEF\xBB\xBF");
     size_t Size = Line.size();
     while (Size != 0 && isSpace(Line[Size - 1]))
@@ -81,8 +85,8 @@ bool LineReader::next(StringRef &Line) {
 }
 
 void LineReader::noteEnd() {
-  if (In.isCutOff())
-    Damage.warn(Number + Terminated, "the compressed data is cut off");
+  if (Terminated && In.isCutOff())
+    Damage.warn(Number + 1, "the compressed data is cut off");
   else if (Terminated || Skipped)
     return;
   else if (Padded)

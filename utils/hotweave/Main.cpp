@@ -2,6 +2,7 @@
 
 #include "utils/hotweave/Subcommand.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -38,8 +39,17 @@ static int run(std::vector<const char *> Args) {
   return Chosen->Run(Command);
 }
 
+/// Under BOLT's name, with or without a version, this is that tool, whose only
+/// status for failure is 1.
+static int runByName(std::vector<const char *> Args) {
+  if (Args.empty() || !sys::path::filename(Args[0]).starts_with("merge-fdata"))
+    return run(std::move(Args));
+  Args.insert(Args.begin() + 1, "merge-fdata");
+  return run(std::move(Args)) == ExitDone ? ExitDone : ExitFailed;
+}
+
 int main(int Argc, char **Argv) {
-  int Status = run({Argv, Argv + Argc});
+  int Status = runByName({Argv, Argv + Argc});
   outs().flush();
   if (std::error_code Cause = outs().error()) {
     outs().clear_error();

@@ -1,0 +1,84 @@
+// An open-addressed table that holds the counts beside their keys.
+
+#include "profile/formats/BranchCache.h"
+#include "profile/Counts.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+/// Beyond this the table would cost more memory than it is worth.
+static constexpr size_t MaxEntries = size_t(1) << 19;
+
+/// Takes a space and a number too short to overflow off the end of \p Text.
+static bool takeLastNumber(StringRef &Text, uint64_t &Value) {
+  constexpr size_t MaxDigits = 19;
+  size_t End = Text.size(), Start = End;
+  uint64_t Scale = 1;
+  for (Value = 0; Start != 0 && isDigit(Text[Start - 1]); Scale *= 10)
+    Value += Scale * (Text[--Start] - '0');
+  if (Start == 0 || Start == End || End - Start > MaxDigits ||
+      Text[Start - 1] != ' ')
+    return false;
+  Text = Text.take_front(Start - 1);
+  return true;
+}
+
+size_t BranchCache::find(XXH128_hash_t Places) const {
+  size_t Mask = Slots.size() - 1, I = Places.low64 & Mask;
+  while (Slots[I].Places != Places && !Slots[I].isFree())
+    I = (I + 1) & Mask;
+  return I;
+}
+
+bool BranchCache::tryAdd(StringRef Line) {
+  Missed.reset();
+  uint64_t Count = 0, Mispredictions = 0;
+  if (!takeLastNumber(Line, Count) || !takeLastNumber(Line, Mispredictions))
+    return false;
+  XXH128_hash_t Places = xxh3_128bits(arrayRefFromStringRef(Line));
+  Slot &Known = Slots[find(Places)];
+  if (Known.isFree()) {
+    Missed = Places;
+    return false;
+  }
+  addCount(Known.Mispredictions, Mispredictions);
+  addCount(Known.Count, Count);
+  return true;
+}
+
+void BranchCache::add(const BranchRecord &Record) {
+  RawProfile::BranchId Id = Sum.add(Record);
+  if (!Missed || Used == MaxEntries)
+    return;
+  if (++Used * 2 > Slots.size())
+    grow();
+  size_t I = find(*Missed);
+  Slots[I].Places = *Missed;
+  Records[I] = Id;
+}
+
+void BranchCache::grow() {
+  size_t Size = std::max<size_t>(256, Slots.size() * 2);
+  auto OldSlots = std::exchange(Slots, std::vector<Slot>(Size));
+  auto OldRecords = std::exchange(Records, decltype(Records)(Size));
+  for (size_t Old = 0; Old < OldSlots.size(); ++Old) {
+    if (OldSlots[Old].isFree())
+      continue;
+    size_t New = find(OldSlots[Old].Places);
+    Slots[New] = OldSlots[Old];
+    Records[New] = OldRecords[Old];
+  }
+}
+
+void BranchCache::flush() {
+  for (size_t I = 0; I < Slots.size(); ++I)
+    if ((Slots[I].Mispredictions | Slots[I].Count) != 0)
+      Sum.addTo(Records[I], Slots[I].Mispredictions, Slots[I].Count);
+  Slots = std::vector<Slot>(1);
+  Records = decltype(Records)();
+  Used = 0;
+}
+
+} // namespace hotweave
