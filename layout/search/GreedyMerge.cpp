@@ -18,6 +18,9 @@ namespace {
 constexpr unsigned MaxTriesPerMerge = 32;
 /// How often pairs that gained nothing get another look.
 constexpr unsigned MaxRounds = 4;
+/// A link with more jumps is slow to plan, so new jumps raise its guess by
+/// less. Otherwise two long chains would be rescored whenever either grew.
+constexpr double ShortLink = 32;
 
 /// Two chains and the jumps between them.
 struct Link {
@@ -27,6 +30,8 @@ struct Link {
   SmallVector<uint32_t, 4> Jumps;
   /// What the jumps would score if they all fell through.
   double Ceiling = 0;
+  /// The part of the ceiling that Plan has not seen.
+  double Unplanned = 0;
   /// The queue's older entries for this link have lower tickets.
   uint32_t Ticket = 0;
   /// The time at which Plan was computed.
@@ -98,6 +103,7 @@ Merger::Merger(const CleanGraph &Clean, double MaxDensityRatio)
     }
     Links[Slot->second].Jumps.push_back(Id);
     Links[Slot->second].Ceiling += Edge.FallThrough;
+    Links[Slot->second].Unplanned += Edge.FallThrough;
   }
 }
 
@@ -107,6 +113,7 @@ void Merger::plan(Link &Pair) {
   bool AreAlike = A && B && A->ratioTo(*B) <= MaxDensityRatio;
   Pair.Plan = AreAlike ? Finder.findBest(Pair.A, Pair.B, Pair.Jumps) : Splice();
   Pair.PlannedAt = Now;
+  Pair.Unplanned = 0;
 }
 
 /// Returns a link with a current plan that gains, or None.
@@ -148,9 +155,9 @@ void Merger::moveLink(uint32_t LinkId, uint32_t Gone, uint32_t Kept) {
   Twin.Jumps.append(Moved.Jumps);
   Twin.Ceiling += Moved.Ceiling;
   Moved.Jumps.clear();
-  // What is known of the twin keeps a link that only grows out of the front.
-  enqueue(Slot->second,
-          Twin.PlannedAt ? Twin.Plan.Gain + Moved.Ceiling : Twin.Ceiling);
+  Twin.Unplanned += Moved.Ceiling;
+  double Share = std::min(1.0, ShortLink / double(Twin.Jumps.size()));
+  enqueue(Slot->second, Twin.Plan.Gain + Twin.Unplanned * Share);
 }
 
 void Merger::merge(Link &Pair) {
