@@ -35,19 +35,19 @@ class Experiment:
         self.options = options
         self.workload = open_workload(workload, options.work)
         self.pipeline = Pipeline(self.workload, options.hotweave)
-        self.profiler = Pipeline(
-            self.workload, options.profiled_with or options.hotweave
+        self.baselines = Pipeline(
+            self.workload, options.baseline_with or options.hotweave
         )
 
     def baseline(self, objects: LinkCommand) -> Build:
-        return self.profiler.link("baseline", objects)
+        return self.baselines.link("baseline", objects)
 
     def record(self, build: Build, mode: str) -> Recording:
         words = self.options.record_options
         if words is None:
             words = SAMPLE_OPTIONS if mode == "sample" else []
         training = Training(mode, self.options.training_units, words, self.options.take)
-        return self.profiler.record(build.binary, training)
+        return self.pipeline.record(build.binary, training)
 
     def relink(
         self, objects: LinkCommand, profile: BoundProfile, options: Sequence[str] = ()

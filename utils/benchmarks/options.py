@@ -94,11 +94,11 @@ def add_experiment_arguments(parser: argparse.ArgumentParser) -> None:
         help="make the binaries and print their paths, but time nothing",
     )
     add(
-        "--profiled-with",
+        "--baseline-with",
         type=Path,
         metavar="DIR",
-        help="link baselines and record with this other Hotweave, such as an earlier "
-        "hotweave-* in the work folder, whose baseline is then reused",
+        help="link baselines with this other Hotweave, such as an earlier "
+        "hotweave-* in the work folder, whose baselines are then reused",
     )
     add(
         "--training-units",
