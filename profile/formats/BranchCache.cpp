@@ -27,7 +27,7 @@ static bool takeLastNumber(StringRef &Text, uint64_t &Value) {
 
 size_t BranchCache::find(XXH128_hash_t Places) const {
   size_t Mask = Slots.size() - 1, I = Places.low64 & Mask;
-  while (Slots[I].Places != Places && !Slots[I].isFree())
+  while (!(Slots[I].Places == Places) && !Slots[I].isFree())
     I = (I + 1) & Mask;
   return I;
 }
