@@ -8,6 +8,8 @@
 
 namespace hotweave {
 
+struct TargetTools;
+
 struct DecodedInstruction {
   enum Kind { Plain, Jump, ConditionalJump, Call, Return };
 
@@ -33,9 +35,10 @@ public:
   std::optional<DecodedInstruction> decode(uint64_t Address) const;
 
 private:
-  Disassembler();
-  struct Machinery;
-  std::unique_ptr<Machinery> Parts;
+  Disassembler(const Binary &File, std::unique_ptr<TargetTools> Tools);
+
+  const Binary &File;
+  std::unique_ptr<TargetTools> Tools;
 };
 
 } // namespace hotweave

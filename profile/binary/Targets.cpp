@@ -1,5 +1,10 @@
 #include "profile/binary/Targets.h"
 #include "llvm/Config/Targets.h"
+#include "llvm/MC/MCAsmInfo.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCDisassembler/MCDisassembler.h"
+#include "llvm/MC/MCInstrAnalysis.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include <mutex>
@@ -29,6 +34,30 @@ const Target *findTarget(const Triple &Machine) {
     return nullptr;
   std::string Cause;
   return TargetRegistry::lookupTarget(Machine, Cause);
+}
+
+TargetTools::~TargetTools() = default;
+
+std::unique_ptr<TargetTools> TargetTools::create(const Triple &Machine) {
+  const Target *Description = findTarget(Machine);
+  if (!Description)
+    return nullptr;
+  auto Tools = std::make_unique<TargetTools>();
+  Tools->Description = Description;
+  Tools->Registers.reset(Description->createMCRegInfo(Machine));
+  Tools->Assembly.reset(
+      Description->createMCAsmInfo(*Tools->Registers, Machine, Tools->Options));
+  Tools->Subtarget.reset(Description->createMCSubtargetInfo(
+      Machine, "", Machine.isAArch64() ? "+all" : ""));
+  Tools->Instructions.reset(Description->createMCInstrInfo());
+  Tools->Context = std::make_unique<MCContext>(Machine, Tools->Assembly.get(),
+                                               Tools->Registers.get(),
+                                               Tools->Subtarget.get());
+  Tools->Decoder.reset(
+      Description->createMCDisassembler(*Tools->Subtarget, *Tools->Context));
+  Tools->Analysis.reset(
+      Description->createMCInstrAnalysis(Tools->Instructions.get()));
+  return Tools;
 }
 
 } // namespace hotweave

@@ -1,0 +1,36 @@
+// Follows a process and its descendants through /proc, without touching them.
+
+#ifndef HOTWEAVE_PROFILE_RECORD_PROCESSTREE_H
+#define HOTWEAVE_PROFILE_RECORD_PROCESSTREE_H
+
+#include "llvm/ADT/Twine.h"
+#include <set>
+#include <sys/types.h>
+#include <vector>
+
+namespace hotweave {
+
+struct ThreadId {
+  pid_t Process = 0, Thread = 0;
+};
+
+class ProcessTree {
+public:
+  explicit ProcessTree(pid_t Root) : Processes{Root} {}
+
+  /// Finds new children, forgets the dead, and returns the threads that run or
+  /// are ready to. An orphan stays in the tree.
+  std::vector<ThreadId> scan();
+  /// As of the last scan.
+  const std::set<pid_t> &processes() const { return Processes; }
+
+private:
+  std::set<pid_t> Processes;
+};
+
+/// The text of /proc/ID/NAME; empty if it cannot be read.
+std::string readProcFile(pid_t Id, const llvm::Twine &Name);
+
+} // namespace hotweave
+
+#endif

@@ -1,0 +1,35 @@
+// How complete a recording is, judged from its own data.
+
+#ifndef HOTWEAVE_PROFILE_RECORD_QUALITY_H
+#define HOTWEAVE_PROFILE_RECORD_QUALITY_H
+
+#include "profile/RawProfile.h"
+#include "llvm/ADT/ArrayRef.h"
+#include <array>
+#include <optional>
+
+namespace hotweave {
+
+struct Quality {
+  /// The estimated share of execution that passes through recorded places.
+  double Coverage = 1;
+  /// The overlap of two halves of the recording, where they were kept apart.
+  std::optional<double> Agreement;
+  bool IsExact = false;
+
+  bool wouldGainFromMore() const;
+};
+
+/// For counts of single observations. By Good and Turing's estimate, what was
+/// never seen weighs as much as what was seen once.
+Quality judgeObservations(const RawProfile &Raw);
+
+/// Takes each place's weight in either half of a recording.
+Quality judgeHalves(llvm::ArrayRef<std::array<double, 2>> Weights);
+
+/// One line for the user.
+std::string describe(const RawProfile &Raw, const Quality &Judged);
+
+} // namespace hotweave
+
+#endif

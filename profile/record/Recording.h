@@ -1,0 +1,49 @@
+// The ways to record a profile of a command or a running process.
+
+#ifndef HOTWEAVE_PROFILE_RECORD_RECORDING_H
+#define HOTWEAVE_PROFILE_RECORD_RECORDING_H
+
+#include "profile/binary/Binary.h"
+#include "profile/record/Quality.h"
+#include "profile/record/Workload.h"
+
+namespace hotweave {
+
+struct RecordedBinary {
+  RawProfile Counts;
+  Quality Judged;
+};
+
+struct Recording {
+  /// One for each binary asked for. It is an error if that one never ran.
+  std::vector<llvm::Expected<RecordedBinary>> Binaries;
+  std::vector<std::string> Notes, Warnings;
+};
+
+struct TraceSettings {
+  /// The pauses' share of the program's own running time.
+  double Overhead = 0.1;
+  /// Whether to exceed Overhead at first, so that a short run gets its bursts.
+  bool WarmUp = true;
+  Seconds MaxPause{0.05};
+  /// All pauses together.
+  Seconds Budget{15};
+};
+
+using BinaryList = llvm::ArrayRef<const Binary *>;
+
+llvm::Expected<Recording> recordTrace(Workload &Work, BinaryList Files,
+                                      const TraceSettings &Settings);
+llvm::Expected<Recording> recordBranchStacks(Workload &Work, BinaryList Files,
+                                             unsigned Frequency);
+llvm::Expected<Recording> recordSamples(Workload &Work, BinaryList Files,
+                                        unsigned Frequency);
+llvm::Expected<Recording> recordExact(Workload &Work, BinaryList Files);
+
+/// These fail, giving the reason, where the mode cannot work.
+llvm::Error checkBranchStacks();
+llvm::Error checkTracing(const Workload &Work);
+
+} // namespace hotweave
+
+#endif

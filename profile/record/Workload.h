@@ -1,0 +1,82 @@
+// The command or process being recorded: starting it, passing signals on to
+// it, and knowing when the recording is over.
+
+#ifndef HOTWEAVE_PROFILE_RECORD_WORKLOAD_H
+#define HOTWEAVE_PROFILE_RECORD_WORKLOAD_H
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Error.h"
+#include <chrono>
+#include <csignal>
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace hotweave {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+class Workload {
+public:
+  explicit Workload(std::vector<std::string> Command)
+      : Command(std::move(Command)) {}
+  /// Without \p Duration it lasts until the process ends or a signal comes.
+  Workload(pid_t Running, std::optional<Seconds> Duration)
+      : Id(Running), Duration(Duration) {}
+  Workload(const Workload &) = delete;
+  ~Workload();
+
+  /// Runs \p Record in a child process and returns its exit status. The user's
+  /// signals reach only the waiting parent, so that stopping or killing it
+  /// never catches the recorder with a thread in its hands.
+  int runShielded(llvm::function_ref<int()> Record);
+
+  /// Makes the command's process and holds it before exec. \p Prepare runs in
+  /// it, and leaves errno set if it returns false.
+  llvm::Error spawn(llvm::function_ref<bool()> Prepare = nullptr);
+  /// Lets the command go, or starts the clock for a running process.
+  llvm::Error release();
+
+  /// Sleeps until a child changes state, a signal comes or \p Limit is up.
+  void await(Seconds Limit);
+  /// For a recorder that reaps children itself.
+  void noteEnd(const siginfo_t &Child);
+  /// For one that does not.
+  void awaitEnd();
+  bool isOver() const;
+  /// Whether the parent was killed, so that nobody wants the result.
+  bool isAbandoned() const { return Abandoned; }
+
+  bool isAttached() const { return Command.empty(); }
+  pid_t id() const { return Id; }
+  /// As a shell gives it; zero until the command has ended.
+  int exitStatus() const { return Status.value_or(0); }
+
+  std::vector<std::string> Command;
+  /// The file to execute, if not the one that Command names.
+  std::string Program;
+  /// Told now and then how long the recording has lasted.
+  std::function<void(Seconds)> ShowProgress;
+
+private:
+  [[noreturn]] void becomeCommand(int Channel,
+                                  llvm::function_ref<bool()> Prepare);
+  void handle(const siginfo_t &Signal);
+
+  pid_t Id = 0;
+  std::optional<Seconds> Duration;
+  std::optional<int> Status;
+  Clock::time_point Start, LastProgress;
+  /// A socket to the held command, which closes when it executes.
+  int Gate = -1;
+  bool Interrupted = false, Abandoned = false;
+  sigset_t OriginalMask = {};
+  struct sigaction OriginalChildAction = {};
+  /// When each signal last came straight to this process.
+  std::map<int, Clock::time_point> Received;
+};
+
+} // namespace hotweave
+
+#endif
