@@ -13,6 +13,8 @@ std::string readProcFile(pid_t Id, const Twine &Name) {
   return Text ? (*Text)->getBuffer().str() : "";
 }
 
+bool readsChildren() { return access("/proc/thread-self/children", R_OK) == 0; }
+
 static std::vector<pid_t> threadsOf(pid_t Process) {
   std::vector<pid_t> Threads;
   DIR *Folder = opendir(("/proc/" + Twine(Process) + "/task").str().c_str());

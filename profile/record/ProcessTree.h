@@ -28,6 +28,9 @@ private:
   std::set<pid_t> Processes;
 };
 
+/// Whether the kernel gives what scan() needs.
+bool readsChildren();
+
 /// The text of /proc/ID/NAME; empty if it cannot be read.
 std::string readProcFile(pid_t Id, const llvm::Twine &Name);
 

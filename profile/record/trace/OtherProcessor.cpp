@@ -1,0 +1,19 @@
+// Stands in for X86_64.cpp on other processors, where tracing refuses to start.
+
+#include "profile/Failure.h"
+#include "profile/record/trace/Processor.h"
+
+namespace hotweave {
+
+std::optional<Registers> Registers::read(pid_t) { return std::nullopt; }
+void Registers::write(pid_t) const {}
+bool Registers::isInSystemCall() const { return false; }
+std::optional<SystemCall> Registers::finishedCall() const { return {}; }
+void Registers::setResult(int64_t) {}
+void Registers::reissueAs(const SystemCall &) {}
+
+llvm::Expected<std::unique_ptr<Simulator>> Simulator::create(MemoryImage &) {
+  return failure("tracing needs an x86-64 processor");
+}
+
+} // namespace hotweave
