@@ -7,8 +7,10 @@ target_link_libraries(HotweaveMatching PUBLIC HotweaveLayout)
 hotweave_add_library(HotweavePasses
   AnnotatePass.cpp
   Describe.cpp
+  Hazards.cpp
   LayoutPass.cpp
   NoteWriter.cpp
   Rearrange.cpp
+  Repairs.cpp
   Session.cpp)
 target_link_libraries(HotweavePasses PUBLIC HotweaveMatching)

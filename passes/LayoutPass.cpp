@@ -2,6 +2,7 @@
 #include "layout/FunctionOrder.h"
 #include "passes/Describe.h"
 #include "passes/FunctionMatcher.h"
+#include "passes/Hazards.h"
 #include "passes/NoteWriter.h"
 #include "passes/Rearrange.h"
 #include "profile/StableHash.h"
@@ -138,13 +139,12 @@ void LayoutPass::place(Function &F, const FunctionProfile &Profiled,
                        PendingNote &Record) {
   if (F.hasSection())
     return;
-  if (!Shared.Settings.HasOrderFile) {
-    F.setSectionPrefix("hot");
-    return;
-  }
   // The order holds within one output section, and native code is in `.text`.
-  F.setMetadata(LLVMContext::MD_section_prefix, nullptr);
-  if (!isOrderedBySymbol(Profiled, F.getName()))
+  if (Shared.Settings.HasOrderFile)
+    F.setMetadata(LLVMContext::MD_section_prefix, nullptr);
+  else
+    F.setSectionPrefix("hot");
+  if (Reader && !isOrderedBySymbol(Profiled, F.getName()))
     Record.Marker = orderMarker(Profiled.Name);
 }
 

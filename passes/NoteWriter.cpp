@@ -5,6 +5,7 @@
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/IR/LegacyPassManagers.h"
 #include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCExpr.h"
 #include "llvm/MC/MCSectionELF.h"
 #include "llvm/MC/MCStreamer.h"
 #include "llvm/MC/MCSymbolELF.h"
@@ -29,6 +30,18 @@ public:
     // Keeps a `.L` label in the object's symbol table, where lld looks for it.
     Marker->setUsedInReloc();
     Printer.OutStreamer->emitLabel(Marker);
+  }
+
+  /// Identical code folding ignores unwind tables, so it would merge the cold
+  /// parts of functions whose frames differ. With a reference to its function,
+  /// a part folds only if the whole does.
+  void beginBasicBlockSection(const MachineBasicBlock &Block) override {
+    if (Block.isEntryBlock())
+      return;
+    MCContext &Context = Printer.OutContext;
+    Printer.OutStreamer->emitRelocDirective(
+        *MCSymbolRefExpr::create(Block.getSymbol(), Context), "BFD_RELOC_NONE",
+        MCSymbolRefExpr::create(Printer.getFunctionBegin(), Context));
   }
 
   void endFunction(const MachineFunction *MF) override {

@@ -1,4 +1,5 @@
-// Writes each function's note, and its order marker, into the object file.
+// Writes into the object file what the linker and the command must know of each
+// function: its note, its order marker and the tie between its parts.
 
 #ifndef HOTWEAVE_PASSES_NOTEWRITER_H
 #define HOTWEAVE_PASSES_NOTEWRITER_H

@@ -1,92 +1,17 @@
 #include "passes/Rearrange.h"
+#include "passes/Hazards.h"
+#include "passes/Repairs.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/CodeGen/BasicBlockSectionUtils.h"
-#include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
-#include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetLowering.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Function.h"
-#include "llvm/Support/Regex.h"
-#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
 namespace hotweave {
-
-static StringRef assemblyText(const MachineInstr &Assembly) {
-  return Assembly.getOperand(InlineAsm::MIOp_AsmString).getSymbolName();
-}
-
-/// Whether the text may use a label, or unwinding state, from another
-/// statement, or holds a branch too short to follow a block that moves.
-static bool dependsOnOrder(const MachineInstr &Assembly) {
-  static const Regex ShortBranch(
-      "(j[er]?cxz|loop[a-z]*|\\.byte|tbn?z|\\.inst)[ \t]", Regex::IgnoreCase);
-  static const Regex NumberedLabel(
-      "(^|[^0-9A-Za-z_.])([0-9]+)[bf]([^0-9A-Za-z_]|$)");
-  StringRef Text = assemblyText(Assembly);
-  if (Text.contains(".cfi_") ||
-      (Assembly.getOpcode() == TargetOpcode::INLINEASM_BR &&
-       ShortBranch.match(Text)))
-    return true;
-  SmallVector<StringRef, 4> Use;
-  for (StringRef Rest = Text; NumberedLabel.match(Rest, &Use);
-       Rest = Rest.substr(Use[2].end() - Rest.begin()))
-    if (!Text.contains((Use[2] + ":").str()))
-      return true;
-  return false;
-}
-
-std::optional<Outcome> obstacleToLayout(const MachineFunction &MF) {
-  const Function &F = MF.getFunction();
-  if (F.hasOptNone() || F.hasFnAttribute(Attribute::Naked))
-    return Outcome::NotOptimized;
-  BasicBlockSection Sections = MF.getTarget().getBBSectionsType();
-  if (MF.hasBBSections() && Sections != BasicBlockSection::None)
-    return Outcome::HasBlockSections;
-  for (const MachineBasicBlock &Block : MF)
-    for (const MachineInstr &Each : Block)
-      if (Each.isInlineAsm() && MF.size() > 1 && dependsOnOrder(Each))
-        return Outcome::FragileAssembly;
-  return std::nullopt;
-}
-
-/// The block that describes the frame, on targets whose unwind tables are
-/// repaired by a pass that expects it before all the blocks that it leads to.
-static const MachineBasicBlock *orderedPrologue(const MachineFunction &MF) {
-  if (!MF.getTarget().Options.EnableCFIFixup ||
-      !MF.getSubtarget().getFrameLowering()->enableCFIFixup(MF))
-    return nullptr;
-  for (const MachineBasicBlock &Block : reverse(MF))
-    for (const MachineInstr &Each : Block)
-      if (Each.isCFIInstruction() && Each.getFlag(MachineInstr::FrameSetup))
-        return &Block;
-  return nullptr;
-}
-
-PlanSettings splitLimits(const MachineFunction &MF) {
-  const TargetInstrInfo &Target = *MF.getSubtarget().getInstrInfo();
-  const Function &F = MF.getFunction();
-  PlanSettings Limits;
-  // Stack maps record places as offsets from the function's start.
-  Limits.Split = Target.isFunctionSafeToSplit(MF) && !F.hasGC() &&
-                 !MF.getFrameInfo().hasStackMap() &&
-                 !MF.getFrameInfo().hasPatchPoint();
-  const MachineBasicBlock *Prologue = orderedPrologue(MF);
-  for (const MachineBasicBlock &Block : MF) {
-    // The program may subtract two labels, which takes one section.
-    bool IsLabelled =
-        Block.isIRBlockAddressTaken() || Block.isInlineAsmBrIndirectTarget() ||
-        any_of(Block, [](const MachineInstr &Each) {
-          return Each.isInlineAsm() && !assemblyText(Each).empty();
-        });
-    Limits.Pinned.push_back(IsLabelled || &Block == Prologue ||
-                            !Target.isMBBSafeToSplitToCold(Block));
-  }
-  return Limits;
-}
 
 /// Moves the blocks that have a frame behind the prologue, keeping their order.
 static void keepPrologueFirst(const MachineFunction &MF, Plan &Layout) {
@@ -132,21 +57,9 @@ static void favourHotTarget(MachineBasicBlock &Block, const FlowGraph &Flow) {
   Target.insertBranch(Block, Other, Taken, Condition, Location);
 }
 
-static bool hasCode(const MachineBasicBlock &Block) {
-  return any_of(Block, [](const MachineInstr &Each) {
-    return !Each.isMetaInstruction() && !Each.isInlineAsm();
-  });
-}
-
 void rearrange(MachineFunction &MF, const FlowGraph &Flow, Plan Layout) {
   MF.RenumberBlocks();
   keepPrologueFirst(MF, Layout);
-  // An empty cold part would share its address, and so its unwind entry, with
-  // the next function.
-  if (none_of(drop_begin(Layout.Order, Layout.HotCount), [&](uint32_t Node) {
-        return hasCode(*MF.getBlockNumbered(Node));
-      }))
-    Layout.HotCount = Layout.Order.size();
   bool IsSplit = Layout.HotCount < Layout.Order.size();
 
   // This also undoes any split by -fsplit-machine-functions.
@@ -162,10 +75,13 @@ void rearrange(MachineFunction &MF, const FlowGraph &Flow, Plan Layout) {
     Block.setSectionID(Position < Layout.HotCount
                            ? MBBSectionID(0)
                            : MBBSectionID::ColdSectionID);
+    // More than the target's own choice was asked for, as by `code_align`.
+    if (Node == 0 || Block.getAlignment() > Lowering.getPrefLoopAlignment())
+      continue;
     if (MayPad && Layout.Aligned[Node])
       Block.setAlignment(Lowering.getPrefLoopAlignment(),
                          Lowering.getMaxPermittedBytesForAlignment(&Block));
-    else if (Node != 0)
+    else
       Block.setAlignment(Align(1), 0);
   }
 
@@ -175,9 +91,8 @@ void rearrange(MachineFunction &MF, const FlowGraph &Flow, Plan Layout) {
       });
   for (MachineBasicBlock &Block : MF)
     favourHotTarget(Block, Flow);
-  if (IsSplit)
-    avoidZeroOffsetLandingPad(MF);
-  else
+  repairAfterMoving(MF);
+  if (!IsSplit)
     clearSectionMarks(MF);
 }
 

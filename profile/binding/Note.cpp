@@ -40,6 +40,8 @@ StringRef describe(Outcome Result) {
     return "its inline assembly depends on the block order";
   case Outcome::Shuffled:
     return "given a random layout for testing";
+  case Outcome::FragileUnwinding:
+    return "its unwind information depends on the block order";
   }
   return "handled by a later release of the plugin";
 }

@@ -27,6 +27,7 @@ enum class Outcome : uint8_t {
   HasBlockSections,
   FragileAssembly,
   Shuffled,
+  FragileUnwinding,
 };
 
 bool tookEffect(Outcome Result);
