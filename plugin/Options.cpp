@@ -5,6 +5,7 @@
 #include "profile/formats/Fdata.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/WithColor.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -19,7 +20,36 @@ static cl::opt<std::string>
 static cl::opt<std::string>
     BinaryPath("hotweave-binary", cl::cat(Category), cl::value_desc("file"),
                cl::desc("The binary that an fdata profile was recorded from"));
-static cl::opt<std::string>
+
+namespace {
+
+/// Checks the profile as the option is read. No pass runs when a cache is warm,
+/// and one that ran without its profile would leave its object in the cache.
+struct DigestParser : cl::parser<std::string> {
+  using parser::parser;
+
+  bool parse(cl::Option &Self, StringRef, StringRef Text, std::string &Value) {
+    Value = Text;
+    // `hotweave flags` ends the digest with the hash of the file that it saw.
+    StringRef Promised = Text.rsplit('.').second;
+    if (Promised.empty() || ProfilePath.empty())
+      return false;
+    auto Buffer = MemoryBuffer::getFile(ProfilePath);
+    if (!Buffer)
+      return ProfilePath.error(ProfilePath + ": " +
+                               Buffer.getError().message());
+    if (Promised != utohexstr(xxh3_64bits((*Buffer)->getBuffer()), true))
+      WithColor::warning(errs(), "hotweave")
+          << ProfilePath
+          << " has changed since 'hotweave flags' ran; run it again, or "
+             "function order and cached objects will follow the old profile\n";
+    return false;
+  }
+};
+
+} // namespace
+
+static cl::opt<std::string, false, DigestParser>
     Digest("hotweave-digest", cl::cat(Category), cl::value_desc("text"),
            cl::desc("Ties cached objects to the plugin and the profile"));
 static cl::opt<bool> HasOrderFile(
@@ -64,14 +94,6 @@ static Expected<std::unique_ptr<HwpReader>> openProfile(std::string &Warning) {
   auto Buffer = MemoryBuffer::getFile(ProfilePath);
   if (!Buffer)
     return createFileError(ProfilePath, Buffer.getError());
-
-  // `hotweave flags` ends the digest with the hash of the file that it saw.
-  StringRef Promised = StringRef(Digest).rsplit('.').second;
-  if (!Promised.empty() &&
-      Promised != utohexstr(xxh3_64bits((*Buffer)->getBuffer()), true))
-    Warning = ProfilePath + " has changed since 'hotweave flags' ran; run it "
-                            "again, or function order and cached objects will "
-                            "follow the old profile";
   if (!looksLikeHwp((*Buffer)->getBuffer()))
     if (Error Cause = bindRaw(Warning).moveInto(*Buffer))
       return Cause;

@@ -77,10 +77,14 @@ static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
 }
 
 static Words compileFlags(const std::string &Plugin, const Words &Options) {
-  Words Flags = {"-ffunction-sections", "-fbasic-block-address-map",
-                 "-fpass-plugin=" + Plugin};
+  // Builds give the same flags to assembly files and links. Plain `-mllvm`
+  // would reach the assembler, which loads no plugin. `-fplugin` loads it early
+  // enough to refuse an old clang, and makes ccache hash it.
+  Words Flags = {"--start-no-unused-arguments", "-ffunction-sections",
+                 "-fplugin=" + Plugin, "-fpass-plugin=" + Plugin};
   for (const std::string &Option : Options)
-    append_values(Flags, "-mllvm", Option);
+    append_values(Flags, "-Xclang", "-mllvm", "-Xclang", Option);
+  Flags.push_back("--end-no-unused-arguments");
   return Flags;
 }
 
