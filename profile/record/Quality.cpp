@@ -1,6 +1,7 @@
 #include "profile/record/Quality.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <cmath>
 
 using namespace llvm;
 
@@ -10,18 +11,61 @@ static constexpr double EnoughCoverage = 0.99;
 static constexpr double EnoughAgreement = 0.85;
 
 bool Quality::wouldGainFromMore() const {
-  return Coverage < EnoughCoverage || Agreement.value_or(1) < EnoughAgreement;
+  return Coverage < EnoughCoverage || Agreement < EnoughAgreement;
 }
 
+std::string Quality::describe() const {
+  return formatv("{0:P1} of execution (two halves agree on {1:P0}); recording "
+                 "longer would {2}",
+                 Coverage, Agreement,
+                 wouldGainFromMore() ? "help" : "add little");
+}
+
+namespace {
+
+class Observations {
+public:
+  void add(uint64_t Count) {
+    auto Times = static_cast<double>(Count);
+    Total += Times;
+    SeenOnce += Count == 1;
+    // The mean difference between the heads and tails of so many coins.
+    Difference += Count == 1 ? 1 : std::sqrt(2 * Times / numbers::pi);
+  }
+
+  Quality judge() const {
+    if (Total == 0)
+      return {0, 0};
+    return {1 - SeenOnce / Total, 1 - Difference / Total};
+  }
+
+private:
+  double Total = 0, SeenOnce = 0, Difference = 0;
+};
+
+} // namespace
+
 Quality judgeObservations(const RawProfile &Raw) {
-  double Total = 0, SeenOnce = 0;
-  auto Tally = [&](const auto &Record) {
-    Total += static_cast<double>(Record.Count);
-    SeenOnce += Record.Count == 1;
+  Observations Seen;
+  auto Add = [&](const auto &Record) { Seen.add(Record.Count); };
+  Raw.forEachBranch(Add);
+  Raw.forEachSample(Add);
+  return Seen.judge();
+}
+
+Quality judgeObservations(const Profile &Bound) {
+  Observations Seen;
+  auto AddAll = [&](const auto &Records) {
+    for (const auto &Record : Records)
+      Seen.add(Record.Count);
   };
-  Raw.forEachBranch(Tally);
-  Raw.forEachSample(Tally);
-  return {Total == 0 ? 0 : 1 - SeenOnce / Total};
+  for (const FunctionProfile &Function : Bound.Functions)
+    for (const BlockProfile &Block : Function.Blocks) {
+      AddAll(Block.Successors);
+      AddAll(Block.Calls);
+      AddAll(Block.Samples);
+    }
+  return Seen.judge();
 }
 
 Quality judgeHalves(ArrayRef<std::array<double, 2>> Weights) {
@@ -58,14 +102,8 @@ std::string describe(const RawProfile &Raw, const Quality &Judged) {
       formatv("{0} {1} in {2} function{3}", Samples ? Samples : Raw.size(),
               Samples ? "samples" : "edges", Functions.size(),
               Functions.size() == 1 ? "" : "s");
-  if (Judged.IsExact)
-    return Text + ", counted exactly";
-  Text += formatv(", covering {0:P1} of execution", Judged.Coverage);
-  if (Judged.Agreement)
-    Text += formatv(" (two halves agree on {0:P0})", *Judged.Agreement);
-  return Text + (Judged.wouldGainFromMore()
-                     ? "; recording longer would help"
-                     : "; recording longer would add little");
+  return Text + (Judged.IsExact ? ", counted exactly"
+                                : ", covering " + Judged.describe());
 }
 
 } // namespace hotweave

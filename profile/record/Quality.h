@@ -3,26 +3,30 @@
 #ifndef HOTWEAVE_PROFILE_RECORD_QUALITY_H
 #define HOTWEAVE_PROFILE_RECORD_QUALITY_H
 
+#include "profile/Profile.h"
 #include "profile/RawProfile.h"
 #include "llvm/ADT/ArrayRef.h"
 #include <array>
-#include <optional>
 
 namespace hotweave {
 
 struct Quality {
   /// The estimated share of execution that passes through recorded places.
   double Coverage = 1;
-  /// The overlap of two halves of the recording, where they were kept apart.
-  std::optional<double> Agreement;
+  /// The overlap of two halves of the recording.
+  double Agreement = 1;
   bool IsExact = false;
 
   bool wouldGainFromMore() const;
+  /// "N% of execution", the agreement and the advice.
+  std::string describe() const;
 };
 
 /// For counts of single observations. By Good and Turing's estimate, what was
-/// never seen weighs as much as what was seen once.
+/// never seen weighs as much as what was seen once; the agreement is what
+/// halves drawn at random would reach.
 Quality judgeObservations(const RawProfile &Raw);
+Quality judgeObservations(const Profile &Bound);
 
 /// Takes each place's weight in either half of a recording.
 Quality judgeHalves(llvm::ArrayRef<std::array<double, 2>> Weights);

@@ -60,6 +60,9 @@ int Workload::runShielded(function_ref<int()> Record) {
     // Under this name `killall hotweave` reaches the parent alone.
     prctl(PR_SET_NAME, "recorder");
     prctl(PR_SET_PDEATHSIG, orphanSignal());
+    // A command must stay in the job; without one, the recorder can leave it.
+    if (isAttached())
+      setpgid(0, 0);
     for (int Signal : {SIGTSTP, SIGTTIN, SIGTTOU, SIGPIPE})
       sigaddset(&Awaited, Signal);
     sigprocmask(SIG_BLOCK, &Awaited, nullptr);

@@ -41,6 +41,7 @@ public:
 private:
   void look(Seconds Gap);
   void handleEvents();
+  void awaitSettling();
   void letGo();
 
   Workload &Work;
@@ -74,7 +75,7 @@ void Tracer::look(Seconds Gap) {
     return;
   pid_t Thread = Running[Tools.Random() % Running.size()].Thread;
   auto Found = Attached.find(Thread);
-  if (Found != Attached.end() && !Found->second.isBeforeFollowedCall())
+  if (Found != Attached.end() && !Found->second.hasStrayed())
     return;
   CodeMap Map = Maps.read(Thread);
   if (Map.Ranges.empty())
@@ -116,14 +117,10 @@ void Tracer::handleEvents() {
   }
 }
 
-/// Waits for the stops already asked for, which may have a call to repair.
-void Tracer::letGo() {
-  for (auto &[Thread, Held] : Attached)
-    Held.abandon();
+void Tracer::awaitSettling() {
   Clock::time_point Start = Clock::now();
   auto IsSettled = [](const auto &Entry) {
-    return Entry.second.isInFollowedCall() ||
-           Entry.second.isBeforeFollowedCall() || kill(Entry.first, 0) != 0;
+    return Entry.second.isSettled() || kill(Entry.first, 0) != 0;
   };
   handleEvents();
   while (!all_of(Attached, IsSettled) &&
@@ -131,12 +128,22 @@ void Tracer::letGo() {
     Work.await(LongestFarewell);
     handleEvents();
   }
-  Attached.clear();
+}
+
+/// Waits for the stops already asked for, which may have a call to repair.
+void Tracer::letGo() {
+  for (auto &[Thread, Held] : Attached)
+    Held.endBurst();
+  awaitSettling();
+  for (auto &[Thread, Held] : Attached)
+    Held.cutTransferShort();
+  awaitSettling();
 }
 
 Error Tracer::run() {
   if (Error Cause = Simulator::create(Tools.Memory).moveInto(Tools.Processor))
     return Cause;
+  prctl(PR_SET_TIMERSLACK, 1);
   Error Outcome = Work.release();
   std::uniform_real_distribution<double> Chance;
   Clock::time_point LastLook = Clock::now();
@@ -179,7 +186,14 @@ Recording Tracer::finish() {
 
 /// Ending the tracing thread lets its tracees go without waking them.
 static void onOwnThread(function_ref<void()> Action) {
-  std::thread(Action).join();
+  pid_t Own = 0;
+  std::thread([&] {
+    Own = gettid();
+    Action();
+  }).join();
+  // A thread can be joined a moment before it has let go.
+  while (tgkill(getpid(), Own, 0) == 0)
+    std::this_thread::yield();
 }
 
 /// The errno of attaching, or zero.
@@ -202,7 +216,6 @@ Error checkTracing(const Workload &Work) {
   if (Target < 0)
     return systemFailure("cannot start a process");
   int Cause = tryAttaching(Target);
-  bool ListsChildren = readsChildren();
   if (!Work.isAttached()) {
     char Byte = 0;
     Memory.reset(Target, {});
@@ -211,7 +224,7 @@ Error checkTracing(const Workload &Work) {
     kill(Target, SIGKILL);
     waitpid(Target, nullptr, 0);
   }
-  if (!ListsChildren)
+  if (!readsChildren())
     return failure("this kernel does not list children in /proc");
   errno = Cause;
   if (Cause == 0)

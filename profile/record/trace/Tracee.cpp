@@ -15,9 +15,11 @@ static constexpr int InterruptStop = SIGTRAP | PTRACE_EVENT_STOP << 8;
 static constexpr int64_t FirstRestartCode = -516, LastRestartCode = -512;
 static constexpr int64_t RestartUnlessHandled = -514;
 
+static constexpr Seconds StraysAfter{0.1};
+
 static bool isSignalStop(int Status) { return Status < 0x80; }
 
-static bool wasInterrupted(int64_t Result) {
+static bool isInterruption(int64_t Result) {
   return Result == -EINTR ||
          (Result >= FirstRestartCode && Result <= LastRestartCode);
 }
@@ -53,21 +55,35 @@ bool Tracee::attach(pid_t Thread) {
 void Tracee::interrupt(CodeMap Map, double Weight) {
   Current.reset();
   Planned.emplace(std::move(Map), Weight);
+  requestStop();
+}
+
+void Tracee::requestStop() {
+  IsInterrupted = true;
   ptrace(PTRACE_INTERRUPT, Thread, nullptr, nullptr);
 }
 
-void Tracee::abandon() {
-  IsAbandoned = true;
+bool Tracee::hasStrayed() const {
+  return isSettled() && Awaits == CallEntry &&
+         Clock::now() - Resumed > StraysAfter;
+}
+
+void Tracee::endBurst() {
   Planned.reset();
   Current.reset();
+}
+
+void Tracee::cutTransferShort() {
+  IsHurried = true;
   if (Rest)
-    ptrace(PTRACE_INTERRUPT, Thread, nullptr, nullptr);
+    requestStop();
 }
 
 bool Tracee::resumeUntil(Stop Next) {
   Awaits = Next;
+  Resumed = Clock::now();
   if (Next == Interruption)
-    ptrace(PTRACE_INTERRUPT, Thread, nullptr, nullptr);
+    requestStop();
   ptrace(Next == Interruption ? PTRACE_CONT : PTRACE_SYSCALL, Thread, nullptr,
          nullptr);
   return true;
@@ -94,17 +110,17 @@ bool Tracee::follow(const Registers &State, BurstTools &Tools,
 
 bool Tracee::onTransferStop(int Status, Registers &State) {
   bool IsIgnorable = isSignalStop(Status) && ignores(Thread, Status);
-  if (!IsAbandoned && IsIgnorable)
+  if (!IsHurried && IsIgnorable)
     return resumeUntil(CallEntry);
   if (Status == CallStop && Awaits == CallEntry) {
-    // This stop has used up the interruption that abandon() asked for.
-    if (IsAbandoned)
-      ptrace(PTRACE_INTERRUPT, Thread, nullptr, nullptr);
+    // This stop has used up the interruption that was asked for.
+    if (IsHurried)
+      requestStop();
     return resumeUntil(CallExit);
   }
   if (Status == CallStop) {
     int64_t Result = State.finishedCall().value_or(SystemCall()).Result;
-    if ((wasInterrupted(Result) || Rest->noteResult(Result)) && !IsAbandoned) {
+    if ((isInterruption(Result) || Rest->noteResult(Result)) && !IsHurried) {
       Rest->issue(Thread);
       return resumeUntil(CallEntry);
     }
@@ -119,22 +135,26 @@ bool Tracee::onStop(int Status, BurstTools &Tools, CodeMapReader &Maps,
   std::optional<Registers> State = Registers::read(Thread);
   if (!State)
     return true;
+  bool WasInterrupted = std::exchange(IsInterrupted, false);
   if (Rest)
     return onTransferStop(Status, *State);
-  if (Status == CallStop && Awaits == CallEntry)
-    return resumeUntil(Planned ? Interruption : CallExit);
+  SystemCall Call = State->finishedCall().value_or(SystemCall());
+  if (Status == CallStop && Awaits == CallEntry) {
+    if (WasInterrupted)
+      return resumeUntil(Interruption);
+    return canFollow(Call.Number) ? resumeUntil(CallExit) : release(*State);
+  }
   if (Status != CallStop && Status != InterruptStop)
     return release(*State, isSignalStop(Status) ? Status : 0);
 
-  if (!IsAbandoned && (Rest = Transfer::remainderOf(Thread, *State))) {
+  if (!IsHurried && (Rest = Transfer::remainderOf(Thread, *State))) {
     Current.reset();
     Rest->issue(Thread);
     return resumeUntil(CallEntry);
   }
   if (Status == CallStop) {
-    SystemCall Call = State->finishedCall().value_or(SystemCall());
     // Only a stop on the way to the signal handlers can ask for a restart.
-    if (wasInterrupted(Call.Result))
+    if (isInterruption(Call.Result))
       return resumeUntil(Interruption);
     if (Current && Call.Number == SYS_mmap && Call.Arguments[2] & PROT_EXEC)
       Current->Map = Maps.read(Thread);

@@ -14,20 +14,21 @@ namespace hotweave {
 
 class Tracee {
 public:
-  /// Starts no trap and sends no signal. Leaves errno set if it fails.
+  /// The thread runs on. Leaves errno set if it fails.
   static bool attach(pid_t Thread);
 
   explicit Tracee(pid_t Thread) : Thread(Thread) {}
 
-  /// Whether it is past its stop and only being seen through a system call.
-  bool isInFollowedCall() const { return Awaits == CallExit && !Rest; }
-  /// Whether the burst expected a system call that has not come.
-  bool isBeforeFollowedCall() const { return Awaits == CallEntry && !Rest; }
+  /// Whether it could be left to itself now, with nothing to repair.
+  bool isSettled() const { return !IsInterrupted && !Rest; }
+  /// Whether the system call that its burst foresaw has failed to come.
+  bool hasStrayed() const;
 
   /// Asks for a stop, at which a burst of this weight begins.
   void interrupt(CodeMap Map, double Weight);
-  /// Gives up the burst, and hurries whatever else is under way.
-  void abandon();
+  void endBurst();
+  /// Lets an unfinished transfer return what it has moved so far.
+  void cutTransferShort();
 
   /// Handles a stop with this wait status. False once the thread is let go.
   bool onStop(int Status, BurstTools &Tools, CodeMapReader &Maps,
@@ -39,6 +40,7 @@ private:
   bool onTransferStop(int Status, Registers &State);
   bool follow(const Registers &State, BurstTools &Tools,
               Clock::time_point Deadline);
+  void requestStop();
   bool resumeUntil(Stop Next);
   bool release(Registers &State, int Signal = 0);
 
@@ -47,7 +49,8 @@ private:
   std::optional<std::pair<CodeMap, double>> Planned;
   std::optional<Burst> Current;
   std::optional<Transfer> Rest;
-  bool IsAbandoned = false;
+  Clock::time_point Resumed;
+  bool IsInterrupted = false, IsHurried = false;
 };
 
 } // namespace hotweave

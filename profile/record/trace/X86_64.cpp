@@ -366,8 +366,8 @@ bool Translator::isContained(const MCInst &Decoded, Instruction &Result) {
   // These reach past their operand, or have another that LLVM does not list.
   if (Name.contains("MASKMOVDQU") ||
       startsWithAny(Name, {"MMX_MASKMOV", "FSAVE", "FRSTOR", "FXSAVE",
-                           "FXRSTOR", "MOVDIR", "ENQCMD", "AES", "LOADIWKEY"}))
-    return Name.starts_with("AES") && !Name.contains("KL");
+                           "FXRSTOR", "MOVDIR", "ENQCMD"}))
+    return false;
   if (Name.starts_with("BT") && Name.ends_with("mr"))
     return false;
   if (Name.starts_with("VZERO") || Name == "MMX_EMMS")

@@ -3,6 +3,7 @@
 #include "layout/Planner.h"
 #include "profile/Counts.h"
 #include "profile/Failure.h"
+#include "profile/record/Quality.h"
 #include "utils/hotweave/Subcommand.h"
 #include "utils/hotweave/linking/BoundProfiles.h"
 #include "llvm/ADT/StringExtras.h"
@@ -39,6 +40,7 @@ struct Summary {
   uint64_t Functions = 0, Blocks = 0, BlocksThatRan = 0;
   uint64_t Branches = 0, Samples = 0, Bytes = 0, HotBytes = 0;
   double TakenBefore = 0, TakenAfter = 0, ThinShare = 0, UnmappedShare = 0;
+  Quality Judged;
   /// Functions with counts, as (share, function), hottest first.
   std::vector<std::pair<double, const FunctionProfile *>> Hottest;
 
@@ -51,6 +53,7 @@ struct Summary {
 
 static Summary summarize(const Profile &Bound) {
   Summary Sum;
+  Sum.Judged = judgeObservations(Bound);
   std::vector<double> Shares = functionShares(Bound);
   for (auto [Function, Share] : zip(Bound.Functions, Shares)) {
     if (Share == 0)
@@ -91,6 +94,7 @@ static void printSummary(const Profile &Bound, const Summary &Sum) {
          << formatv("hot bytes:      {0} of {1}\n", Sum.HotBytes, Sum.Bytes)
          << formatv("taken branches: {0:p1} remain after layout\n",
                     Sum.takenRatio())
+         << formatv("coverage:       {0}\n", Sum.Judged.describe())
          << formatv("quality:        {0:p1} lies in functions with under {1} "
                     "counts, {2:p1} in code without a block map\n",
                     Sum.ThinShare, ThinCounts, Sum.UnmappedShare);
@@ -131,6 +135,9 @@ static json::Value summaryJson(const Profile &Bound, const Summary &Sum) {
       {"bytes", Sum.Bytes},
       {"hot_bytes", Sum.HotBytes},
       {"taken_branches_remaining", Sum.takenRatio()},
+      {"coverage", Sum.Judged.Coverage},
+      {"halves_agreement", Sum.Judged.Agreement},
+      {"recording_longer_would_help", Sum.Judged.wouldGainFromMore()},
       {"thin_share", Sum.ThinShare},
       {"unmapped_share", Sum.UnmappedShare},
       {"hottest", std::move(Hottest)}};

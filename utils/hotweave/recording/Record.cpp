@@ -25,6 +25,7 @@ namespace {
 enum class Mode { Auto, Lbr, Trace, Sample, Exact };
 
 constexpr Seconds LiveMaxPause{0.002};
+constexpr double ShortestMaxPause = 0.1;
 constexpr StringLiteral EraseLine = "\r\033[K";
 
 Subcommand Record("record", "Run a command and record its profile", runRecord,
@@ -99,6 +100,9 @@ static Error checkUsage(ArrayRef<std::string> Command) {
     if (isGiven(Option) && !(Value > 0 && Value <= INT_MAX))
       return failure("--" + Option.ArgStr + " must be a positive number");
   }
+
+  if (isGiven(MaxPause) && MaxPause < ShortestMaxPause)
+    return failure("--max-pause must be at least 0.1 (milliseconds)");
 
   StringSet<> Names;
   for (StringRef Path : BinaryPaths)
@@ -257,7 +261,9 @@ static Error writeProfile(const RecordedBinary &Recorded, const Binary &File) {
   return Error::success();
 }
 
-static bool ownsTerminal() { return tcgetpgrp(STDERR_FILENO) == getpgrp(); }
+static bool ownsTerminal() {
+  return tcgetpgrp(STDERR_FILENO) == getpgid(getppid());
+}
 
 static Error recordAndWrite(Workload &Work) {
   Expected<std::vector<std::unique_ptr<Binary>>> Opened = openBinaries(Work);
