@@ -65,11 +65,12 @@ static void retractUnsavedRegisters(MachineBasicBlock &Start) {
   for (unsigned Register : savedBefore(Start))
     Unsaved.erase(Register);
   const TargetInstrInfo &Target = *MF.getSubtarget().getInstrInfo();
+  // LLVM would take `.cfi_restore` to cancel a save later in the block.
   for (unsigned Register : Unsaved)
     BuildMI(Start, Start.begin(), DebugLoc(),
             Target.get(TargetOpcode::CFI_INSTRUCTION))
         .addCFIIndex(MF.addFrameInst(
-            MCCFIInstruction::createRestore(nullptr, Register)));
+            MCCFIInstruction::createSameValue(nullptr, Register)));
 }
 
 /// A Cortex-A53 may miscompute a multiply-add right after a memory access. LLVM

@@ -86,7 +86,8 @@ class Binary:
         for symbol in sorted(symbols, key=lambda each: each["Value"]):
             name, address = symbol["Name"]["Name"], symbol["Value"]
             self.labels.append((name, address))
-            if symbol["Type"]["Name"] == "Function" and address:
+            is_code = symbol["Type"]["Name"] == "Function" or name.endswith(".cold")
+            if is_code and address:
                 if symbol["Binding"]["Name"] == "Local":
                     seen[name] += 1
                     name += f"/{seen[name]}"
@@ -149,11 +150,14 @@ class Function:
                     return block.id
         sys.exit(f"no place {name} in {self.name}")
 
+    def size(self, block):
+        return self.blocks[block].end - self.blocks[block].begin
+
     def route(self, start, is_goal):
         """The blocks after `start` on the shortest way to a goal, or None."""
         routes, seen = [[start]], set()
         for route in routes:
-            for block in self.graph.get(route[-1], []):
+            for block in sorted(self.graph.get(route[-1], []), key=self.size):
                 if is_goal(block):
                     return route[1:] + [block]
                 if block not in seen:
