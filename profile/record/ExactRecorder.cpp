@@ -2,12 +2,14 @@
 // mounted over the original in a mount namespace of the command's own, so it
 // runs under the original's path while the file itself is never touched.
 
+#include "profile/binary/Disassembler.h"
 #include "profile/formats/Fdata.h"
 #include "profile/formats/LineReader.h"
 #include "profile/formats/perf/Subprocess.h"
 #include "profile/record/Recording.h"
 #include "profile/record/ScratchFolder.h"
 #include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include <fcntl.h>
@@ -166,6 +168,43 @@ sumProcesses(const InstrumentedCopy &Next, std::vector<std::string> &Warnings) {
   return Result;
 }
 
+/// Smaller ones, such as the C runtime's, have little to lay out.
+static constexpr uint64_t CacheLine = 64;
+
+static bool hasBranches(const Disassembler &Decoder,
+                        const FunctionSymbol &Function) {
+  for (auto Next = Decoder.decode(Function.Address);
+       Next && Next->Address - Function.Address < Function.Size;
+       Next = Decoder.decode(Next->end()))
+    if (Next->Flow == DecodedInstruction::ConditionalJump)
+      return true;
+  return false;
+}
+
+/// Names the functions that were called but that llvm-bolt could not analyse.
+static Error noteUncounted(const Binary &File, const RawProfile &Counts,
+                           std::vector<std::string> &Notes) {
+  Expected<std::unique_ptr<Disassembler>> Decoder = Disassembler::create(File);
+  if (!Decoder)
+    return Decoder.takeError();
+  std::map<StringRef, uint64_t> Calls;
+  Counts.forEachBranch(
+      [&](const BranchRecord &Edge) { Calls[Edge.To.Name] += Edge.Count; });
+  Counts.forEachBranch(
+      [&](const BranchRecord &Edge) { Calls.erase(Edge.From.Name); });
+  std::vector<std::pair<uint64_t, StringRef>> Uncounted;
+  for (auto [Name, Count] : Calls)
+    if (const FunctionSymbol *Callee = File.findByProfileName(Name);
+        Callee && Callee->Size > CacheLine && hasBranches(**Decoder, *Callee))
+      Uncounted.emplace_back(Count, Callee->Name);
+  if (!Uncounted.empty())
+    Notes.push_back(
+        formatv("llvm-bolt could not count branches in {0} of the functions "
+                "that ran, such as '{1}'; --mode trace sees them",
+                Uncounted.size(), max_element(Uncounted)->second));
+  return Error::success();
+}
+
 Expected<Recording> recordExact(Workload &Work, BinaryList Files) {
   ScratchFolder Scratch;
   if (Error Cause = Scratch.create("hotweave", fs::owner_all | fs::all_exe))
@@ -184,8 +223,15 @@ Expected<Recording> recordExact(Workload &Work, BinaryList Files) {
     waitpid(Work.id(), nullptr, 0);
 
   Recording Result;
-  for (const InstrumentedCopy &Next : Copies)
-    Result.Binaries.push_back(sumProcesses(Next, Result.Warnings));
+  for (auto [File, Copy] : zip(Files, Copies)) {
+    Expected<RecordedBinary> Sum = sumProcesses(Copy, Result.Warnings);
+    Error Cause =
+        Sum ? noteUncounted(*File, Sum->Counts, Result.Notes) : Sum.takeError();
+    if (Cause)
+      Result.Binaries.emplace_back(std::move(Cause));
+    else
+      Result.Binaries.emplace_back(std::move(*Sum));
+  }
   return Result;
 }
 

@@ -8,7 +8,7 @@ using namespace llvm;
 namespace hotweave {
 
 static constexpr double EnoughCoverage = 0.99;
-static constexpr double EnoughAgreement = 0.85;
+static constexpr double EnoughAgreement = 0.9;
 
 bool Quality::wouldGainFromMore() const {
   return Coverage < EnoughCoverage || Agreement < EnoughAgreement;

@@ -22,12 +22,12 @@ struct Recording {
 
 struct TraceSettings {
   /// The pauses' share of the program's own running time.
-  double Overhead = 0.1;
+  double Overhead = 0.3;
   /// Whether to exceed Overhead at first, so that a short run gets its bursts.
   bool WarmUp = true;
   Seconds MaxPause{0.05};
   /// All pauses together.
-  Seconds Budget{15};
+  Seconds Budget{10};
 };
 
 using BinaryList = llvm::ArrayRef<const Binary *>;

@@ -21,8 +21,7 @@ MARKER(inThread)
 MARKER(inChild)
 MARKER(beforeCall)
 MARKER(afterCall)
-MARKER(firstPhase)
-MARKER(secondPhase)
+
 
 static double processorSeconds(void) {
   struct timespec Now;
@@ -57,6 +56,20 @@ static void slowArm(void) {
   static volatile long double Real = 1.5L;
   long double Value = Real;
   __asm__ volatile("fsin; fcos; fsin" : "+t"(Value));
+}
+
+/// llvm-bolt leaves an interpreter's dispatch alone.
+__attribute__((noinline)) void computedJump(void) {
+  static void *const Labels[] = {&&Often, &&Rarely, &&Done};
+Often:
+  often();
+  goto *Labels[Sink > 100 ? 2 : Sink % 2];
+Rarely:
+  rarely();
+  if (Sink == 0)
+    never();
+  goto *Labels[Sink > 100 ? 2 : 0];
+Done:;
 }
 
 static void aroundCalls(void) {
@@ -129,9 +142,8 @@ int main(int Count, char **Words) {
     repeat(0.2, slowArm);
   } else if (!strcmp(What, "calls")) {
     aroundCalls();
-  } else if (!strcmp(What, "phases")) {
-    repeat(0.4, firstPhase);
-    repeat(0.4, secondPhase);
+  } else if (!strcmp(What, "computed")) {
+    computedJump();
   } else if (!strcmp(What, "family")) {
     family();
     execv(Words[0], (char *[]){Words[0], "ratio", 0});

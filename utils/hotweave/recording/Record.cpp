@@ -25,6 +25,7 @@ namespace {
 enum class Mode { Auto, Lbr, Trace, Sample, Exact };
 
 constexpr Seconds LiveMaxPause{0.002};
+constexpr double LiveOverhead = 0.05;
 constexpr double ShortestMaxPause = 0.1;
 constexpr StringLiteral EraseLine = "\r\033[K";
 
@@ -57,15 +58,15 @@ cl::opt<unsigned>
               cl::value_desc("hertz"),
               cl::desc("lbr, sample: samples a second (default: 10000)"));
 cl::opt<double> Overhead("overhead", cl::sub(Record), cl::value_desc("percent"),
-                         cl::desc("trace: bound on the slow-down (default: 10, "
-                                  "after a denser start for a command)"));
+                         cl::desc("trace: bound on the slow-down (default: 30, "
+                                  "after a denser start; with --pid, 5)"));
 cl::opt<double> MaxPause("max-pause", cl::sub(Record),
                          cl::value_desc("milliseconds"),
                          cl::desc("trace: bound on each pause (default: 50; "
                                   "with --pid, 2)"));
 cl::opt<double>
     Budget("budget", cl::sub(Record), cl::value_desc("seconds"),
-           cl::desc("trace: bound on all pauses together (default: 15)"));
+           cl::desc("trace: bound on all pauses together (default: 10)"));
 
 } // namespace
 
@@ -216,6 +217,8 @@ static TraceSettings traceSettings() {
   Settings.WarmUp = !isGiven(Overhead) && !isGiven(Pid);
   if (isGiven(Overhead))
     Settings.Overhead = Overhead / 100;
+  else if (isGiven(Pid))
+    Settings.Overhead = LiveOverhead;
   if (isGiven(MaxPause))
     Settings.MaxPause = Seconds(MaxPause / 1000);
   else if (isGiven(Pid))

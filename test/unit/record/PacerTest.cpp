@@ -1,0 +1,81 @@
+// Pacing and quality, on made-up times and counts.
+
+#include "profile/record/trace/Pacer.h"
+#include "gtest/gtest.h"
+#include <random>
+
+using namespace hotweave;
+
+namespace {
+
+struct Outcome {
+  double Paused = 0, Longest = 0, LastBurstAt = 0;
+  unsigned Bursts = 0;
+};
+
+/// A program that runs for \p Length seconds, whose bursts want 0.1 to 3 ms.
+Outcome pace(const TraceSettings &Settings, double Length) {
+  std::mt19937 Random(1);
+  auto Chance = [&] { return Random() / 4294967296.0; };
+  Pacer Pace(Settings);
+  Outcome Result;
+  for (double Ran = 0;;) {
+    Seconds Gap = Pace.nextGap(Chance());
+    if ((Ran += Gap.count()) > Length || Pace.allowedPause().count() <= 0)
+      break;
+    Pace.noteBurst(Gap);
+    Pace.notePause(
+        std::min(Seconds(1e-4 + 2.9e-3 * Chance()), Pace.allowedPause()));
+    Result.LastBurstAt = Ran;
+    ++Result.Bursts;
+  }
+  Result.Paused = Pace.spent().count();
+  Result.Longest = Pace.longestPause().count();
+  return Result;
+}
+
+TEST(Pacer, UsesTheOverheadAndNoMore) {
+  for (double Overhead : {0.01, 0.05, 0.4}) {
+    Outcome Result = pace({Overhead, /*WarmUp=*/false}, 1 / Overhead);
+    EXPECT_LT(Result.Paused, 1.02);
+    EXPECT_GT(Result.Paused, 0.8);
+  }
+}
+
+TEST(Pacer, BoundsEachPause) {
+  EXPECT_DOUBLE_EQ(pace({0.1, false, Seconds(0.001)}, 10).Longest, 0.001);
+}
+
+TEST(Pacer, SpreadsTheBudgetOverALongRun) {
+  Outcome Result = pace({}, 3600);
+  EXPECT_LE(Result.Paused, TraceSettings().Budget.count());
+  EXPECT_GT(Result.LastBurstAt, 3400);
+}
+
+TEST(Pacer, GivesAShortRunManyBursts) { EXPECT_GT(pace({}, 0.2).Bursts, 150u); }
+
+TEST(Quality, ComparesHalves) {
+  Quality Same = judgeHalves({{90, 180}, {10, 20}});
+  EXPECT_DOUBLE_EQ(Same.Coverage, 1);
+  EXPECT_DOUBLE_EQ(Same.Agreement, 1);
+  EXPECT_FALSE(Same.wouldGainFromMore());
+
+  Quality Apart = judgeHalves({{60, 80}, {40, 0}, {0, 20}});
+  EXPECT_DOUBLE_EQ(Apart.Coverage, 0.7);
+  EXPECT_DOUBLE_EQ(Apart.Agreement, 0.6);
+  EXPECT_TRUE(Apart.wouldGainFromMore());
+  EXPECT_TRUE(judgeHalves({{5, 0}}).wouldGainFromMore());
+}
+
+TEST(Quality, TakesWhatWasSeenOnceForWhatWasMissed) {
+  RawProfile Raw;
+  for (uint64_t Offset = 0; Offset < 25; ++Offset)
+    Raw.add(SampleRecord{{true, "f", Offset}, 1});
+  Raw.add(SampleRecord{{true, "g", 0}, 75});
+  EXPECT_DOUBLE_EQ(judgeObservations(Raw).Coverage, 0.75);
+  EXPECT_TRUE(judgeObservations(Raw).wouldGainFromMore());
+  Raw.add(SampleRecord{{true, "g", 0}, 9900});
+  EXPECT_FALSE(judgeObservations(Raw).wouldGainFromMore());
+}
+
+} // namespace
