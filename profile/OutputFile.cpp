@@ -70,6 +70,9 @@ static Error replace(StringRef Path, const fs::file_status &Old, Writer Write) {
       return createFileError(Path, Cause);
   if (Error Failed = writeAndFlush(Out, Path, Write))
     return Failed;
+  // Or a power cut could leave neither the old contents nor the new.
+  if (fs::exists(Old) && ::fdatasync(Descriptor) != 0)
+    return createFileError(Path, errnoAsErrorCode());
   // Network file systems report a full disk only now.
   Out.close();
   Cause = Out.error();

@@ -14,6 +14,9 @@ class LineReader;
 /// llvm-bolt reads counts as signed, so writeFdata stops at this one.
 constexpr uint64_t MaxFdataCount = INT64_MAX;
 
+/// Whether a `no_lbr` header can hold \p Event.
+bool isEventName(llvm::StringRef Event);
+
 /// What one fdata file held.
 struct FdataSummary {
   uint64_t Branches = 0, Samples = 0, Accesses = 0;

@@ -134,8 +134,11 @@ public:
         ++Seen.Branches;
       else if (isDigit(Line.front()))
         parseRecord(Line);
-      else
-        parseHeader(Line);
+      else if (!parseHeader(Line))
+        return failure(Lines.damage().describe(
+            Lines.lineNumber(),
+            "the header " + quoteForMessage(Line) +
+                " follows records of another kind; were files joined?"));
     }
     if (Error Failed = Lines.takeError())
       return Failed;
@@ -149,33 +152,37 @@ public:
   }
 
 private:
-  /// A header may come again, as in concatenated files, if it changes nothing.
-  void parseHeader(StringRef Line) {
+  /// A header may come again, as in joined files. Returns false if the records
+  /// after it cannot be summed with those before.
+  bool parseHeader(StringRef Line) {
+    if (Line.equals_insensitive("boltedcollection"))
+      return std::exchange(Seen.Bolted, true) || Seen.empty();
     auto [Word, Rest] = getToken(Line, " \t");
-    if (Line.equals_insensitive("boltedcollection")) {
-      if (!Seen.empty() && !Seen.Bolted)
-        return Lines.skip("'boltedcollection' follows records without it");
-      Seen.Bolted = true;
-      return;
+    if (!Word.equals_insensitive("no_lbr")) {
+      Lines.skip(quoteForMessage(Word) +
+                 " starts neither a record nor a header");
+      return true;
     }
-    if (!Word.equals_insensitive("no_lbr"))
-      return Lines.skip(quoteForMessage(Word) +
-                        " starts neither a record nor a header");
+    if (!Lines.isTerminated()) {
+      Lines.skip("the header may be incomplete");
+      return true;
+    }
 
     SmallVector<StringRef> Words;
     SplitString(Rest, Words, " \t");
-    // No event is named by a bare number, but a glued record has some.
     for (StringRef Event : Words)
-      if (all_of(Event, isDigit) || !all_of(Event, isPrint)) {
+      if (!isEventName(Event)) {
         HasSamples |= Seen.empty();
-        return Lines.skip(quoteForMessage(Event) + " is not an event's name");
+        Lines.skip(quoteForMessage(Event) + " is not an event's name");
+        return true;
       }
     sort(Words);
     std::vector<std::string> Events(Words.begin(), unique(Words));
     if (!Seen.empty() && (!HasSamples || Events != Seen.Events))
-      return Lines.skip("this 'no_lbr' header follows records of another kind");
+      return false;
     HasSamples = true;
     Seen.Events = std::move(Events);
+    return true;
   }
 
   void parseRecord(StringRef Line) {
@@ -225,6 +232,12 @@ private:
 };
 
 } // namespace
+
+bool isEventName(StringRef Event) {
+  // No event is named by a bare number, but a glued record has some.
+  return !all_of(Event, isDigit) && all_of(Event, isPrint) &&
+         !Event.contains(' ');
+}
 
 Expected<FdataSummary> readFdata(LineReader &Lines, RawProfile &Sum,
                                  BranchCache *Cache) {

@@ -67,6 +67,9 @@ Error writeFdata(const RawProfile &Raw, raw_ostream &Out) {
     return failure("fdata cannot hold both branches and samples; .hwp can");
 
   if (Raw.hasSamples()) {
+    if (auto Bad = find_if_not(Raw.Events, isEventName);
+        Bad != Raw.Events.end())
+      return failure("fdata cannot hold the event " + quoteForMessage(*Bad));
     Out << "no_lbr";
     for (const std::string &Event : Raw.Events)
       Out << ' ' << Event;

@@ -1,6 +1,7 @@
 // The binary and perf formats bring their own tests; the other two are here.
 
 #include "profile/formats/merge/Detect.h"
+#include "profile/formats/Fdata.h"
 #include "profile/formats/hwp/Hwp.h"
 #include "profile/formats/perf/Perf.h"
 #include "llvm/ADT/StringExtras.h"
@@ -32,6 +33,16 @@ static bool looksLikeFdata(StringRef Start) {
          !Start.starts_with(" ") && !Rest.contains("PERF_RECORD_");
 }
 
+/// For a damaged first line, whose remains may look like another format's.
+static bool holdsFdataRecord(StringRef Start) {
+  std::unique_ptr<InputStream> In = InputStream::fromMemory("", Start);
+  DamageLog Ignored("", 0);
+  LineReader Lines(*In, Ignored);
+  RawProfile Records;
+  consumeError(readFdata(Lines, Records).takeError());
+  return !Records.empty();
+}
+
 Format detectFormat(StringRef Start) {
   if (looksLikeHwp(Start))
     return Format::Hwp;
@@ -41,6 +52,8 @@ Format detectFormat(StringRef Start) {
     return Format::Fdata;
   if (looksLikePerfData(Start))
     return Format::PerfData;
+  if (holdsFdataRecord(Start))
+    return Format::Fdata;
   if (looksLikePreAggregated(Start))
     return Format::PreAggregated;
   if (looksLikePerfScript(Start))

@@ -194,6 +194,8 @@ private:
     if (Settings.CheckOnly)
       return Error::success();
 
+    if (!Header.Events.empty())
+      noteEvents(Header.Events);
     note(Trait::BinaryName, "binary-name " + Header.BinaryName);
     note(Trait::HashFunction, "hash-func " + Header.HashFunction);
     note(Trait::BlockOrder, "dfs-order " + toStringRef(Header.DepthFirstOrder));

@@ -1,5 +1,6 @@
 // Turns YAML values into a profile, checking every field that BOLT checks.
 
+#include "profile/formats/Fdata.h"
 #include "profile/formats/yaml/Yaml.h"
 #include "profile/formats/yaml/YamlStream.h"
 #include "llvm/ADT/StringExtras.h"
@@ -84,8 +85,9 @@ private:
       return nullptr;
     }
     const YamlNode *Value = (*Found)->next();
-    if (std::any_of(Found + 1, Unused.end(), Matches))
-      fail(*Value, "the key '" + Key + "' is repeated");
+    if (auto *Again = std::find_if(Found + 1, Unused.end(), Matches);
+        Again != Unused.end())
+      fail(**Again, "the key '" + Key + "' is repeated");
     Unused.erase(Found);
     return Value;
   }
@@ -218,8 +220,13 @@ private:
       Header.BuildId.clear();
     Header.Origins =
         splitList(Keys.text("profile-origin", Fields::Optional), "; ");
-    Header.Events =
-        splitList(Keys.text("profile-events", Fields::Optional), ",");
+    SmallVector<StringRef> Events;
+    SplitString(Keys.text("profile-events", Fields::Optional), Events, ", ");
+    for (StringRef Event : Events) {
+      if (!isEventName(Event))
+        Keys.fail(Node, quoteForMessage(Event) + " is not an event's name");
+      Header.Events.emplace(Event);
+    }
 
     auto ReadFlag = [&](const YamlNode &Flag) {
       std::string Word = Flag.Text.lower();

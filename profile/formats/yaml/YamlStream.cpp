@@ -133,14 +133,14 @@ bool YamlStream::readNode(unsigned Depth) {
 const YamlNode *YamlStream::readValue() {
   Nodes.clear();
   Texts.Reset();
-  return readNode(0) ? Nodes.data() : nullptr;
+  ValueLine = line();
+  if (!readNode(0))
+    return nullptr;
+  ValueLine = UINT64_MAX;
+  return Nodes.data();
 }
 
-bool YamlStream::recover() {
-  if (TooDeep)
-    return false;
-  Lines.damage().skip(ProblemLine, "invalid YAML (" + Problem +
-                                       "); the entry around it is left out");
+bool YamlStream::restart() {
   for (bool HasLine = !AtEnd; HasLine; HasLine = pullLine()) {
     bool IsFunction = Line.ltrim().starts_with("- name:");
     bool IsTop = Line == "---" || Line.starts_with("header:") ||
@@ -156,6 +156,18 @@ bool YamlStream::recover() {
     return true;
   }
   return false;
+}
+
+bool YamlStream::recover() {
+  if (TooDeep)
+    return false;
+  uint64_t First = std::min(ProblemLine, std::exchange(ValueLine, UINT64_MAX));
+  bool Restarted = restart();
+  uint64_t Last = std::max(First, Lines.lineNumber() - Restarted);
+  Lines.damage().skip(ProblemLine, "invalid YAML (" + Problem + "); lines " +
+                                       Twine(First) + " to " + Twine(Last) +
+                                       " are left out");
+  return Restarted;
 }
 
 Error YamlStream::takeError() {

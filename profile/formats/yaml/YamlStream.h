@@ -58,6 +58,7 @@ private:
                     size_t *Given);
   bool pullLine();
   void start();
+  bool restart();
   bool readNode(unsigned Depth);
 
   LineReader &Lines;
@@ -66,6 +67,8 @@ private:
   /// The input's number for the parser's first line.
   uint64_t FirstLine = 1;
   uint64_t RestartLine = 0;
+  /// Where the value that is being read began.
+  uint64_t ValueLine = UINT64_MAX;
 
   llvm::StringRef Line;
   /// Text on its way to the parser.

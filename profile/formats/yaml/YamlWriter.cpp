@@ -10,7 +10,9 @@ using namespace llvm;
 namespace hotweave {
 
 std::string quoteYaml(StringRef Text) {
-  auto IsWordPart = [](char C) { return isAlnum(C) || C == '_' || C == '.'; };
+  auto IsWordPart = [](char C) {
+    return isAlnum(C) || StringRef("_.-").contains(C);
+  };
   if (!Text.empty() && (isAlpha(Text[0]) || Text[0] == '_') &&
       all_of(Text, IsWordPart) && !yaml::parseBool(Text) &&
       !Text.equals_insensitive("null"))
@@ -72,7 +74,8 @@ private:
         << '\n';
     key(2, "profile-flags") << "[ " << join(Flags, ", ") << " ]\n";
     key(2, "profile-origin") << quoteYaml(join(Header.Origins, "; ")) << '\n';
-    key(2, "profile-events") << quoteYaml(join(Header.Events, ",")) << '\n';
+    // BOLT's own writer puts commas here, which its reader refuses.
+    key(2, "profile-events") << quoteYaml(join(Header.Events, " ")) << '\n';
     key(2, "dfs-order") << toStringRef(Header.DepthFirstOrder) << '\n';
     key(2, "hash-func") << Header.HashFunction << '\n';
     writeExtra(2, Header.Extra);
