@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from . import compare_bench, rounds_bench, stale_bench, time_bench
+from . import compare_bench, merge_bench, rounds_bench, stale_bench, time_bench
 from .commands import run_attached
 from .experiment import WORKLOADS
 from .toolchain import CHECKOUT
@@ -14,6 +14,7 @@ BENCHMARKS = {
     "time": time_bench,
     "stale": stale_bench,
     "rounds": rounds_bench,
+    "merge": merge_bench,
 }
 # Programs in the build folder, which read their own options.
 NATIVE_BENCHMARKS = {
