@@ -3,7 +3,7 @@
 #include "profile/formats/Fdata.h"
 #include "profile/formats/LineReader.h"
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/Support/StringSaver.h"
+#include "llvm/Support/Allocator.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -49,7 +49,7 @@ private:
         Escaped += '\\';
       Escaped += C;
     }
-    return Known->second = StringSaver(Storage).save(Escaped);
+    return Known->second = StringRef(Escaped).copy(Storage);
   }
 
   raw_ostream &Out;
