@@ -1,11 +1,14 @@
 hotweave_add_library(HotweaveLayout
-  Estimator.cpp
   Evaluation.cpp
+  FlowCompletion.cpp
   FlowGraph.cpp
   FlowRepair.cpp
   FunctionOrder.cpp
   Graph.cpp
-  Planner.cpp)
+  Planner.cpp
+  inference/Estimator.cpp
+  inference/FunctionModel.cpp
+  inference/VisitSolver.cpp)
 target_link_libraries(HotweaveLayout PUBLIC HotweaveProfile)
 
 add_subdirectory(search)

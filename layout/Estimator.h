@@ -7,6 +7,9 @@
 
 namespace hotweave {
 
+/// Estimates are finer than counts: this many make one recorded branch.
+constexpr uint64_t EstimatesPerRecord = 10000;
+
 /// Sets every estimate in \p Bound from its samples and edges together. A
 /// profile without samples gets none.
 void estimateCounts(Profile &Bound);

@@ -1,4 +1,5 @@
 #include "layout/FunctionOrder.h"
+#include "layout/Estimator.h"
 #include "layout/Planner.h"
 #include "profile/Counts.h"
 #include "llvm/ADT/StringExtras.h"
@@ -16,8 +17,11 @@ static constexpr uint64_t LargestSize = uint64_t(1) << 30;
 
 uint64_t callCount(const FunctionProfile &Caller, const Call &Site,
                    uint64_t BlockCount) {
+  if (!Caller.EntryEstimate)
+    return Site.Count;
   // Samples see no calls, but a direct one is made whenever its block runs.
-  return Caller.EntryEstimate && Site.Count == 0 ? BlockCount : Site.Count;
+  return Site.Count ? SaturatingMultiply(Site.Count, EstimatesPerRecord)
+                    : BlockCount;
 }
 
 namespace {
