@@ -3,12 +3,10 @@
 // place in the graph is all that pairs it.
 
 #include "passes/BlockMatcher.h"
-#include "layout/FlowRepair.h"
+#include "layout/FlowCompletion.h"
 #include "passes/Fingerprint.h"
-#include "profile/Counts.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
-#include "llvm/Transforms/Utils/SampleProfileInference.h"
 #include <array>
 #include <cmath>
 #include <map>
@@ -19,10 +17,6 @@ using namespace llvm;
 namespace hotweave {
 
 static constexpr uint64_t Whole = ~uint64_t(0), PlaceOnly = 0;
-/// Minimum-cost flow grows faster than the square of the size.
-static constexpr size_t MaxNodesToInfer = 3000;
-/// Its sums are signed and unchecked, so counts are scaled to this.
-static constexpr double LargestInferredCount = 1e9;
 
 static std::unordered_map<uint64_t, uint32_t>
 nodesById(const FunctionProfile &Function) {
@@ -185,55 +179,6 @@ double BlockMatch::similarity() const {
   return double(Recognised) / std::max(NewOf.size(), OldOf.size());
 }
 
-/// Balances the known counts and gives the rest theirs, by minimum-cost flow.
-static void inferFlow(FlowGraph &Flow, const std::vector<bool> &NodeIsKnown,
-                      const std::vector<bool> &EdgeIsKnown) {
-  double Largest = 1;
-  for (const Graph::Node &Each : Flow.Nodes)
-    Largest = std::max(Largest, double(Each.Count));
-  double Scale = std::min(1.0, LargestInferredCount / Largest);
-  auto Scaled = [&](uint64_t Count) {
-    return toCount(std::ceil(Count * Scale));
-  };
-
-  // LLVM wants an entry that nothing jumps to, and an exit after each block.
-  FlowFunction Function;
-  uint64_t Entry = Flow.Nodes.size(), Exit = Entry + 1;
-  for (auto [Node, Each] : enumerate(Flow.Nodes))
-    Function.Blocks.push_back({Node, Scaled(Each.Count), !NodeIsKnown[Node]});
-  Function.Blocks.push_back(
-      {Entry, std::max<uint64_t>(Scaled(Flow.EntryCount), 1), false});
-  Function.Blocks.push_back({Exit});
-  Function.Entry = Entry;
-  for (auto [Position, Jump] : enumerate(Flow.Edges))
-    Function.Jumps.push_back(
-        {Jump.From, Jump.To, Scaled(Jump.Count), !EdgeIsKnown[Position]});
-  Function.Jumps.push_back({Entry, 0});
-  std::vector<uint32_t> Order = Flow.forwardOrder(), Rank(Order.size());
-  for (auto [Position, Node] : enumerate(Order))
-    Rank[Node] = Position;
-  for (uint32_t Node : Order) {
-    auto IsForward = [&](uint32_t Jump) {
-      return Rank[Flow.Edges[Jump].From] < Rank[Flow.Edges[Jump].To];
-    };
-    if (Node != 0 && none_of(Flow.In[Node], IsForward))
-      Function.Jumps.push_back(
-          {Entry, Node, 0, true, !Flow.IsLandingPad[Node]});
-    if (none_of(Flow.Out[Node], IsForward))
-      Function.Jumps.push_back({Node, Exit, 0, true, !Flow.Out[Node].empty()});
-  }
-  for (FlowJump &Jump : Function.Jumps) {
-    Function.Blocks[Jump.Source].SuccJumps.push_back(&Jump);
-    Function.Blocks[Jump.Target].PredJumps.push_back(&Jump);
-  }
-  applyFlowInference(Function);
-
-  for (auto [Node, Block] : zip(Flow.Nodes, Function.Blocks))
-    Node.Count = toCount(Block.Flow / Scale);
-  for (auto [Jump, Inferred] : zip(Flow.Edges, Function.Jumps))
-    Jump.Count = toCount(Inferred.Flow / Scale);
-}
-
 FlowGraph BlockMatch::transferCounts() const {
   FlowGraph Flow = NewFlow;
   Flow.EntryCount = OldFlow.EntryCount;
@@ -256,12 +201,8 @@ FlowGraph BlockMatch::transferCounts() const {
   bool SameShape = !is_contained(NodeIsKnown, false) &&
                    !is_contained(EdgeIsKnown, false) &&
                    Flow.Edges.size() == OldFlow.Edges.size();
-  if (SameShape)
-    return Flow;
-  if (Flow.Nodes.size() <= MaxNodesToInfer)
-    inferFlow(Flow, NodeIsKnown, EdgeIsKnown);
-  else
-    repairFlow(Flow);
+  if (!SameShape)
+    completeFlow(Flow, NodeIsKnown, EdgeIsKnown);
   return Flow;
 }
 
