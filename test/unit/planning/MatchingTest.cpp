@@ -1,0 +1,68 @@
+// Profiles of functions that have changed since.
+
+#include "layout/Planner.h"
+#include "passes/FunctionMatcher.h"
+#include "test/unit/planning/Sketch.h"
+#include <gtest/gtest.h>
+
+using namespace hotweave;
+using namespace hotweave::test;
+
+namespace {
+
+TEST(Matching, SameGraphKeepsItsCounts) {
+  Match Found = matchByName(diamond(0, 0), {diamond(3, 100)});
+  ASSERT_EQ(Found.Result, Outcome::Applied);
+  EXPECT_EQ(edgeCount(*Found.Flow, 0, 1), 3U);
+  EXPECT_EQ(edgeCount(*Found.Flow, 0, 2), 100U);
+}
+
+TEST(Matching, CountsFollowTheCodeAndNotTheId) {
+  FunctionProfile Present = diamond(0, 0);
+  std::swap(Present.Blocks[1].Fingerprint, Present.Blocks[2].Fingerprint);
+  Match Found = matchByName(Present, {diamond(0, 100)});
+  ASSERT_EQ(Found.Result, Outcome::AppliedStale);
+  EXPECT_EQ(planLayout(*Found.Flow).Order, (Nodes{0, 1, 3, 2}));
+}
+
+TEST(Matching, NewBlockOnTheHotPathIsInferred) {
+  FunctionProfile Present =
+      sketch("diamond", 0, 5, {{0, 1}, {0, 2}, {1, 3}, {2, 4}, {4, 3}});
+  Match Found = matchByName(Present, {diamond(0, 100)});
+  ASSERT_EQ(Found.Result, Outcome::AppliedStale);
+  EXPECT_EQ(planLayout(*Found.Flow).Order, (Nodes{0, 2, 4, 3, 1}));
+}
+
+TEST(Matching, PoorMatchIsLeftAlone) {
+  FunctionProfile Present = diamond(0, 0);
+  for (BlockProfile &Block : Present.Blocks)
+    Block.Fingerprint = ~Block.Fingerprint;
+  Match Found = matchByName(Present, {diamond(0, 100)});
+  EXPECT_EQ(Found.Result, Outcome::PoorMatch);
+  EXPECT_FALSE(Found.Flow);
+}
+
+TEST(Matching, RenamedFunctionNeedsNearlyTheSameCode) {
+  FunctionProfile Present = diamond(0, 0, "new_name");
+  EXPECT_EQ(matchRenamed(Present, {diamond(0, 100)}).Result,
+            Outcome::AppliedRenamed);
+  for (uint32_t Node : {1, 2})
+    Present.Blocks[Node].Fingerprint = ~Present.Blocks[Node].Fingerprint;
+  EXPECT_EQ(matchRenamed(Present, {diamond(0, 100)}).Result,
+            Outcome::NotProfiled);
+}
+
+TEST(Matching, AnyTwoGraphsGiveAPlanOrNone) {
+  unsigned Planned = 0;
+  for (uint64_t Seed = 0; Seed < 300; ++Seed) {
+    FunctionProfile Present = wildFunction(Seed + 1000);
+    Match Found = matchByName(Present, {wildFunction(Seed)});
+    if (!Found.Flow)
+      continue;
+    ++Planned;
+    EXPECT_EQ(planLayout(*Found.Flow).Order.size(), Present.Blocks.size());
+  }
+  EXPECT_GT(Planned, 100U);
+}
+
+} // namespace
