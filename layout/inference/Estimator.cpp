@@ -14,6 +14,11 @@ namespace hotweave {
 namespace {
 
 constexpr unsigned Rounds = 80;
+/// Damping flattens the misfit of huge counts, so a profile is scaled down to
+/// this many samples in its hottest function.
+constexpr double MostSamples = 1e5;
+/// Leaves the estimates of such a profile room below 2^64.
+constexpr double LargestScale = 1e8;
 /// How firmly a function's entries follow the counts of its call sites.
 constexpr double CallTrust = 2.5;
 /// An unsampled block is cold only if its count is low both outright and beside
@@ -25,11 +30,15 @@ constexpr double HotEntries = 0.025;
 class ProgramModel {
 public:
   explicit ProgramModel(Profile &Bound) {
+    double Most = MostSamples;
+    for (const FunctionProfile &Function : Bound.Functions)
+      Most = std::max<double>(Most, Function.sampleCount());
     std::map<FunctionName, size_t> ByName;
     for (FunctionProfile &Function : Bound.Functions)
       if (!Function.Blocks.empty()) {
         ByName.emplace(Function.Name, Members.size());
-        Members.push_back({Function, FunctionModel(Function)});
+        Members.push_back(
+            {Function, FunctionModel(Function, MostSamples / Most)});
       }
     for (auto [Caller, Each] : enumerate(Members))
       for (auto [Node, Block] : enumerate(Each.Function.Blocks))
@@ -62,7 +71,8 @@ public:
     for (Member &Each : Members) {
       storeRecords(Each);
       if (!recordsSayAll(Each))
-        addModel(Each, EstimatesPerRecord * std::max(Samples / Runs, 1.0));
+        addModel(Each, EstimatesPerRecord *
+                           std::clamp(Samples / Runs, 1.0, LargestScale));
     }
   }
 

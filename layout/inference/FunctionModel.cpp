@@ -40,17 +40,19 @@ static double damp(double Samples) {
   return std::log1p(Samples / Knee) / std::log1p(1 / Knee);
 }
 
-FunctionModel::FunctionModel(const FunctionProfile &Function)
+FunctionModel::FunctionModel(const FunctionProfile &Function,
+                             double SampleWeight)
     : Flow(recordedFlow(Function)), Solver(Flow), Odds(Flow.Edges.size(), 1),
       EdgeLogits(Flow.Edges.size()), Counts(Flow.Nodes.size()),
       Slopes(Flow.Nodes.size()) {
-  gatherEvidence(Function);
+  gatherEvidence(Function, SampleWeight);
   choosePriors();
 
   double Instructions = 1;
   for (const BlockProfile &Block : Function.Blocks)
     Instructions += Block.Samples.empty() ? 0 : Block.Instructions;
-  double Start = std::log((Function.sampleCount() + 0.01) / Instructions);
+  double Start =
+      std::log((Function.sampleCount() * SampleWeight + 0.01) / Instructions);
   Roots.push_back({0, {Start}});
   std::vector<bool> Reached(Flow.Nodes.size());
   Reached[0] = true;
@@ -62,11 +64,13 @@ FunctionModel::FunctionModel(const FunctionProfile &Function)
   }
 }
 
-void FunctionModel::gatherEvidence(const FunctionProfile &Function) {
+void FunctionModel::gatherEvidence(const FunctionProfile &Function,
+                                   double SampleWeight) {
   for (const BlockProfile &Block : Function.Blocks) {
     Evidence &Sum = Seen.emplace_back();
     for (const Sample &Site : Block.Samples)
-      (Site.Offset == 0 ? Sum.Head : Sum.Body) += damp(Site.Count);
+      (Site.Offset == 0 ? Sum.Head : Sum.Body) +=
+          damp(Site.Count * SampleWeight);
     Sum.BodyWidth = Block.Instructions > 1
                         ? std::pow(Block.Instructions - 1.0, WidthPower)
                         : 0;

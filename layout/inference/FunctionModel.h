@@ -17,8 +17,8 @@ namespace hotweave {
 /// number of runs in which an instruction catches about one sample.
 class FunctionModel {
 public:
-  /// \p Function must have a block.
-  explicit FunctionModel(const FunctionProfile &Function);
+  /// \p Function must have a block. Each sample counts as \p SampleWeight.
+  FunctionModel(const FunctionProfile &Function, double SampleWeight);
 
   /// Computes the counts from the present unknowns.
   void predict();
@@ -51,7 +51,7 @@ private:
     double Head = 0, Body = 0, BodyWidth = 0;
   };
 
-  void gatherEvidence(const FunctionProfile &Function);
+  void gatherEvidence(const FunctionProfile &Function, double SampleWeight);
   void choosePriors();
   void addSampleSlopes(std::vector<double> &EdgeSlopes);
 

@@ -45,6 +45,16 @@ TEST(Estimator, SamplesChooseTheSide) {
             (Nodes{0, 1, 3, 2}));
 }
 
+TEST(Estimator, AnyNumberOfSamplesChoosesTheSameSide) {
+  for (uint64_t Count = 1; Count; Count <<= 3) {
+    FunctionProfile Function = diamond(0, 0);
+    for (uint32_t Node : {0, 2, 3})
+      sampleEvenly(Function.Blocks[Node], Count);
+    FlowGraph Flow = estimated(Function);
+    EXPECT_GT(edgeCount(Flow, 0, 2) / 5, edgeCount(Flow, 0, 1)) << Count;
+  }
+}
+
 TEST(Estimator, UnsampledBlockBetweenSampledOnesIsHot) {
   FlowGraph Flow =
       estimated(sampled(sketch("f", 0, 3, {{0, 1}, {1, 2}}), {0, 2}));
