@@ -29,18 +29,19 @@ public:
     auto Times = static_cast<double>(Count);
     Total += Times;
     SeenOnce += Count == 1;
-    // The mean difference between the heads and tails of so many coins.
-    Difference += Count == 1 ? 1 : std::sqrt(2 * Times / numbers::pi);
+    // The roots of two random halves differ alike, whatever their size.
+    Roots += Count == 1 ? 1 : std::sqrt(2 * Times);
+    Difference += Count <= 1 ? Times : numbers::inv_sqrtpi;
   }
 
   Quality judge() const {
     if (Total == 0)
       return {0, 0};
-    return {1 - SeenOnce / Total, 1 - Difference / Total};
+    return {1 - SeenOnce / Total, 1 - Difference / Roots};
   }
 
 private:
-  double Total = 0, SeenOnce = 0, Difference = 0;
+  double Total = 0, SeenOnce = 0, Roots = 0, Difference = 0;
 };
 
 } // namespace
@@ -71,18 +72,20 @@ Quality judgeObservations(const Profile &Bound) {
 Quality judgeHalves(ArrayRef<std::array<double, 2>> Weights) {
   double FirstTotal = 0, SecondTotal = 0;
   for (auto [First, Second] : Weights) {
-    FirstTotal += First;
-    SecondTotal += Second;
+    FirstTotal += std::sqrt(First);
+    SecondTotal += std::sqrt(Second);
   }
   if (FirstTotal == 0 || SecondTotal == 0)
     return {0, 0};
-  double Shared = 0, Overlap = 0;
+  double Total = 0, Shared = 0, Overlap = 0;
   for (auto [First, Second] : Weights) {
+    Total += First + Second;
     if (First > 0 && Second > 0)
       Shared += First + Second;
-    Overlap += std::min(First / FirstTotal, Second / SecondTotal);
+    Overlap += std::min(std::sqrt(First) / FirstTotal,
+                        std::sqrt(Second) / SecondTotal);
   }
-  return {Shared / (FirstTotal + SecondTotal), Overlap};
+  return {Shared / Total, Overlap};
 }
 
 std::string describe(const RawProfile &Raw, const Quality &Judged) {

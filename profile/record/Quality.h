@@ -13,7 +13,8 @@ namespace hotweave {
 struct Quality {
   /// The estimated share of execution that passes through recorded places.
   double Coverage = 1;
-  /// The overlap of two halves of the recording.
+  /// The overlap of two halves of the recording, by the square roots of their
+  /// counts, so that a few hot loops do not decide it.
   double Agreement = 1;
   bool IsExact = false;
 

@@ -60,8 +60,8 @@ TEST(Quality, ComparesHalves) {
   EXPECT_DOUBLE_EQ(Same.Agreement, 1);
   EXPECT_FALSE(Same.wouldGainFromMore());
 
-  Quality Apart = judgeHalves({{60, 80}, {40, 0}, {0, 20}});
-  EXPECT_DOUBLE_EQ(Apart.Coverage, 0.7);
+  Quality Apart = judgeHalves({{36, 64}, {16, 0}, {0, 4}});
+  EXPECT_DOUBLE_EQ(Apart.Coverage, 100.0 / 120);
   EXPECT_DOUBLE_EQ(Apart.Agreement, 0.6);
   EXPECT_TRUE(Apart.wouldGainFromMore());
   EXPECT_TRUE(judgeHalves({{5, 0}}).wouldGainFromMore());
