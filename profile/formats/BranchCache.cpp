@@ -15,9 +15,10 @@ static constexpr size_t MaxEntries = size_t(1) << 19;
 static bool takeLastNumber(StringRef &Text, uint64_t &Value) {
   constexpr size_t MaxDigits = 19;
   size_t End = Text.size(), Start = End;
-  uint64_t Scale = 1;
-  for (Value = 0; Start != 0 && isDigit(Text[Start - 1]); Scale *= 10)
-    Value += Scale * (Text[--Start] - '0');
+  uint64_t Total = 0;
+  for (uint64_t Scale = 1; Start != 0 && isDigit(Text[Start - 1]); Scale *= 10)
+    Total += Scale * (Text[--Start] - '0');
+  Value = Total;
   if (Start == 0 || Start == End || End - Start > MaxDigits ||
       Text[Start - 1] != ' ')
     return false;
@@ -32,20 +33,55 @@ size_t BranchCache::find(XXH128_hash_t Places) const {
   return I;
 }
 
+bool BranchCache::split(StringRef Line, Slot &Parts) {
+  if (!takeLastNumber(Line, Parts.Count) ||
+      !takeLastNumber(Line, Parts.Mispredictions))
+    return false;
+  Parts.Places = xxh3_128bits(arrayRefFromStringRef(Line));
+  return true;
+}
+
+bool BranchCache::addIfKnown(const Slot &Parts) {
+  Slot &Known = Slots[find(Parts.Places)];
+  if (Known.isFree())
+    return false;
+  addCount(Known.Mispredictions, Parts.Mispredictions);
+  addCount(Known.Count, Parts.Count);
+  return true;
+}
+
 bool BranchCache::tryAdd(StringRef Line) {
   Missed.reset();
-  uint64_t Count = 0, Mispredictions = 0;
-  if (!takeLastNumber(Line, Count) || !takeLastNumber(Line, Mispredictions))
+  Slot Parts;
+  if (!split(Line, Parts))
     return false;
-  XXH128_hash_t Places = xxh3_128bits(arrayRefFromStringRef(Line));
-  Slot &Known = Slots[find(Places)];
-  if (Known.isFree()) {
-    Missed = Places;
-    return false;
+  if (addIfKnown(Parts))
+    return true;
+  Missed = Parts.Places;
+  return false;
+}
+
+LineSpan BranchCache::addKnownLines(StringRef Text) {
+  // Work done beyond an unknown line is lost, so batches start small.
+  constexpr size_t LargestBatch = 32;
+  Slot Batch[LargestBatch];
+  size_t Ends[LargestBatch];
+  LineSpan Done;
+  for (size_t Wanted = 2;; Wanted = std::min(2 * Wanted, LargestBatch)) {
+    size_t Size = 0;
+    for (size_t Start = Done.Bytes; Size < Wanted; Start = Ends[Size++]) {
+      size_t End = Text.find('\n', Start);
+      if (End == StringRef::npos || !split(Text.slice(Start, End), Batch[Size]))
+        break;
+      __builtin_prefetch(&Slots[Batch[Size].Places.low64 & (Slots.size() - 1)]);
+      Ends[Size] = End + 1;
+    }
+    size_t Added = 0;
+    while (Added < Size && addIfKnown(Batch[Added]))
+      Done = {Ends[Added++], Done.Lines + 1};
+    if (Added < Wanted)
+      return Done;
   }
-  addCount(Known.Mispredictions, Mispredictions);
-  addCount(Known.Count, Count);
-  return true;
 }
 
 void BranchCache::add(const BranchRecord &Record) {

@@ -7,6 +7,7 @@
 #define HOTWEAVE_PROFILE_FORMATS_BRANCHCACHE_H
 
 #include "profile/RawProfile.h"
+#include "profile/formats/LineReader.h"
 #include "llvm/Support/xxhash.h"
 #include <optional>
 
@@ -18,6 +19,9 @@ public:
 
   /// Counts \p Line if it is known places, then two plain numbers.
   bool tryAdd(llvm::StringRef Line);
+  /// Does the same for the lines that open \p Text, up to the first unknown
+  /// one. It is quicker, since it waits for many slots at once.
+  LineSpan addKnownLines(llvm::StringRef Text);
   /// Adds what the line that tryAdd last turned down was parsed into.
   void add(const BranchRecord &Record);
   /// Moves the counts to the profile, which is incomplete until then, and
@@ -34,6 +38,8 @@ private:
     bool isFree() const { return (Places.low64 | Places.high64) == 0; }
   };
 
+  static bool split(llvm::StringRef Line, Slot &Parts);
+  bool addIfKnown(const Slot &Parts);
   size_t find(llvm::XXH128_hash_t Places) const;
   void grow();
 

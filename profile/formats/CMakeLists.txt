@@ -18,6 +18,7 @@ hotweave_add_library(HotweaveMerge
   merge/Loader.cpp
   merge/Overlap.cpp
   merge/Traits.cpp
+  yaml/PlainEntry.cpp
   yaml/YamlReader.cpp
   yaml/YamlStream.cpp
   yaml/YamlSum.cpp

@@ -131,7 +131,7 @@ public:
       if (isBlank(Line.front()))
         Line = Line.ltrim();
       if (Cache && !HasSamples && Cache->tryAdd(Line))
-        ++Seen.Branches;
+        addKnownLines();
       else if (isDigit(Line.front()))
         parseRecord(Line);
       else if (!parseHeader(Line))
@@ -152,6 +152,13 @@ public:
   }
 
 private:
+  /// Where one line was known, more usually follow.
+  void addKnownLines() {
+    LineSpan Known = Cache->addKnownLines(Lines.ahead());
+    Lines.pass(Known);
+    Seen.Branches += 1 + Known.Lines;
+  }
+
   /// A header may come again, as in joined files. Returns false if the records
   /// after it cannot be summed with those before.
   bool parseHeader(StringRef Line) {

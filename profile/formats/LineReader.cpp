@@ -50,12 +50,9 @@ bool LineReader::readLine(StringRef &Line) {
     Line = In.buffered().take_front(End);
   else if (!readLineAcrossBuffers(Line))
     return false;
-  ++Number;
   Skipped = false;
   Padded = Line.size() > CleanBytes;
-  size_t Size = Line.size() + Terminated;
-  In.consume(Size);
-  CleanBytes -= std::min(CleanBytes, Size);
+  pass({Line.size() + Terminated, 1});
   return true;
 }
 
@@ -82,6 +79,18 @@ bool LineReader::next(StringRef &Line) {
   if (!std::exchange(Finished, true) && !Failure)
     noteEnd();
   return false;
+}
+
+StringRef LineReader::ahead(size_t Size) {
+  while (In.buffered().size() < Size && !Failure && fill())
+    ;
+  return In.buffered();
+}
+
+void LineReader::pass(LineSpan Sound) {
+  In.consume(Sound.Bytes);
+  CleanBytes -= std::min(CleanBytes, Sound.Bytes);
+  Number += Sound.Lines;
 }
 
 void LineReader::noteEnd() {

@@ -19,6 +19,12 @@ constexpr size_t MaxLineLength = size_t(4) << 20;
 /// A crash leaves whole disk blocks of NULs, so such a line may be longer.
 constexpr size_t MaxPaddingLength = size_t(256) << 20;
 
+/// Whole lines, with their line feeds.
+struct LineSpan {
+  size_t Bytes = 0;
+  uint64_t Lines = 0;
+};
+
 class LineReader {
 public:
   LineReader(InputStream &In, DamageLog &Damage) : In(In), Damage(Damage) {}
@@ -32,6 +38,13 @@ public:
   uint64_t lineNumber() const { return Number; }
   /// Whether the current line ended in a line feed.
   bool isTerminated() const { return Terminated; }
+
+  /// For readers with a quicker way through sound lines: the bytes after the
+  /// current line, at least \p Size if there are so many. If it has to read,
+  /// the current line is gone.
+  llvm::StringRef ahead(size_t Size = 0);
+  /// Moves past the start of ahead().
+  void pass(LineSpan Sound);
 
   /// Logs the current line as left out.
   void skip(const llvm::Twine &Cause);

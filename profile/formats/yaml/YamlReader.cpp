@@ -177,6 +177,9 @@ private:
       Doc.LastKey = Key;
       if (Key == "header")
         Doc.HeaderLine = Stream.line();
+      if (Key == "functions")
+        Stream.readPlainEntries(
+            [&](const YamlNode &Item) { readFunction(Item); });
       if (!Stream.advance() || !readSection(Key))
         return false;
     }

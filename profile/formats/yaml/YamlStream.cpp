@@ -1,12 +1,15 @@
 // The parser is fed whole lines only, so no value it gives was cut short.
 
 #include "profile/formats/yaml/YamlStream.h"
+#include "profile/formats/yaml/PlainEntry.h"
 #include "profile/formats/yaml/Yaml.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace hotweave {
+
+static constexpr StringLiteral FunctionsLine = "functions:";
 
 std::string YamlNode::toText() const {
   auto IsSafe = [](char C) {
@@ -71,7 +74,8 @@ int YamlStream::supply(void *Self, unsigned char *Space, size_t Size,
       return 0;
     S.Queue.assign(S.Lines.lineNumber() - Before - 1, '\n');
     S.Queue += S.Line;
-    S.Queue += '\n';
+    // libyaml looks four bytes ahead; see readPlainEntries.
+    S.Queue += S.Line == FunctionsLine ? "    \n" : "\n";
     S.Sent = 0;
   }
   *Given = S.Queue.copy(reinterpret_cast<char *>(Space), Size, S.Sent);
@@ -138,6 +142,26 @@ const YamlNode *YamlStream::readValue() {
     return nullptr;
   ValueLine = UINT64_MAX;
   return Nodes.data();
+}
+
+void YamlStream::readPlainEntries(function_ref<void(const YamlNode &)> Take) {
+  // Lines can be taken from under libyaml only if it has seen none of them.
+  if (AtEnd || line() != Lines.lineNumber() || Line != FunctionsLine ||
+      Parser.flow_level != 0)
+    return;
+  Line = "";
+  constexpr size_t UsualWindow = size_t(1) << 15;
+  for (size_t Window = UsualWindow; Window <= MaxLineLength; Window *= 2) {
+    StringRef Text = Lines.ahead(Window).take_front(Window);
+    if (auto Entry = parsePlainEntry(Text, Lines.lineNumber() + 1, Nodes)) {
+      Take(Nodes.front());
+      Lines.pass(*Entry);
+      FirstLine += Entry->Lines;
+      Window = UsualWindow / 2;
+    } else if (Text.size() < Window || !Text.starts_with(EntryOpening)) {
+      return;
+    }
+  }
 }
 
 bool YamlStream::restart() {

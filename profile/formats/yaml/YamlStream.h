@@ -45,6 +45,10 @@ public:
   /// lasts until the next call.
   const YamlNode *readValue();
 
+  /// At the key `functions`: reads as many of its first items as need no
+  /// libyaml, which then finds a list of the rest.
+  void readPlainEntries(llvm::function_ref<void(const YamlNode &)> Take);
+
   /// Stops the stream as a syntax error does. Returns false.
   bool reject(const llvm::Twine &Cause);
   /// Logs the error, and starts again at the next function or top-level key.

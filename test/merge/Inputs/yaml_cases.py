@@ -102,6 +102,17 @@ class Releases(MergeCase):
         ]:
             self.assertEqual(self.merged(text), clean)
 
+    def test_layouts_that_bolt_does_not_write(self):
+        parts = [function(name, fid, extra=PROBES) for fid, name in enumerate("fgh", 1)]
+        clean = self.merged(bolt_yaml(*parts))
+        for odd in [
+            parts[1].replace("name: g", 'name: "\\x67" # a comment'),
+            parts[1].replace("[ { bid: 1, cnt: 1 } ]", "\n        - bid: 1\n          cnt: 1"),
+            parts[1].replace("    nblocks", "\n    nblocks"),
+            parts[1].replace("exec: 1", "exec:\n      1"),
+        ]:
+            self.assertEqual(self.merged(bolt_yaml(parts[0], odd, parts[2])), clean)
+
     def test_joined_files(self):
         self.assertEqual(self.merged(PROFILE * 2), self.merged(PROFILE, PROFILE))
 
