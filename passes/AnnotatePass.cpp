@@ -52,7 +52,13 @@ public:
   }
 
   void store(Module &M) const {
-    if (Counts.empty())
+    // With entry counts, LLVM adds its own flag later, and aborts if there are
+    // two.
+    bool LlvmWillAddIt =
+        !M.getModuleFlag("CG Profile") &&
+        (M.getProfileSummary(/*IsCS=*/false) ||
+         any_of(M, [](const Function &F) { return F.hasProfileData(); }));
+    if (Counts.empty() || LlvmWillAddIt)
       return;
     LLVMContext &Context = M.getContext();
     SmallVector<Metadata *> Entries;
