@@ -1,4 +1,7 @@
+import glob
 import os
+import shutil
+import subprocess
 
 import lit.formats
 
@@ -22,3 +25,26 @@ config.substitutions += [
 ]
 if os.path.isdir(config.data_dir):
     config.available_features.add("public-data")
+
+# Programs from outside LLVM. A test that needs a missing one is unsupported.
+for program in ["ccache", "csmith", "qemu-aarch64"]:
+    if shutil.which(program):
+        config.available_features.add(program)
+if os.path.isdir("/usr/aarch64-linux-gnu/include/c++"):
+    config.available_features.add("aarch64-libraries")
+# Debugging needs the right to trace a child, which a sandbox may withhold.
+if shutil.which("gdb"):
+    trial = ["gdb", "-nx", "-batch", "-ex", "starti", "/bin/true"]
+    if subprocess.run(trial, capture_output=True).returncode == 0:
+        config.available_features.add("gdb-can-run")
+for clang in sorted(glob.glob("/usr/lib/llvm-*/bin/clang")):
+    if not os.path.samefile(os.path.dirname(clang), config.llvm_bin):
+        config.available_features.add("other-clang")
+        config.substitutions.append(("%other-clang", clang))
+        break
+
+config.environment["PYTHON"] = config.python
+config.substitutions += [
+    ("%utils", os.path.join(os.path.dirname(config.test_source_root), "utils")),
+    ("%relink", f"bash {config.test_source_root}/programs/Inputs/relink.sh"),
+]
