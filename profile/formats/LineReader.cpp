@@ -50,7 +50,7 @@ bool LineReader::readLine(StringRef &Line) {
     Line = In.buffered().take_front(End);
   else if (!readLineAcrossBuffers(Line))
     return false;
-  Skipped = false;
+  Judged = false;
   Padded = Line.size() > CleanBytes;
   pass({Line.size() + Terminated, 1});
   return true;
@@ -73,8 +73,12 @@ bool LineReader::next(StringRef &Line) {
     while (Size != 0 && isSpace(Line[Size - 1]))
       --Size;
     Line = Line.take_front(Size);
-    if (!Line.empty())
+    if (!Terminated && Line.contains('\r')) {
+      Damage.skip(Number, "lines end in a bare CR; convert them to LF");
+      Judged = true;
+    } else if (!Line.empty()) {
       return true;
+    }
   }
   if (!std::exchange(Finished, true) && !Failure)
     noteEnd();
@@ -96,7 +100,7 @@ void LineReader::pass(LineSpan Sound) {
 void LineReader::noteEnd() {
   if (Terminated && In.isCutOff())
     Damage.warn(Number + 1, "the compressed data is cut off");
-  else if (Terminated || Skipped)
+  else if (Terminated || Judged)
     return;
   else if (Padded)
     Damage.warn(Number, "the file ends in NUL bytes, so it may be cut off");
@@ -105,7 +109,7 @@ void LineReader::noteEnd() {
 }
 
 void LineReader::skip(const Twine &Cause) {
-  Skipped = true;
+  Judged = true;
   Damage.skip(Number, Terminated ? Cause : "the file is cut off: " + Cause);
 }
 

@@ -48,6 +48,8 @@ public:
 
   /// Logs the current line as left out.
   void skip(const llvm::Twine &Cause);
+  /// Says that the current line is whole, with or without a line feed.
+  void vouchForLine() { Judged = true; }
   DamageLog &damage() { return Damage; }
   /// A failed read or an exceeded limit. Ask once next() has returned false.
   llvm::Error takeError();
@@ -66,7 +68,8 @@ private:
   size_t CleanBytes = 0;
   bool Terminated = true;
   bool Padded = false;
-  bool Skipped = false;
+  /// Whether the current line was skipped or vouched for.
+  bool Judged = false;
   bool Finished = false;
 };
 

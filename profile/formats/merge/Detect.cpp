@@ -54,6 +54,8 @@ Format detectFormat(StringRef Start) {
     return Format::PerfData;
   if (holdsFdataRecord(Start))
     return Format::Fdata;
+  if (Start.contains("profile-version:"))
+    return Format::Yaml;
   if (looksLikePreAggregated(Start))
     return Format::PreAggregated;
   if (looksLikePerfScript(Start))

@@ -52,8 +52,11 @@ void YamlStream::start() {
 
 bool YamlStream::pullLine() {
   AtEnd = AtEnd || !Lines.next(Line);
-  if (!AtEnd && !Lines.isTerminated() && Line != "..." &&
-      !Line.ends_with("]")) {
+  if (AtEnd || Lines.isTerminated())
+    return !AtEnd;
+  if (Line == "...") {
+    Lines.vouchForLine();
+  } else if (!Line.ends_with("]")) {
     Lines.skip("its last line may be incomplete");
     AtEnd = true;
   }

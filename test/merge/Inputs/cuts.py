@@ -61,7 +61,7 @@ class Cuts(MergeCase):
         functions = [function("f", 1, 123, calls=[(2, 456)]), function("'g/1'", 2, 789)]
         text = bolt_yaml(*functions)
         good = bolt_yaml(function("f", 1, 1000))
-        for size in range(len(text)):
+        for size in range(len(text.rstrip())):
             with self.subTest(cut=text[:size]):
                 out, err = self.merge_cut(text[:size], good)
                 last_line = len(text[:size].splitlines()) or 1

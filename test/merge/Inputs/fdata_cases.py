@@ -108,6 +108,9 @@ class Damage(MergeCase):
             out = self.damaged(f"{RECORD}{EDGE} 0 {count}\n", 2, cause, 1)
             self.assertEqual(out, GOOD + RECORD)
 
+    def test_bare_carriage_returns(self):
+        self.assertEqual(self.damaged((RECORD * 2).replace("\n", "\r"), 1, "bare CR", 1), GOOD)
+
     def test_lost_header(self):
         self.assertEqual(self.damaged("1 f 0 1\n", 1, "needs a 'no_lbr'", 1), GOOD)
 

@@ -57,6 +57,11 @@ class Sums(MergeCase):
         out = self.warned([bolt_yaml(function(count=2**64 - 1)), PROFILE], "counts saturated")
         self.assertEqual(squeeze(out), squeeze(bolt_yaml(function(count=2**63 - 1))))
 
+    def test_names_beyond_ascii(self):
+        once = self.merged(bolt_yaml(function("'größe'")))
+        twice = self.merged(once, bolt_yaml(function("größe")))
+        self.assertEqual(names(twice), ['"gr\\xF6\\xDFe"'])
+
     def test_unused_keys_survive(self):
         text = with_table(bolt_yaml(function(extra=PROBES), new_key="{ a: 1 }"), "0xAB")
         out = squeeze(self.merged(text, PROFILE, text))
@@ -96,6 +101,7 @@ class Releases(MergeCase):
             PROFILE.replace("\n", "\n\n"),
             PROFILE.removeprefix("---\n"),
             PROFILE.removeprefix("---\n").removesuffix("...\n"),
+            PROFILE.rstrip(),
             PROFILE.replace("ab12", "AB12"),
             "\ufeff" + PROFILE,
             "# a comment\n" + PROFILE,
@@ -181,6 +187,10 @@ class Damage(MergeCase):
         text = self.around(function("'g", 2))
         out = self.damaged(text, 42, "lines 22 to 42 are left out", 1, PROFILE)
         self.assertEqual(names(out), ["f"])
+
+    def test_text_before_the_profile(self):
+        out = self.damaged("```yaml\n" + self.around(""), 1, "invalid YAML", 1, PROFILE)
+        self.assertEqual(names(out), ["f", "h"])
 
     def test_bad_header(self):
         text = bolt_yaml(function("g"), hash_func="md5")
