@@ -93,9 +93,9 @@ class Control(unittest.TestCase):
         job.terminate()
         self.finish(job, signal.SIGTERM)
 
-    def attach(self, server, *options):
-        recorder = self.start([*self.record, "--pid", str(server), "--overhead=300", *options])
-        until(lambda: status(server, "TracerPid") != "0")
+    def attach(self, server):
+        recorder = self.start([*self.record, "--pid", str(server), "--overhead=300"])
+        until(lambda: status(server, "State") == "t")
         return recorder
 
     def test_attaching_includes_children_and_detaches(self):
@@ -110,14 +110,14 @@ class Control(unittest.TestCase):
 
     def test_duration(self):
         _, server = self.serve()
-        subprocess.run([*self.record, "--pid", str(server), "--duration=1"], check=True)
+        options = ["--duration=1", "--overhead=100", "--max-pause=50"]
+        subprocess.run([*self.record, "--pid", str(server), *options], check=True)
         self.check_profile()
 
     def test_killing_the_recorder_frees_the_program(self):
         job, server = self.serve()
         for turn in range(8):
             recorder = self.attach(server)
-            until(lambda: status(server, "State") == "t")
             (worker,) = children(recorder.pid)
             os.kill(worker if turn % 2 else recorder.pid, signal.SIGKILL)
             recorder.communicate()
@@ -139,4 +139,5 @@ class Control(unittest.TestCase):
         self.assertIn(b"ended by 2", shown)
 
 
+signal.signal(signal.SIGTSTP, signal.SIG_DFL)
 unittest.main()

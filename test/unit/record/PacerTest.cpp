@@ -74,7 +74,7 @@ TEST(Quality, TakesWhatWasSeenOnceForWhatWasMissed) {
   Raw.add(SampleRecord{{true, "g", 0}, 75});
   EXPECT_DOUBLE_EQ(judgeObservations(Raw).Coverage, 0.75);
   EXPECT_TRUE(judgeObservations(Raw).wouldGainFromMore());
-  Raw.add(SampleRecord{{true, "g", 0}, 9900});
+  Raw.add(SampleRecord{{true, "g", 0}, 999900});
   EXPECT_FALSE(judgeObservations(Raw).wouldGainFromMore());
 }
 
