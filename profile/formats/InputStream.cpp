@@ -65,8 +65,6 @@ std::unique_ptr<InputStream> InputStream::fromMemory(StringRef Name,
 }
 
 Expected<bool> InputStream::fill() {
-  // Small enough to be still in the cache when it is parsed.
-  constexpr size_t ChunkSize = size_t(1) << 16;
   if (AtEnd)
     return false;
   if (Start != 0)

@@ -21,6 +21,10 @@ public:
                                                  llvm::StringRef Bytes);
   virtual ~InputStream() = default;
 
+  /// How much to read at a time. The default is small enough to be still in
+  /// the cache when it is parsed.
+  size_t ChunkSize = size_t(1) << 16;
+
   llvm::StringRef name() const { return Name; }
   /// What is read and not yet consumed. It lasts until more is read.
   llvm::StringRef buffered() const {

@@ -15,7 +15,10 @@ void require(bool Holds, const llvm::Twine &Claim);
 
 struct TextInput {
   explicit TextInput(llvm::StringRef Text)
-      : In(InputStream::fromMemory("input", Text)), Lines(*In, Damage) {}
+      : In(InputStream::fromMemory("input", Text)), Lines(*In, Damage) {
+    // So that short inputs have lines across buffers too.
+    In->ChunkSize = 128;
+  }
 
   std::unique_ptr<InputStream> In;
   DamageLog Damage{"input"};
