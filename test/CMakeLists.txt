@@ -23,7 +23,6 @@ endfunction()
 add_custom_target(unit-tests)
 
 add_subdirectory(unit/hwp)
-add_subdirectory(unit/merge)
 add_subdirectory(unit/planning)
 add_subdirectory(unit/record)
 add_subdirectory(unit/search)

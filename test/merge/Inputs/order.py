@@ -61,3 +61,9 @@ class Order(MergeCase):
         self.write(**{name: "1 f 0 1 g 0 0 1\n" * (999 - 50 * n) + "1 f" for n, name in enumerate(FILES)})
         _, err = self.hotweave("merge", "--jobs=8", *FILES)
         self.assertEqual([line.split(":")[2].strip() for line in err.splitlines()[:-1]], FILES)
+
+    def test_more_records_than_a_thread_keeps(self):
+        lines = [f"1 f {n:x} 1 g 0 0 1\n" for n in range(1_100_000)]
+        self.write(a="".join(lines))
+        expected = "".join(lines).replace("1\n", "3\n")
+        self.assertTrue(self.merge("--jobs=2", "a", "a", "a") == expected)
