@@ -28,6 +28,7 @@ namespace {
 struct DigestParser : cl::parser<std::string> {
   using parser::parser;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   bool parse(cl::Option &Self, StringRef, StringRef Text, std::string &Value) {
     Value = Text;
     // `hotweave flags` ends the digest with the hash of the file that it saw.

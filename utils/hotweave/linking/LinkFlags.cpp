@@ -19,7 +19,8 @@ using Words = std::vector<std::string>;
 static std::string absolute(const Twine &Path) {
   SmallString<256> Full;
   Path.toVector(Full);
-  sys::fs::make_absolute(Full);
+  // Without a working folder, the path as given is the best there is.
+  std::ignore = sys::fs::make_absolute(Full);
   sys::path::remove_dots(Full);
   return std::string(Full);
 }
