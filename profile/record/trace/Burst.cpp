@@ -106,7 +106,8 @@ Burst::Progress Burst::advance(pid_t Thread, const Registers &State,
   for (uint64_t At = RunStart; Steps < BurstLength; ++Steps) {
     if (Steps >= NextReview && !isWorthGoingOn())
       break;
-    if (Steps % ClockInterval == 0 && (RanOutOfTime = Clock::now() >= Deadline))
+    RanOutOfTime = Steps % ClockInterval == 0 && Clock::now() >= Deadline;
+    if (RanOutOfTime)
       break;
     uint8_t Window[Simulator::WindowSize] = {};
     const uint8_t *Code = Window;

@@ -147,7 +147,9 @@ bool Tracee::onStop(int Status, BurstTools &Tools, CodeMapReader &Maps,
   if (Status != CallStop && Status != InterruptStop)
     return release(*State, isSignalStop(Status) ? Status : 0);
 
-  if (!IsHurried && (Rest = Transfer::remainderOf(Thread, *State))) {
+  if (!IsHurried)
+    Rest = Transfer::remainderOf(Thread, *State);
+  if (Rest) {
     Current.reset();
     Rest->issue(Thread);
     return resumeUntil(CallEntry);

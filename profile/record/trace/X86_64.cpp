@@ -696,9 +696,9 @@ bool X86Simulator::runString(const Instruction &Next) {
   if (Count > LongestString / Width)
     return false;
   bool Moves = Next.Does == Action::MoveString;
-  uint64_t Chunk[32];
-  for (size_t At = 0; At < sizeof Chunk; At += Width)
-    std::memcpy(reinterpret_cast<char *>(Chunk) + At, &State[Rax], Width);
+  char Chunk[256];
+  for (size_t At = 0; At < std::size(Chunk); At += Width)
+    std::memcpy(Chunk + At, &State[Rax], Width);
   // A move onto its own source repeats what it has just written.
   size_t Stride =
       Moves && State[Rdi] - State[Rsi] < sizeof Chunk ? Width : sizeof Chunk;

@@ -15,13 +15,14 @@ struct Outcome {
 
 /// A program that runs for \p Length seconds, whose bursts want 0.1 to 3 ms.
 Outcome pace(const TraceSettings &Settings, double Length) {
-  std::mt19937 Random(1);
+  std::mt19937 Random(1); // NOLINT(bugprone-random-generator-seed)
   auto Chance = [&] { return Random() / 4294967296.0; };
   Pacer Pace(Settings);
   Outcome Result;
   for (double Ran = 0;;) {
     Seconds Gap = Pace.nextGap(Chance());
-    if ((Ran += Gap.count()) > Length || Pace.allowedPause().count() <= 0)
+    Ran += Gap.count();
+    if (Ran > Length || Pace.allowedPause().count() <= 0)
       break;
     Pace.noteBurst(Gap);
     Pace.notePause(

@@ -5,6 +5,7 @@
 #include "gtest/gtest.h"
 #include <cmath>
 #include <csignal>
+#include <random>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
@@ -103,8 +104,9 @@ TEST_F(SimulatorTest, FollowsTheCLibrary) {
     int Size = snprintf(Text, sizeof Text, "%ld %.9g %Lf", ++PerThread,
                         std::exp(Sink + 1.5), 1.0L / (Sink + 3));
     memset(Text + Size, 'x', 2500);
-    memmove(Copy + 1, Text, strlen(Text));
-    Sink = strtod(strchr(Copy + 1, ' '), nullptr) + strcmp(Text, Copy + 1);
+    memmove(Copy + 1, Text, strlen(Text) + 1);
+    Sink =
+        strtod(strchr(Copy + 1, ' '), nullptr) + (strcmp(Text, Copy + 1) != 0);
     Sink = Sink > 4 ? 0 : std::sin(Sink);
   };
   Body();
@@ -169,6 +171,32 @@ TEST_F(SimulatorTest, LeavesTheThreadAsItWas) {
   EXPECT_EQ(Value, 1);
   EXPECT_EQ(Sink, 1);
   EXPECT_EQ(Registers::read(Child)->Values.rip, Start);
+}
+
+/// A burst that saw torn memory may jump into anything.
+TEST_F(SimulatorTest, SurvivesArbitraryBytes) {
+  const std::string Openings[] = {
+      "",         "\x48",         "\x66",     "\x67", "\x0f",
+      "\xf3\x0f", "\x66\x0f\x38", "\x0f\x01", "\xc5", "\xc4\xe2",
+      "\x62\xf1", "\x62\xf4",     "\xd5",     "\x8f"};
+  std::mt19937 Random(1); // NOLINT(bugprone-random-generator-seed)
+  start([] {});
+  Registers State = *Registers::read(Child);
+  State.Values.rax = State.Values.rbx = State.Values.rsi = State.Values.rdi =
+      State.Values.rsp;
+  State.Values.rcx = 3;
+  PerThread = 42;
+  constexpr unsigned Rounds = 20000;
+  unsigned Ran = 0;
+  for (unsigned Round = 0; Round < Rounds; ++Round) {
+    uint8_t Code[Simulator::WindowSize];
+    std::generate(Code, std::end(Code), std::ref(Random));
+    llvm::copy(Openings[Round % std::size(Openings)], Code);
+    ASSERT_TRUE(Processor->load(Child, State));
+    Ran += Processor->step(Code) != Simulator::Stuck;
+  }
+  EXPECT_GT(Ran, Rounds / 10);
+  EXPECT_EQ(PerThread, 42);
 }
 
 #define STOPS_AT(Text)                                                         \

@@ -188,8 +188,10 @@ openBinaries(const Workload &Work) {
     if (Cause && BinaryPaths.empty())
       return failure(toString(std::move(Cause)) +
                      "; --binary names the file to profile");
-    if (Cause || (Cause = checkWritable(**File)))
+    if (Cause)
       return Cause;
+    if (Error Unwritable = checkWritable(**File))
+      return Unwritable;
     Files.push_back(std::move(*File));
   }
   return Files;
