@@ -79,7 +79,8 @@ static bool haveSameBlocks(const FunctionProfile &A, const FunctionProfile &B) {
 LayoutCost evaluateLayout(const Profile &Guide, const Profile &Reference) {
   std::map<std::pair<FunctionName, uint64_t>, const FunctionProfile *> Unplaced;
   for (const FunctionProfile &Function : Reference.Functions)
-    if (Function.ran() && !(Function.Flags & FunctionProfile::Unmapped))
+    if (Function.ran() && !isOpaque(Function) &&
+        !(Function.Flags & FunctionProfile::Unmapped))
       Unplaced[{Function.Name, Function.graphHash()}] = &Function;
 
   Text Program;

@@ -1,5 +1,7 @@
 #include "layout/FlowGraph.h"
 #include "layout/FlowRepair.h"
+#include "layout/inference/VisitSolver.h"
+#include "profile/Counts.h"
 #include "llvm/ADT/STLExtras.h"
 #include <unordered_map>
 
@@ -9,6 +11,10 @@ namespace hotweave {
 
 /// Added to each of the compiler's probabilities, so that none is zero.
 static constexpr double LeastProbability = 1e-4;
+/// Over an even share: below this lie `__builtin_expect` and calls that abort.
+static constexpr double ImplausibleOdds = 0.002;
+/// A guessed loop must not outweigh the code that was measured.
+static constexpr double MostGuessedRuns = 4;
 
 FlowGraph::FlowGraph(const FunctionProfile &Function)
     : Out(Function.Blocks.size()), In(Function.Blocks.size()) {
@@ -84,11 +90,45 @@ FlowGraph recordedFlow(const FunctionProfile &Function) {
   return Flow;
 }
 
+bool isOpaque(const FunctionProfile &Function) {
+  return Function.EntryCount && Function.branchCount() == Function.EntryCount &&
+         Function.Blocks.size() > 1;
+}
+
+/// The counts that the compiler's odds give. Only what it holds to be all but
+/// impossible is cold.
+static FlowGraph guessedFlow(const FunctionProfile &Function) {
+  FlowGraph Flow(Function);
+  Flow.Nodes.front().Count = Flow.EntryCount = Function.EntryCount;
+  VisitSolver Solver(Flow);
+  Solver.setProbabilities(Flow.Probability);
+  std::vector<double> Visits(Flow.Nodes.size());
+  Visits.front() = Function.EntryCount;
+  Solver.spreadForward(Visits);
+  std::vector<bool> IsPlausible(Flow.Nodes.size());
+  IsPlausible.front() = true;
+  for (uint32_t Node : Flow.forwardOrder())
+    for (uint32_t Position : Flow.Out[Node]) {
+      Graph::Edge &Jump = Flow.Edges[Position];
+      double Odds = Flow.Probability[Position];
+      if (!IsPlausible[Node] || Odds * Flow.Out[Node].size() < ImplausibleOdds)
+        continue;
+      IsPlausible[Jump.To] = true;
+      Jump.Count = std::max<uint64_t>(
+          toCount(std::min(Visits[Node], MostGuessedRuns * Flow.EntryCount) *
+                  Odds),
+          1);
+    }
+  Flow.raiseNodeCounts();
+  return Flow;
+}
+
 FlowGraph flowOf(const FunctionProfile &Function) {
   FlowGraph Flow =
       Function.EntryEstimate
           ? withCounts(Function, Function.EntryEstimate, &Successor::Estimate)
-          : recordedFlow(Function);
+      : isOpaque(Function) ? guessedFlow(Function)
+                           : recordedFlow(Function);
   // Whatever the estimates say, a block that caught a sample did run.
   for (auto [Node, Block] : zip(Flow.Nodes, Function.Blocks))
     if (Node.Count == 0)

@@ -29,10 +29,15 @@ struct FlowGraph : Graph {
   std::vector<bool> IsLandingPad;
 };
 
+/// Whether records saw the function entered, and nothing of its inside, as for
+/// one that `llvm-bolt` could not instrument.
+bool isOpaque(const FunctionProfile &Function);
+
 /// The counts of the branch records alone, with their gaps filled.
 FlowGraph recordedFlow(const FunctionProfile &Function);
 
-/// The best counts known: the estimates where there are any, else recordedFlow.
+/// The best counts known: the estimates where there are any, else recordedFlow,
+/// or the compiler's guess if records show only entries.
 FlowGraph flowOf(const FunctionProfile &Function);
 
 } // namespace hotweave

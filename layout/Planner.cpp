@@ -12,6 +12,8 @@ namespace hotweave {
 
 /// A smaller cold part saves less than the far jump to it costs.
 static constexpr uint64_t MinColdBytes = 8;
+/// Rarer blocks, such as first-call set-up, only dilute the hot part.
+static constexpr uint64_t EntriesPerColdRun = 10000;
 /// A loop is aligned if it is jumped back to this many times for each time
 /// that the function is entered or the padding is run through.
 static constexpr double MinTripsToAlign = 8;
@@ -86,7 +88,7 @@ Plan planLayout(const FlowGraph &Flow, const PlanSettings &Settings) {
   Layout.Order = concatenate(Layout.Chains);
   std::vector<bool> IsCold;
   for (const Graph::Node &Each : Flow.Nodes)
-    IsCold.push_back(Each.Count == 0);
+    IsCold.push_back(Each.Count <= Flow.EntryCount / EntriesPerColdRun);
   split(Flow, Settings, std::move(IsCold), Layout);
   alignLoops(Flow, Layout);
   return Layout;

@@ -18,10 +18,11 @@ TEST(Planner, HotSideFallsThroughAndUnrunSideIsSplit) {
   EXPECT_EQ(Layout.HotCount, 3U);
 }
 
-TEST(Planner, SideThatRanOnceStaysInTheFunction) {
+TEST(Planner, SideThatRanIsSplitOnlyIfVeryRare) {
   Plan Layout = planLayout(flowOf(diamond(1, 100)));
   EXPECT_EQ(Layout.Order, (Nodes{0, 2, 3, 1}));
   EXPECT_EQ(Layout.HotCount, 4U);
+  EXPECT_EQ(planLayout(flowOf(diamond(1, 100000))).HotCount, 3U);
 }
 
 TEST(Planner, PinnedBlockIsNotSplit) {
@@ -42,6 +43,14 @@ TEST(Planner, AllZeroProfileChangesNothing) {
   Plan Layout = planLayout(flowOf(diamond(0, 0)));
   EXPECT_EQ(Layout.Order, (Nodes{0, 1, 2, 3}));
   EXPECT_EQ(Layout.HotCount, 4U);
+}
+
+TEST(Planner, EntriesAloneSplitOnlyWhatTheCompilerRulesOut) {
+  FunctionProfile Function = diamond(0, 0);
+  Function.EntryCount = 1000;
+  EXPECT_EQ(planLayout(flowOf(Function)).HotCount, 4U);
+  Function.Blocks[0].Successors[0].Probability = 1;
+  EXPECT_EQ(planLayout(flowOf(Function)).HotCount, 3U);
 }
 
 TEST(Planner, AlignsOnlyLoopsThatRepeat) {
