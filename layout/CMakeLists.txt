@@ -3,6 +3,7 @@ hotweave_add_library(HotweaveLayout
   FlowCompletion.cpp
   FlowGraph.cpp
   FlowRepair.cpp
+  Footprint.cpp
   FunctionOrder.cpp
   Graph.cpp
   Planner.cpp

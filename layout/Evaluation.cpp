@@ -1,4 +1,5 @@
 #include "layout/Evaluation.h"
+#include "layout/Footprint.h"
 #include "layout/FunctionOrder.h"
 #include "layout/Planner.h"
 #include "profile/Counts.h"
@@ -12,9 +13,7 @@ using namespace llvm;
 namespace hotweave {
 namespace {
 
-constexpr uint64_t LineBytes = 64, PageBytes = 4096, FunctionAlignment = 16;
-constexpr uint64_t ColdBase = uint64_t(1) << 50, LargestBlock = 1 << 20;
-constexpr double CoveredShare = 0.99;
+constexpr uint64_t FunctionAlignment = 16, ColdBase = uint64_t(1) << 50;
 
 /// Places functions one after another and counts the fetches from each line.
 class Text {
@@ -33,38 +32,19 @@ public:
   uint64_t hotEnd() const { return HotEnd; }
 
   LayoutCost cost() {
-    Cost.CacheLines = unitsToCover(LineBytes);
-    Cost.Pages = unitsToCover(PageBytes);
+    Cost.CacheLines = Fetches.unitsToCover(Footprint::LineBytes);
+    Cost.Pages = Fetches.unitsToCover(Footprint::PageBytes);
     return Cost;
   }
 
 private:
   void append(const Graph::Node &Block, uint64_t &End) {
-    uint64_t Begin = End;
-    End += std::min(Block.Size, LargestBlock);
-    if (Block.Count == 0 || End == Begin)
-      return;
-    for (uint64_t Line = Begin / LineBytes; Line * LineBytes < End; ++Line)
-      Fetches[Line] = std::max(Fetches[Line], double(Block.Count));
-  }
-
-  uint64_t unitsToCover(uint64_t UnitBytes) const {
-    std::map<uint64_t, double> ByUnit;
-    double Total = 0;
-    for (auto [Line, Count] : Fetches) {
-      ByUnit[Line * LineBytes / UnitBytes] += Count;
-      Total += Count;
-    }
-    auto Counts = to_vector(make_second_range(ByUnit));
-    sort(Counts, std::greater<>());
-    uint64_t Units = 0;
-    for (double Covered = 0; Covered < CoveredShare * Total; ++Units)
-      Covered += Counts[Units];
-    return Units;
+    Fetches.add(End, Block.Size, Block.Count);
+    End += std::min(Block.Size, Footprint::LargestBlock);
   }
 
   uint64_t HotEnd = 0, ColdEnd = ColdBase;
-  std::map<uint64_t, double> Fetches;
+  Footprint Fetches;
   LayoutCost Cost;
 };
 
@@ -98,7 +78,7 @@ LayoutCost evaluateLayout(const Profile &Guide, const Profile &Reference) {
   uint64_t HotBytes = Program.hotEnd();
   for (const FunctionProfile *Function : make_second_range(Unplaced)) {
     FlowGraph Counts = flowOf(*Function);
-    Program.place(Counts, planUnchanged(Counts), PageBytes);
+    Program.place(Counts, planUnchanged(Counts), Footprint::PageBytes);
   }
   LayoutCost Cost = Program.cost();
   Cost.HotBytes = HotBytes;

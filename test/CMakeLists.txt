@@ -22,6 +22,7 @@ function(hotweave_add_unit_test name)
 endfunction()
 add_custom_target(unit-tests)
 
+hotweave_add_unit_test(IntervalTests unit/IntervalTest.cpp)
 add_subdirectory(unit/hwp)
 add_subdirectory(unit/planning)
 add_subdirectory(unit/record)

@@ -205,6 +205,10 @@ static Error noteUncounted(const Binary &File, const RawProfile &Counts,
   return Error::success();
 }
 
+Error checkInstrumenting() {
+  return Subprocess::run({HOTWEAVE_BOLT, "--version"}).takeError();
+}
+
 Expected<Recording> recordExact(Workload &Work, BinaryList Files) {
   ScratchFolder Scratch;
   if (Error Cause = Scratch.create("hotweave", fs::owner_all | fs::all_exe))

@@ -42,6 +42,7 @@ llvm::Expected<Recording> recordExact(Workload &Work, BinaryList Files);
 
 /// These fail, giving the reason, where the mode cannot work.
 llvm::Error checkBranchStacks();
+llvm::Error checkInstrumenting();
 llvm::Error checkTracing(const Workload &Work);
 
 } // namespace hotweave

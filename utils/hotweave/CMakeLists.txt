@@ -3,8 +3,9 @@ hotweave_add_executable(hotweave
   Subcommand.cpp
   LIBRARIES HotweaveLayout)
 set_property(SOURCE Main.cpp PROPERTY COMPILE_DEFINITIONS HOTWEAVE_VERSION="${PROJECT_VERSION}")
-install(TARGETS hotweave)
 
 add_subdirectory(linking)
 add_subdirectory(merging)
+add_subdirectory(optimizing)
 add_subdirectory(recording)
+add_subdirectory(reporting)

@@ -46,14 +46,6 @@ static cl::list<std::string>
     PluginOptions("plugin-option", cl::sub(Command), cl::value_desc("option"),
                   cl::desc("Pass an option to the plugin"));
 
-/// Whether no shell or Makefile would split or expand \p Word.
-static bool isPlainWord(StringRef Word) {
-  return all_of(Word, [](char Each) {
-    return isAlnum(Each) || !isASCII(Each) ||
-           StringRef("+,-./:=@_~%").contains(Each);
-  });
-}
-
 static Error writeResponseFile(ArrayRef<std::string> Flags) {
   return writeOutput(ResponseFile, [&](raw_ostream &Out) {
     for (StringRef Flag : Flags) {

@@ -25,9 +25,20 @@ static std::string absolute(const Twine &Path) {
   return std::string(Full);
 }
 
-Expected<std::string> findPlugin() {
+bool isPlainWord(StringRef Word) {
+  return all_of(Word, [](char Each) {
+    return isAlnum(Each) || !isASCII(Each) ||
+           StringRef("+,-./:=@_~%").contains(Each);
+  });
+}
+
+std::string ownExecutable() {
   static char Anchor;
-  std::string Self = sys::fs::getMainExecutable("hotweave", &Anchor);
+  return sys::fs::getMainExecutable("hotweave", &Anchor);
+}
+
+Expected<std::string> findPlugin() {
+  std::string Self = ownExecutable();
   std::string Plugin = (sys::path::parent_path(sys::path::parent_path(Self)) +
                         "/lib/Hotweave.so")
                            .str();

@@ -43,6 +43,11 @@ struct FlagRequest {
 llvm::Expected<std::vector<std::string>>
 prepareFlags(const FlagRequest &Request);
 
+/// Whether no shell or Makefile would split or expand \p Word.
+bool isPlainWord(llvm::StringRef Word);
+
+std::string ownExecutable();
+
 /// The plugin that belongs to this executable.
 llvm::Expected<std::string> findPlugin();
 

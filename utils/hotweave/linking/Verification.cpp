@@ -3,6 +3,7 @@
 #include "profile/binding/FunctionNames.h"
 #include "utils/hotweave/linking/BoundProfiles.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include <map>
 #include <set>
 
@@ -88,12 +89,16 @@ Expected<std::vector<Verdict>> verifyLayout(const Profile &Bound,
     if (Share == 0)
       continue;
     std::vector<Verdict> Options;
+    const FunctionProfile &Profiled = Function;
+    auto Consider = [&](const PlacedFunction &Placed) {
+      Options.emplace_back(judge(Placed, Profiled)).Address = Placed.Address;
+    };
     for (auto [Name, Placed] :
          make_range(Claims.equal_range(Function.Name.hash())))
-      Options.push_back(judge(*Placed, Function));
+      Consider(*Placed);
     for (const FunctionNames::Bearer &Named :
          Names.bearersOf(Function.Name.Name))
-      Options.push_back(judge(Map->functions()[Named.Function], Function));
+      Consider(Map->functions()[Named.Function]);
     Options.push_back(skipped("not in the binary: removed, inlined or renamed",
                               Claims.empty() ? WrongProfile : OtherFlags));
     Verdict &Best = Verdicts.emplace_back(*min_element(
@@ -103,6 +108,54 @@ Expected<std::vector<Verdict>> verifyLayout(const Profile &Bound,
   }
   stable_sort(Verdicts, [](auto &A, auto &B) { return A.Share > B.Share; });
   return Verdicts;
+}
+
+std::array<Total, 3> totalsOf(ArrayRef<Verdict> Verdicts) {
+  std::array<Total, 3> Sums;
+  for (const Verdict &Each : Verdicts) {
+    Sums[Each.Status].Share += Each.Share;
+    ++Sums[Each.Status].Functions;
+  }
+  return Sums;
+}
+
+void printTotals(ArrayRef<Verdict> Verdicts, raw_ostream &Out) {
+  for (auto [Name, Sum] : zip(StatusNames, totalsOf(Verdicts)))
+    Out << formatv("{0,-8}{1,7:p1} of the profile, {2} function{3}\n", Name,
+                   Sum.Share, Sum.Functions, Sum.Functions == 1 ? "" : "s");
+}
+
+bool ShareParser::parse(cl::Option &Option, StringRef Name, StringRef Text,
+                        double &Share) {
+  if (Text.getAsDouble(Share) || !(Share >= 0 && Share <= 100))
+    return Option.error("takes a fraction or a percentage");
+  if (Share > 1)
+    Share /= 100;
+  return false;
+}
+
+static StringRef likelyCause(ArrayRef<Verdict> Verdicts) {
+  std::map<StringRef, double> Shares;
+  for (const Verdict &Each : Verdicts)
+    if (Each.Status == Verdict::Skipped)
+      Shares[Each.LikelyCause] += Each.Share;
+  if (Shares.empty())
+    return "the profile has no counts";
+  return max_element(Shares, less_second())->first;
+}
+
+Error requireShare(ArrayRef<Verdict> Verdicts, double Required,
+                   StringRef BinaryPath) {
+  // Shares are sums of rounded fractions, and all of them must reach 1.
+  constexpr double RoundingSlack = 1e-9;
+  std::array<Total, 3> Sums = totalsOf(Verdicts);
+  double Effective = Sums[Verdict::Applied].Share + Sums[Verdict::Stale].Share;
+  if (Effective + RoundingSlack >= Required)
+    return Error::success();
+  return failure(formatv("{0:p1} of the profile took effect in {1}, less than "
+                         "the {2:p1} required\nlikely cause: {3}",
+                         Effective, BinaryPath, Required,
+                         likelyCause(Verdicts)));
 }
 
 } // namespace hotweave

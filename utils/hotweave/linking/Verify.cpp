@@ -1,13 +1,10 @@
 // `hotweave verify`: says how much of a profile took effect in a binary.
 
-#include "profile/Failure.h"
 #include "utils/hotweave/Subcommand.h"
 #include "utils/hotweave/linking/BoundProfiles.h"
 #include "utils/hotweave/linking/Verification.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
-#include <array>
-#include <map>
 
 using namespace llvm;
 using namespace hotweave;
@@ -22,8 +19,8 @@ static cl::opt<std::string> ProfilePath("profile", cl::Required,
                                         cl::sub(Command),
                                         cl::value_desc("file"),
                                         cl::desc("The .hwp profile"));
-static cl::opt<double>
-    MinShare("min-share", cl::sub(Command), cl::init(0.5),
+static cl::opt<double, false, ShareParser>
+    MinShare("min-share", cl::sub(Command), cl::init(DefaultMinShare),
              cl::value_desc("share"),
              cl::desc("Fail if less took effect, stale matches included: a "
                       "fraction, or above 1 a percentage (default 0.5)"));
@@ -31,25 +28,8 @@ static cl::opt<bool> ListAll("all", cl::sub(Command),
                              cl::desc("List every function, applied or not"));
 static cl::opt<bool> AsJson("json", cl::sub(Command), cl::desc("Print JSON"));
 
-namespace {
-
-struct Total {
-  double Share = 0;
-  uint64_t Functions = 0;
-};
-using Totals = std::array<Total, 3>;
-
-constexpr std::array<StringLiteral, 3> StatusNames = {"applied", "stale",
-                                                      "skipped"};
-/// Shares are sums of rounded fractions, and all of them must reach 1.
-constexpr double RoundingSlack = 1e-9;
-
-} // namespace
-
-static void printText(ArrayRef<Verdict> Verdicts, const Totals &Sums) {
-  for (auto [Name, Sum] : zip(StatusNames, Sums))
-    outs() << formatv("{0,-8}{1,7:p1} of the profile, {2} function{3}\n", Name,
-                      Sum.Share, Sum.Functions, Sum.Functions == 1 ? "" : "s");
+static void printText(ArrayRef<Verdict> Verdicts) {
+  printTotals(Verdicts, outs());
   for (const Verdict &Each : Verdicts)
     if (ListAll || Each.Status != Verdict::Applied)
       outs() << formatv("{0,8:p2} {1} {2}: {3}\n", Each.Share,
@@ -57,9 +37,9 @@ static void printText(ArrayRef<Verdict> Verdicts, const Totals &Sums) {
                         displayName(Each.Function->Name), Each.Reason);
 }
 
-static void printJson(ArrayRef<Verdict> Verdicts, const Totals &Sums) {
+static void printJson(ArrayRef<Verdict> Verdicts) {
   json::Object Root;
-  for (auto [Name, Sum] : zip(StatusNames, Sums))
+  for (auto [Name, Sum] : zip(StatusNames, totalsOf(Verdicts)))
     Root[Name] =
         json::Object{{"share", Sum.Share}, {"functions", Sum.Functions}};
   json::Array Functions;
@@ -74,17 +54,7 @@ static void printJson(ArrayRef<Verdict> Verdicts, const Totals &Sums) {
   outs() << formatv("{0:2}\n", json::Value(std::move(Root)));
 }
 
-static StringRef likelyCause(ArrayRef<Verdict> Verdicts) {
-  std::map<StringRef, double> Shares;
-  for (const Verdict &Each : Verdicts)
-    if (Each.Status == Verdict::Skipped)
-      Shares[Each.LikelyCause] += Each.Share;
-  if (Shares.empty())
-    return "the profile has no counts";
-  return max_element(Shares, less_second())->first;
-}
-
-static Error verify(double Required) {
+static Error verify() {
   Expected<Profile> Bound = readBoundProfile(ProfilePath);
   if (!Bound)
     return Bound.takeError();
@@ -95,24 +65,9 @@ static Error verify(double Required) {
   if (!Verdicts)
     return Verdicts.takeError();
 
-  Totals Sums;
-  for (const Verdict &Each : *Verdicts) {
-    Sums[Each.Status].Share += Each.Share;
-    ++Sums[Each.Status].Functions;
-  }
-  (AsJson ? printJson : printText)(*Verdicts, Sums);
+  (AsJson ? printJson : printText)(*Verdicts);
   outs().flush();
-  double Effective = Sums[Verdict::Applied].Share + Sums[Verdict::Stale].Share;
-  if (Effective + RoundingSlack >= Required)
-    return Error::success();
-  return failure(formatv("{0:p1} of the profile took effect in {1}, less than "
-                         "the {2:p1} required\nlikely cause: {3}",
-                         Effective, BinaryPath.getValue(), Required,
-                         likelyCause(*Verdicts)));
+  return requireShare(*Verdicts, MinShare, BinaryPath);
 }
 
-static int run(ArrayRef<std::string>) {
-  if (!(MinShare >= 0 && MinShare <= 100))
-    return usageError("--min-share takes a fraction or a percentage");
-  return exitWith(verify(MinShare > 1 ? MinShare / 100 : MinShare.getValue()));
-}
+static int run(ArrayRef<std::string>) { return exitWith(verify()); }

@@ -1,0 +1,7 @@
+target_sources(hotweave PRIVATE
+  Doctor.cpp
+  LinkCommand.cpp
+  Measure.cpp
+  Optimize.cpp
+  OutputGuard.cpp
+  Programs.cpp)
