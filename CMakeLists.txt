@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(Hotweave VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HOTWEAVE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
@@ -19,6 +19,7 @@ add_subdirectory(layout)
 add_subdirectory(passes)
 add_subdirectory(plugin)
 add_subdirectory(utils/hotweave)
+add_subdirectory(utils/package)
 
 if(HOTWEAVE_TESTS)
   enable_testing()
