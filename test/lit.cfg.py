@@ -2,6 +2,7 @@ import glob
 import os
 import shutil
 import subprocess
+import sys
 
 import lit.formats
 
@@ -27,11 +28,26 @@ if os.path.isdir(config.data_dir):
     config.available_features.add("public-data")
 
 # Programs from outside LLVM. A test that needs a missing one is unsupported.
-for program in ["ccache", "csmith", "qemu-aarch64"]:
+for program in ["ccache", "chromium", "csmith", "dpkg-shlibdeps", "meson", "qemu-aarch64"]:
     if shutil.which(program):
         config.available_features.add(program)
 if os.path.isdir("/usr/aarch64-linux-gnu/include/c++"):
     config.available_features.add("aarch64-libraries")
+
+
+def works(*words):
+    return bool(shutil.which(words[0])) and not subprocess.run(words, capture_output=True).returncode
+
+
+# What the kernel lets a recorder do.
+trace_me = "import ctypes, os; os._exit(ctypes.CDLL(None).ptrace(0, 0, 0, 0) != 0)"
+features = {
+    "ptrace": works(sys.executable, "-c", trace_me) and os.path.exists("/proc/thread-self/children"),
+    "perf": works("perf", "--version"),
+    "perf-events": works("perf", "record", "-N", "-e", "cpu-clock:u", "-o", os.devnull, "true"),
+    "mount-namespaces": works("unshare", "-m" if os.geteuid() == 0 else "-rm", "true"),
+}
+config.available_features |= {name for name in features if features[name]}
 # Debugging needs the right to trace a child, which a sandbox may withhold.
 if shutil.which("gdb"):
     trial = ["gdb", "-nx", "-batch", "-ex", "starti", "/bin/true"]

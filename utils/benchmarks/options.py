@@ -35,6 +35,10 @@ def add_work_argument(parser: argparse.ArgumentParser) -> None:
 
 def add_folder_arguments(parser: argparse.ArgumentParser) -> None:
     add_work_argument(parser)
+    add_hotweave_argument(parser)
+
+
+def add_hotweave_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--hotweave",
         type=Path,

@@ -1,0 +1,15 @@
+add_executable(clang Driver.cpp)
+set_target_properties(clang PROPERTIES VERSION 1 RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
+foreach(number RANGE 2)
+  string(REPEAT "// Source ${number} is large enough to train on.\n" 300 text)
+  file(CONFIGURE OUTPUT Source${number}.cpp CONTENT "${text}")
+  target_sources(clang PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/Source${number}.cpp")
+endforeach()
+file(CONFIGURE OUTPUT "${CMAKE_BINARY_DIR}/lib/clang/1/include/stddef.h" CONTENT "")
+
+install(TARGETS clang COMPONENT clang)
+install(DIRECTORY "${CMAKE_BINARY_DIR}/lib/clang" DESTINATION lib COMPONENT clang-resource-headers)
+foreach(component clang clang-resource-headers)
+  add_custom_target(install-${component} DEPENDS clang VERBATIM
+    COMMAND "${CMAKE_COMMAND}" --install "${CMAKE_BINARY_DIR}" --component ${component})
+endforeach()

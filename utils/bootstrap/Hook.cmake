@@ -1,0 +1,14 @@
+# Runs in the first project() call, so that the source tree needs no patch.
+
+find_package(Hotweave REQUIRED CONFIG HINTS "${CMAKE_CURRENT_LIST_DIR}/../../build")
+
+function(hotweave_lay_out_bootstrap_target)
+  if(HOTWEAVE_PROFILE)
+    hotweave_optimize(${HOTWEAVE_TARGET} PROFILE "${HOTWEAVE_PROFILE}")
+  else()
+    hotweave_prepare(${HOTWEAVE_TARGET})
+  endif()
+endfunction()
+
+# By then every target exists.
+cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL hotweave_lay_out_bootstrap_target)

@@ -1,0 +1,15 @@
+# A cache file for a clang that Hotweave lays out: cmake -C Hotweave.cmake LLVM.
+# It builds a clang that can be recorded or, with -DHOTWEAVE_PROFILE=FILE, the
+# optimised one. The driver beside it runs every stage. Any -D overrides these.
+
+set(CMAKE_BUILD_TYPE Release CACHE STRING "")
+set(LLVM_ENABLE_PROJECTS clang CACHE STRING "")
+set(LLVM_ENABLE_LTO Thin CACHE STRING "")
+set(LLVM_USE_LINKER lld CACHE STRING "")
+set(LLVM_INCLUDE_BENCHMARKS OFF CACHE BOOL "")
+set(LLVM_INCLUDE_EXAMPLES OFF CACHE BOOL "")
+set(LLVM_INCLUDE_TESTS OFF CACHE BOOL "")
+
+set(HOTWEAVE_TARGET clang CACHE STRING "The executable to lay out")
+set(HOTWEAVE_PROFILE "" CACHE FILEPATH "Its .hwp profile; empty for the baseline")
+set(CMAKE_PROJECT_TOP_LEVEL_INCLUDES "${CMAKE_CURRENT_LIST_DIR}/Hook.cmake" CACHE STRING "")

@@ -1,0 +1,1 @@
+"""Builds a clang that Hotweave lays out; docs/bootstrap.md describes it."""

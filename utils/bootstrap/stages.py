@@ -1,0 +1,157 @@
+"""The stages from source to an installed clang. Each is done once for its inputs."""
+
+import argparse
+import json
+import os
+import shlex
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from pathlib import Path
+from typing import TypeVar
+
+from benchmarks.commands import Command, Failure, Run, output_of, run
+from benchmarks.pipeline import COMMAND, snapshot_hotweave
+from benchmarks.toolchain import compiler_release, llvm_tool
+from benchmarks.workspace import Workspace, file_digest, write_json
+
+from .build_tree import BuildTree, source_state
+from .compilations import Compilation, choose_compilations
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CLANG = "bin/clang"
+
+
+class Bootstrap:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        source, work = options.source.resolve(), options.work.resolve()
+        state = source_state(source, work)
+        self.workspace = Workspace(work)
+        self.inputs = [state, compiler_release(), options.cmake_options]
+        self.hotweave = snapshot_hotweave(self.workspace, options.hotweave)
+        self.instrumented_tree, self.tree = (
+            BuildTree(source, folder, self.hotweave, options.jobs, options.cmake_options)
+            for folder in [work / "build-instrumented", work / "build"]
+        )
+
+    def _in_parallel(
+        self, action: Callable[[Item], Result], items: Sequence[Item]
+    ) -> list[Result]:
+        with ThreadPoolExecutor(self.options.jobs) as pool:
+            return list(pool.map(action, items))
+
+    def _files(self, tree: BuildTree) -> tuple[list[Compilation], list[Compilation]]:
+        """Those to train on, and those to check with."""
+        checked = self.options.checked_files
+        files = choose_compilations(tree.folder, checked + self.options.training_files)
+        return files[checked:], files[:checked]
+
+    def _clang(self, name: str, tree: BuildTree, options: Sequence[str]) -> Path:
+        return self.workspace.step(
+            name,
+            [self.inputs, options],
+            lambda folder: tree.build_clang(options, folder),
+        )
+
+    def pgo_profile(self) -> Path:
+        tree = self.instrumented_tree
+        options = [
+            "-DLLVM_BUILD_INSTRUMENTED=IR",
+            "-DLLVM_BUILD_RUNTIME=OFF",
+            "-DLLVM_ENABLE_LTO=OFF",
+            "-DCMAKE_PROJECT_TOP_LEVEL_INCLUDES=",
+        ]
+        clang = self._clang("instrumented", tree, options) / CLANG
+        training, _ = self._files(tree)
+
+        def train(folder: Path) -> None:
+            env = {**os.environ, "LLVM_PROFILE_FILE": str(folder / "%4m.profraw")}
+            commands = [each.command(clang, os.devnull) for each in training]
+            runs = [Run(command, folder / "log", env=env) for command in commands]
+            self._in_parallel(Run.complete, runs)
+            raw = sorted(folder.glob("*.profraw"))
+            merge: Command = [llvm_tool("llvm-profdata"), "merge", *raw]
+            run([*merge, "-o", folder / "clang.profdata"], folder / "log")
+
+        inputs = [clang, [asdict(each) for each in training]]
+        return self.workspace.step("pgo", inputs, train) / "clang.profdata"
+
+    def _record(self, clang: Path, batch: Sequence[Compilation]) -> Path:
+        commands = [map(str, each.command(clang, os.devnull)) for each in batch]
+        script = "".join(f"{shlex.join(command)}\n" for command in commands)
+
+        def record(folder: Path) -> None:
+            (folder / "train.sh").write_text(script)
+            recorder: Command = [self.hotweave / COMMAND, "record", "--binary", clang]
+            output: Command = ["-o", folder / "profile.fdata"]
+            training: Command = ["--", "sh", "-e", folder / "train.sh"]
+            mode = f"--mode={self.options.mode}"
+            run([*recorder, mode, *output, *training], folder / "log")
+
+        name = f"{self.options.mode}-recording"
+        return self.workspace.step(name, script, record) / "profile.fdata"
+
+    def _profile(self, clang: Path, training: Sequence[Compilation]) -> Path:
+        # Each exact recording starts by instrumenting clang, which takes minutes.
+        count = self.options.jobs if self.options.mode == "exact" else len(training)
+        batches = [training[first::count] for first in range(len(training))[:count]]
+        parts = self._in_parallel(lambda batch: self._record(clang, batch), batches)
+
+        def merge(folder: Path) -> None:
+            merger: Command = [self.hotweave / COMMAND, "merge", "--strict"]
+            fdata, log = folder / "clang.fdata", folder / "log"
+            run([*merger, *parts, "-o", fdata], log)
+            run([*merger, "--binary", clang, fdata, "-o", folder / "clang.hwp"], log)
+
+        return self.workspace.step("profile", [self.hotweave, parts], merge)
+
+    def _objects(self, clang: Path, files: Sequence[Compilation]) -> list[str]:
+        """The digests of what `clang` makes of the files."""
+
+        def compile_all(folder: Path) -> None:
+            def digest_of(number: int) -> str:
+                output = folder / f"{number}.o"
+                run(files[number].command(clang, output), folder / "log")
+                return file_digest(output)
+
+            digests = self._in_parallel(digest_of, range(len(files)))
+            write_json(folder / "digests.json", digests)
+
+        inputs = [clang, [asdict(each) for each in files]]
+        folder = self.workspace.step("objects", inputs, compile_all)
+        return list(json.loads((folder / "digests.json").read_text()))
+
+    def _check(self, baseline: Path, relinked: Path, files: list[Compilation]) -> None:
+        before, after = self._objects(baseline, files), self._objects(relinked, files)
+        for each, expected, got in zip(files, before, after, strict=True):
+            if got != expected:
+                raise Failure(f"{relinked} compiles {each.source} unlike {baseline}")
+        print(f"{len(files)} files outside the training compile to identical objects.")
+
+    def complete(self) -> None:
+        pgo = [f"-DLLVM_PROFDATA_FILE={self.pgo_profile() if self.options.pgo else ''}"]
+        baseline = self._clang("baseline", self.tree, [*pgo, "-DHOTWEAVE_PROFILE="])
+        training, checked = self._files(self.tree)
+        profile = self._profile(baseline / CLANG, training)
+        hwp = profile / "clang.hwp"
+        options = [*pgo, f"-DHOTWEAVE_PROFILE={hwp}"]
+        relinked = self._clang("relinked", self.tree, options)
+
+        verify: Command = [self.hotweave / COMMAND, "verify", "--profile", hwp]
+        totals = output_of([*verify, relinked / CLANG]).splitlines()[:3]
+        print(*totals, sep="\n")
+        self._check(baseline / CLANG, relinked / CLANG, checked)
+        result = {
+            "baseline": str(baseline),
+            "relinked": str(relinked),
+            "fdata": str(profile / "clang.fdata"),
+            "checked": checked,
+        }
+        write_json(self.workspace.folder / f"result-{self.options.mode}.json", result)
+        print(f"Profile: {hwp}\nOptimised: {relinked / CLANG}")
+        if prefix := self.options.prefix:
+            self.tree.install([*options, f"-DCMAKE_INSTALL_PREFIX={prefix.resolve()}"])
+            print(f"Installed: {prefix / CLANG}")
