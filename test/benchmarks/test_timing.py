@@ -24,7 +24,7 @@ class Scripts(Workload):
         return Launch([])
 
     def result(self, output):
-        return output
+        return output.read_text()
 
 
 class WorkspaceCase(unittest.TestCase):

@@ -9,7 +9,7 @@ from typing import Any
 
 from .commands import Command, Cost, Failure, output_of, run
 from .toolchain import compiler_release, llvm_tool
-from .workload import Job, LinkCommand, Workload
+from .workload import Job, LinkCommand, Program
 from .workspace import Workspace, file_digest, write_json
 
 COMMAND = "bin/hotweave"
@@ -71,7 +71,7 @@ class BoundProfile:
 
 
 class Pipeline:
-    def __init__(self, workload: Workload, hotweave_build: Path) -> None:
+    def __init__(self, workload: Program, hotweave_build: Path) -> None:
         self.workload = workload
         self.workspace = workload.workspace
         self.snapshot = snapshot_hotweave(self.workspace, hotweave_build)
@@ -110,21 +110,16 @@ class Pipeline:
         ]
         return self._load_build(self.workspace.step(self._name(label), inputs, link))
 
-    def bolt(self, label: str, recording: Recording, flags: Sequence[str]) -> Build:
+    def bolt(self, binary: Path, fdata: Path, flags: Sequence[str]) -> Build:
         bolt = llvm_tool("llvm-bolt")
 
         def rewrite(folder: Path) -> None:
-            files: Command = [
-                recording.binary,
-                "-data",
-                recording.fdata,
-                "-o",
-                folder / self.workload.name,
-            ]
+            files: Command = [binary, "-data", fdata, "-o", folder / self.workload.name]
             self._finish_build(folder, [run([bolt, *files, *flags], folder / "log")])
 
-        inputs = [*map(file_digest, [bolt, recording.binary, recording.fdata]), flags]
-        return self._load_build(self.workspace.step(self._name(label), inputs, rewrite))
+        inputs = [*map(file_digest, [bolt, binary, fdata]), flags]
+        folder = self.workspace.step(self._name("bolt"), inputs, rewrite)
+        return self._load_build(folder)
 
     def record(self, binary: Path, training: Training) -> Recording:
         """A recording belongs to the binary's bytes, whichever Hotweave made it."""
@@ -171,6 +166,16 @@ class Pipeline:
         inputs = [self.snapshot.name, *digests]
         folder = self.workspace.step(self._name("profile"), inputs, merge)
         return BoundProfile(folder / "profile.hwp", _load_cost(folder))
+
+    def adopt(self, binary: Path, made_in: Path) -> Build:
+        """Takes in a binary whose cost another script left in `made_in`."""
+
+        def copy(folder: Path) -> None:
+            shutil.copy(binary, folder / self.workload.name)
+            self._finish_build(folder, [_load_cost(made_in)])
+
+        inputs = file_digest(binary)
+        return self._load_build(self.workspace.step(self._name("copy"), inputs, copy))
 
     def verify(self, profile: BoundProfile, build: Build) -> Any:
         """What `hotweave verify` finds, however little of the profile applied."""

@@ -10,6 +10,7 @@ from . import postgres_build
 from .commands import Command, Run, give_to_unprivileged, run, unprivileged
 from .postgres_queries import SCHEMA, statements
 from .workload import BIND_NOW, Job, Launch, LinkCommand, SourceEdit, Workload
+from .workspace import file_digest
 
 INITDB_OPTIONS = [
     "--no-sync",
@@ -93,5 +94,5 @@ class Postgres(Workload):
         script.write_text(_job_script(job))
         return Launch(_server_arguments(data), unprivileged(), script)
 
-    def result(self, output: str) -> str:
-        return hashlib.sha256(output.encode()).hexdigest()
+    def result(self, output: Path) -> str:
+        return file_digest(output)

@@ -65,9 +65,9 @@ class Sqlite(Workload):
     def prepare(self, job: Job, scratch: Path) -> Launch:
         return Launch(self.job_key(job))
 
-    def result(self, output: str) -> str:
+    def result(self, output: Path) -> str:
         # The other lines hold timings; this one covers every query's rows.
-        found = re.search(r"^Verification Hash: .+$", output, re.MULTILINE)
+        found = re.search(r"^Verification Hash: .+$", output.read_text(), re.MULTILINE)
         if not found:
             raise Failure("speedtest1 printed no verification hash")
         return found.group()

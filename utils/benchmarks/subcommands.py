@@ -3,7 +3,14 @@
 import argparse
 import sys
 
-from . import compare_bench, merge_bench, rounds_bench, stale_bench, time_bench
+from . import (
+    clang_bench,
+    compare_bench,
+    merge_bench,
+    rounds_bench,
+    stale_bench,
+    time_bench,
+)
 from .commands import run_attached
 from .experiment import WORKLOADS
 from .toolchain import CHECKOUT
@@ -11,6 +18,7 @@ from .toolchain import CHECKOUT
 DEFAULT_COMMAND = "sqlite"
 BENCHMARKS = {
     **dict.fromkeys(WORKLOADS, compare_bench),
+    "clang": clang_bench,
     "time": time_bench,
     "stale": stale_bench,
     "rounds": rounds_bench,

@@ -12,7 +12,7 @@ from pathlib import Path
 from .commands import Failure, progress
 from .paired_statistics import MIN_ROUNDS
 from .turns import take_turns
-from .workload import TIMING, Workload
+from .workload import TIMING, Program
 from .workspace import file_digest, write_json
 
 # For each build, its seconds in each round.
@@ -33,7 +33,7 @@ class Schedule:
 
 
 def time_builds(
-    workload: Workload, binaries: Mapping[str, Path], schedule: Schedule
+    workload: Program, binaries: Mapping[str, Path], schedule: Schedule
 ) -> Times:
     """Checks every run's output against that of the first binary, the baseline."""
     digests = {name: file_digest(path) for name, path in binaries.items()}
@@ -65,7 +65,7 @@ def time_builds(
 
 
 def _time_round(
-    workload: Workload, binaries: Sequence[Path], expected: str, turn_milliseconds: int
+    workload: Program, binaries: Sequence[Path], expected: str, turn_milliseconds: int
 ) -> list[float]:
     with contextlib.ExitStack() as folders:
         runs = []

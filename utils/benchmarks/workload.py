@@ -51,19 +51,13 @@ class Outcome:
 SourceEdit = Callable[[Path], None]
 
 
-class Workload(abc.ABC):
+class Program(abc.ABC):
+    """What recording and timing need."""
+
     name: str
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-
-    @abc.abstractmethod
-    def compile(self) -> LinkCommand:
-        """Fetches and compiles the program, unless that has been done."""
-
-    @abc.abstractmethod
-    def compile_edited(self, edit: SourceEdit, edit_key: object) -> LinkCommand:
-        """Compiles an edited copy of the source; `edit_key` identifies the edit."""
 
     @abc.abstractmethod
     def job_key(self, job: Job) -> object:
@@ -74,7 +68,7 @@ class Workload(abc.ABC):
         """Sets up one run, from the same state every time."""
 
     @abc.abstractmethod
-    def result(self, output: str) -> str:
+    def result(self, output: Path) -> str:
         """Drops what may differ between two correct runs."""
 
     def plan(self, binary: Path, job: Job, scratch: Path) -> Run:
@@ -84,7 +78,7 @@ class Workload(abc.ABC):
 
     def result_of(self, finished: Run) -> str:
         assert finished.stdout
-        return self.result(finished.stdout.read_text())
+        return self.result(finished.stdout)
 
     def execute(
         self, binary: Path, job: Job, recorder: Command = (), log: Path | None = None
@@ -94,3 +88,15 @@ class Workload(abc.ABC):
             run = self.plan(binary, job, scratch)
             run = replace(run, command=[*recorder, *run.command], log=log or run.log)
             return Outcome(run.complete(), self.result_of(run))
+
+
+class Workload(Program):
+    """A program that the benchmarks also build."""
+
+    @abc.abstractmethod
+    def compile(self) -> LinkCommand:
+        """Fetches and compiles the program, unless that has been done."""
+
+    @abc.abstractmethod
+    def compile_edited(self, edit: SourceEdit, edit_key: object) -> LinkCommand:
+        """Compiles an edited copy of the source; `edit_key` identifies the edit."""

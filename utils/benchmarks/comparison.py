@@ -1,0 +1,95 @@
+"""The table that sets builds beside the baseline and beside BOLT's."""
+
+from dataclasses import dataclass
+
+from .paired_statistics import Estimate, share_of_gain, speedup
+from .pipeline import Build, Recording
+from .tables import format_ratio, format_share, print_table
+from .timing import Times
+
+BOLT_FLAGS = [
+    "-reorder-blocks=ext-tsp",
+    "-reorder-functions=cdsort",
+    "-split-functions",
+    "-split-all-cold",
+    "-split-eh",
+    "-icf=all",
+]
+MEBIBYTE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Variant:
+    tool: str
+    build: Build
+    mode: str | None = None
+    recording: Recording | None = None
+
+    @property
+    def name(self) -> str:
+        return _name(self.tool, self.mode)
+
+
+@dataclass(frozen=True)
+class Row:
+    tool: str
+    mode: str | None
+    speedup: Estimate
+    over_bolt: Estimate | None
+    share_of_exact_gain: Estimate | None
+    recording_added_seconds: float | None
+    stripped_bytes: int
+    tool_seconds: float
+    tool_peak_bytes: int
+
+
+def _name(tool: str, mode: str | None) -> str:
+    return f"{tool} {mode}" if mode else tool
+
+
+def row_of(variant: Variant, times: Times) -> Row:
+    baseline, own = times["baseline"], times[variant.name]
+    bolt = times.get(_name("bolt", variant.mode)) if variant.tool != "bolt" else None
+    exact = times.get(_name(variant.tool, "exact")) if variant.mode != "exact" else None
+    return Row(
+        tool=variant.tool,
+        mode=variant.mode,
+        speedup=speedup(baseline, own),
+        over_bolt=speedup(bolt, own) if bolt else None,
+        share_of_exact_gain=share_of_gain(baseline, exact, own) if exact else None,
+        recording_added_seconds=(
+            variant.recording.added_seconds if variant.recording else None
+        ),
+        stripped_bytes=variant.build.stripped_bytes(),
+        tool_seconds=variant.build.cost.seconds,
+        tool_peak_bytes=variant.build.cost.peak_bytes,
+    )
+
+
+def print_rows(rows: list[Row]) -> None:
+    def cells(row: Row) -> list[str]:
+        added = row.recording_added_seconds
+        return [
+            row.tool,
+            row.mode or "",
+            "1" if row.tool == "baseline" else format_ratio(row.speedup),
+            format_ratio(row.over_bolt),
+            format_share(row.share_of_exact_gain),
+            "" if added is None else f"{added:.1f} s",
+            f"{row.stripped_bytes / MEBIBYTE:.2f} MiB",
+            f"{row.tool_seconds:.1f} s",
+            f"{row.tool_peak_bytes / MEBIBYTE:.0f} MiB",
+        ]
+
+    headings = [
+        "Build",
+        "Profile",
+        "Speed",
+        "Over BOLT",
+        "Of exact's gain",
+        "Recording adds",
+        "Stripped",
+        "Tool time",
+        "Tool memory",
+    ]
+    print_table(headings, [cells(row) for row in rows])
