@@ -58,7 +58,7 @@ function drawOrder(blocks, edges, chainOf, [hotCount, order]) {
       class: fallsThrough ? "through" : "taken",
       "stroke-width": 0.6 + 3 * Math.sqrt(count / peak),
       d: fallsThrough ? `M4 ${start}V${end}`
-        : `M${BLOCK_WIDTH} ${start}C${reach} ${start} ${reach} ${end} ${BLOCK_WIDTH} ${end}l5 -3v6z`,
+        : `M${BLOCK_WIDTH} ${start}C${reach} ${start} ${reach} ${end} ${BLOCK_WIDTH} ${end}m5 -3l-5 3l5 3`,
     }, shape("title", {}, `#${blocks[from][0]} to #${blocks[to][0]}: ${whole(count)} times`)));
   }
   return drawing;
