@@ -91,8 +91,13 @@ FlowGraph recordedFlow(const FunctionProfile &Function) {
 }
 
 bool isOpaque(const FunctionProfile &Function) {
-  return Function.EntryCount && Function.branchCount() == Function.EntryCount &&
-         Function.Blocks.size() > 1;
+  auto IsCounted = [](const auto &Each) { return Each.Count != 0; };
+  auto HasCounts = [&](const BlockProfile &Block) {
+    return any_of(Block.Successors, IsCounted) ||
+           any_of(Block.Calls, IsCounted);
+  };
+  return Function.EntryCount && Function.Blocks.size() > 1 &&
+         none_of(Function.Blocks, HasCounts);
 }
 
 /// The counts that the compiler's odds give. Only what it holds to be all but

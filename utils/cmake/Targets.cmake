@@ -35,7 +35,9 @@ target_link_options(HotweaveLLVM INTERFACE LINKER:--as-needed)
 
 function(hotweave_add_library name)
   add_library(${name} STATIC ${ARGN})
-  target_link_libraries(${name} PUBLIC HotweaveOptions)
+  # GNU ld reads each archive once, so LLVM's have to follow ours.
+  target_link_libraries(${name} PUBLIC HotweaveOptions
+    INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:HotweaveLLVM>)
   set_target_properties(${name} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 endfunction()
