@@ -87,6 +87,7 @@ Plan planLayout(const FlowGraph &Flow, const PlanSettings &Settings) {
   Layout.Chains = computeChains(Flow);
   Layout.Order = concatenate(Layout.Chains);
   std::vector<bool> IsCold;
+  IsCold.reserve(Flow.Nodes.size());
   for (const Graph::Node &Each : Flow.Nodes)
     IsCold.push_back(Each.Count <= Flow.EntryCount / EntriesPerColdRun);
   split(Flow, Settings, std::move(IsCold), Layout);

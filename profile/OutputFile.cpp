@@ -54,9 +54,9 @@ static Error replace(StringRef Path, const fs::file_status &Old, Writer Write) {
   SmallString<32> Name;
   fs::createUniquePath(TemporaryPrefix + "%%%%%%%%%%%%", Name, false);
   std::string Temporary = Target.parent_path() / Name.c_str();
-  std::error_code Cause;
   int Descriptor = -1;
-  if ((Cause = fs::openFileForWrite(Temporary, Descriptor, fs::CD_CreateNew)))
+  if (auto Cause =
+          fs::openFileForWrite(Temporary, Descriptor, fs::CD_CreateNew))
     return createFileError(Path, Cause);
   sys::RemoveFileOnSignal(Temporary);
   scope_exit CleanUp([&] {
@@ -66,7 +66,7 @@ static Error replace(StringRef Path, const fs::file_status &Old, Writer Write) {
 
   raw_fd_ostream Out(Descriptor, /*shouldClose=*/true);
   if (fs::exists(Old))
-    if ((Cause = fs::setPermissions(Descriptor, Old.permissions())))
+    if (auto Cause = fs::setPermissions(Descriptor, Old.permissions()))
       return createFileError(Path, Cause);
   if (Error Failed = writeAndFlush(Out, Path, Write))
     return Failed;
@@ -75,7 +75,7 @@ static Error replace(StringRef Path, const fs::file_status &Old, Writer Write) {
     return createFileError(Path, errnoAsErrorCode());
   // Network file systems report a full disk only now.
   Out.close();
-  Cause = Out.error();
+  std::error_code Cause = Out.error();
   Out.clear_error();
   if (!Cause)
     Cause = fs::rename(Temporary, Target.native());

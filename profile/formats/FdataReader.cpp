@@ -105,7 +105,9 @@ private:
     } else {
       size_t First = Scratch.size();
       for (; Next != End && !isBlank(*Next); ++Next) {
-        if ((*Next == '\\' && ++Next == End) || uint8_t(*Next) < ' ')
+        if (*Next == '\\')
+          ++Next;
+        if (Next == End || uint8_t(*Next) < ' ')
           return fail(Start, "name");
         Scratch += *Next;
       }

@@ -16,7 +16,7 @@ public:
       : InputStream(Name), File(File), IsOwned(IsOwned) {}
   ~FileStream() override {
     if (IsOwned)
-      fs::closeFile(File);
+      std::ignore = fs::closeFile(File);
   }
 
 private:

@@ -46,7 +46,7 @@ bool LineReader::readLineAcrossBuffers(StringRef &Line) {
 
 bool LineReader::readLine(StringRef &Line) {
   size_t End = In.buffered().take_front(CleanBytes).find('\n');
-  if (End != StringRef::npos && End <= MaxLineLength)
+  if (End <= MaxLineLength)
     Line = In.buffered().take_front(End);
   else if (!readLineAcrossBuffers(Line))
     return false;

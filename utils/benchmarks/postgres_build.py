@@ -45,6 +45,8 @@ def build(workspace: Workspace) -> Path:
             "LDFLAGS=-fuse-ld=lld",
         ]
         run(["./configure", *places, *CONFIGURE_OPTIONS], log, cwd=tree)
+        # A parallel make of the backend alone does not wait for these.
+        make(tree, "src/backend", ["generated-headers"], log)
         for part in INSTALLED_PARTS:
             make(tree, part, ["install"], log)
 

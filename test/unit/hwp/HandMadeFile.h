@@ -86,8 +86,10 @@ private:
 
   std::string nameTable() {
     std::string Plain = fields({{"names", Names.size()}});
-    for (const std::string &Name : Names)
-      Plain += fields({{"length of '" + Name + "'", Name.size()}}) + Name;
+    for (const std::string &Name : Names) {
+      Plain += fields({{"length of '" + Name + "'", Name.size()}});
+      Plain += Name;
+    }
     llvm::SmallVector<uint8_t> Packed;
     llvm::compression::zstd::compress(llvm::arrayRefFromStringRef(Plain),
                                       Packed, 5);

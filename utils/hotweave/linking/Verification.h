@@ -44,6 +44,7 @@ constexpr double DefaultMinShare = 0.5;
 /// Reads a fraction or, above 1, a percentage.
 struct ShareParser : llvm::cl::parser<double> {
   using parser::parser;
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-*): cl::opt calls this.
   bool parse(llvm::cl::Option &Option, llvm::StringRef Name,
              llvm::StringRef Text, double &Share);
 };

@@ -166,8 +166,9 @@ Error Optimization::keepProfile() {
 
 Error Optimization::run() {
   SmallString<128> Place(Link.Output);
-  std::error_code Cause = sys::fs::make_absolute(Place);
-  if (Cause || (Cause = sys::fs::create_directory(Folder)))
+  if (std::error_code Cause = sys::fs::make_absolute(Place))
+    return createFileError(Link.Output, Cause);
+  if (std::error_code Cause = sys::fs::create_directory(Folder))
     return createFileError(Folder, Cause);
   setenv("HOTWEAVE_BINARY", Place.c_str(), /*overwrite=*/true);
 

@@ -43,9 +43,10 @@ Error OutputGuard::protect(function_ref<Error()> Work) {
     return createFileError(Backup, Cause);
 
   int Ends[2];
-  pid_t Watcher = -1;
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0 ||
-      (Watcher = fork()) < 0)
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0)
+    return systemFailure("cannot make a socket pair");
+  pid_t Watcher = fork();
+  if (Watcher < 0)
     return systemFailure("cannot start a process");
   close(Ends[Watcher == 0]);
   if (Watcher == 0)
