@@ -58,9 +58,11 @@ static Expected<uint64_t> hashFile(StringRef Path) {
 /// profile's hash comes last, where the plugin checks it.
 static Expected<std::string> digestOf(const FlagRequest &Request,
                                       StringRef Plugin) {
+  SmallVector<StringRef> Files = {Plugin};
+  if (Request.CachedProfile.empty())
+    append_values(Files, Request.Binary, Request.Profile);
   Words Parts;
-  for (StringRef Path :
-       {Plugin, StringRef(Request.Binary), StringRef(Request.Profile)}) {
+  for (StringRef Path : Files) {
     if (Path.empty())
       continue;
     Expected<uint64_t> Hash = hashFile(Path);
@@ -73,12 +75,14 @@ static Expected<std::string> digestOf(const FlagRequest &Request,
 
 static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
   Words Options;
-  if (!Request.Profile.empty())
-    Options.push_back("-hotweave-profile=" + absolute(Request.Profile));
+  const std::string &Read =
+      Request.CachedProfile.empty() ? Request.Profile : Request.CachedProfile;
+  if (!Read.empty())
+    Options.push_back("-hotweave-profile=" + absolute(Read));
   if (!Request.Binary.empty())
     Options.push_back("-hotweave-binary=" + absolute(Request.Binary));
   // A compile job cannot know that the link will get the order file.
-  if (!Request.Profile.empty() &&
+  if (!Read.empty() &&
       (Request.For == Host::Lto || Request.For == Host::Distributor))
     Options.push_back("-hotweave-ordered");
   if (Request.RandomSeed)

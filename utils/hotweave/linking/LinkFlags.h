@@ -36,6 +36,9 @@ struct FlagRequest {
   std::optional<uint64_t> RandomSeed;
   /// More options for the plugin, such as `-hotweave-split=false`.
   std::vector<std::string> PluginOptions;
+  /// If set, the plugin reads this in place of Profile, which then leaves no
+  /// mark on the options: the caller keeps its ThinLTO cache right.
+  std::string CachedProfile;
 };
 
 /// Checks the profile, writes the order file if the host links, and returns the

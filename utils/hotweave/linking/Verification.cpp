@@ -19,7 +19,7 @@ static constexpr StringLiteral
                 "--profile'",
     WrongProfile =
         "the wrong profile: it is from another program, or the build "
-        "used another one",
+        "used another one, or none",
     OtherFlags = "other compiler flags, or very different source, than the "
                  "profiled build had",
     Unmovable = "the hot functions cannot be moved safely";

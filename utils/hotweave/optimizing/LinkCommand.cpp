@@ -79,6 +79,7 @@ Expected<LinkCommand> LinkCommand::inspect(const Words &Given) {
   if (is_contained(*Job, "-s") || is_contained(*Job, "--strip-all"))
     return failure("the link strips its output, which can then be neither "
                    "recorded nor verified; strip it afterwards instead");
+  Link.LinkerJob = std::move(*Job);
   return Link;
 }
 

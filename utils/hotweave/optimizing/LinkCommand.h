@@ -13,6 +13,8 @@ struct LinkCommand {
   static llvm::Expected<LinkCommand> inspect(const Words &Given);
 
   Words Given;
+  /// What clang would run.
+  Words LinkerJob;
   std::string Output;
   /// Whether lld takes the place of clang's default linker.
   bool ChangesLinker = false;

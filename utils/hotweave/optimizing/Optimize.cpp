@@ -9,6 +9,7 @@
 #include "utils/hotweave/linking/Verification.h"
 #include "utils/hotweave/optimizing/LinkCommand.h"
 #include "utils/hotweave/optimizing/Measure.h"
+#include "utils/hotweave/optimizing/ObjectCache.h"
 #include "utils/hotweave/optimizing/OutputGuard.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -48,6 +49,8 @@ cl::opt<double, false, ShareParser>
 cl::list<std::string> PluginOptions("plugin-option", cl::sub(Command),
                                     cl::value_desc("option"),
                                     cl::desc("Pass an option to the plugin"));
+cl::opt<bool> NoCache("no-cache", cl::sub(Command),
+                      cl::desc("Compile every module in every link"));
 
 class Optimization {
 public:
@@ -60,7 +63,9 @@ public:
   Error run();
 
 private:
-  Error link(const FlagRequest &Request);
+  Error prepareCache(StringRef Applied);
+  /// \p Applied names the profile, or is empty.
+  Error link(StringRef Applied);
   Error linkBaseline();
   Error record();
   Error relink();
@@ -71,11 +76,30 @@ private:
   LinkCommand Link;
   std::string Folder, Baseline, ProfilePath;
   OutputGuard Guard;
+  std::optional<ObjectCache> Cache;
 };
 
 } // namespace
 
-Error Optimization::link(const FlagRequest &Request) {
+Error Optimization::prepareCache(StringRef Applied) {
+  Profile Next;
+  if (!Applied.empty())
+    if (Error Cause = readBoundProfile(Applied).moveInto(Next))
+      return Cause;
+  return Cache->switchTo(Next, Link.LinkerJob);
+}
+
+Error Optimization::link(StringRef Applied) {
+  FlagRequest Request;
+  Request.Profile = Applied;
+  Request.OrderFile = Folder + "/order.txt";
+  if (Cache) {
+    if (Error Cause = prepareCache(Applied))
+      return Cause;
+    Request.CachedProfile = Cache->profilePath();
+  }
+  if (!Applied.empty())
+    Request.PluginOptions = PluginOptions;
   Expected<Words> Flags = prepareFlags(Request);
   if (!Flags)
     return Flags.takeError();
@@ -83,6 +107,8 @@ Error Optimization::link(const FlagRequest &Request) {
   erase(*Flags, "-fuse-ld=lld");
   Words Whole = Link.Given;
   append_range(Whole, *Flags);
+  if (Cache)
+    append_range(Whole, Cache->clangFlags());
   if (Error Cause =
           Guard.whileWriting([&] { return runProgram("the link", Whole); }))
     return Cause;
@@ -113,13 +139,7 @@ Error Optimization::record() {
   return runProgram("training", Recorder);
 }
 
-Error Optimization::relink() {
-  FlagRequest Request;
-  Request.Profile = ProfilePath;
-  Request.OrderFile = Folder + "/order.txt";
-  Request.PluginOptions = PluginOptions;
-  return link(Request);
-}
+Error Optimization::relink() { return link(ProfilePath); }
 
 Error Optimization::verify() {
   Expected<Profile> Bound = readBoundProfile(ProfilePath);
@@ -171,6 +191,10 @@ Error Optimization::run() {
   if (std::error_code Cause = sys::fs::create_directory(Folder))
     return createFileError(Folder, Cause);
   setenv("HOTWEAVE_BINARY", Place.c_str(), /*overwrite=*/true);
+  if (auto Obstacle = ObjectCache::obstacleIn(Link.LinkerJob))
+    reportNote("with " + *Obstacle + ", each link compiles every module");
+  else if (!NoCache)
+    Cache.emplace(Folder + "/cache");
 
   bool Trains = !Train.empty(), Measures = !Measure.empty();
   std::vector<std::pair<StringRef, Error (Optimization::*)()>> Steps;
