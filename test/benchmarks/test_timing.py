@@ -15,7 +15,7 @@ from benchmarks.workspace import Workspace
 
 class Scripts(Workload):
     name = "script"
-    compile = compile_edited = None
+    compile = compile_with = compile_edited = None
 
     def job_key(self, job):
         return job.training

@@ -81,5 +81,6 @@ def run(options: argparse.Namespace) -> None:
     rows = [row_of(variant, times) for variant in variants]
     print_rows(rows)
     details = workspace.folder / "clang-compare.json"
-    write_json(details, {"files": files, "rows": rows, "seconds": times})
+    summary = {"workload": Clang.name, "files": files, "rows": rows, "seconds": times}
+    write_json(details, summary)
     print(f"\nEvery object equalled the baseline's.\nDetails: {details}")

@@ -6,6 +6,7 @@ import shlex
 from .comparison import BOLT_FLAGS, Variant, print_rows, row_of
 from .experiment import Experiment
 from .options import MODES, add_experiment_arguments
+from .pgo import LLVM_LAYOUT_FLAGS, compile_with_pgo
 
 TOOLS = ["hotweave", "bolt"]
 
@@ -39,23 +40,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="WORDS",
         help="flags for llvm-bolt, in place of the benchmark's own",
     )
+    add(
+        "--pgo",
+        action="store_true",
+        help="start from a PGO build, and add LLVM's own layout of it",
+    )
     add_experiment_arguments(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    experiment = Experiment("compare", options.command, options)
+    name = "compare-pgo" if options.pgo else "compare"
+    experiment = Experiment(name, options.command, options)
     variants = _build_variants(experiment)
     times = experiment.time({variant.name: variant.build for variant in variants})
     if times is None:
         return
     rows = [row_of(variant, times) for variant in variants]
     print_rows(rows)
-    experiment.save({"bolt_flags": options.bolt_flags, "rows": rows}, times)
+    results = {"pgo": options.pgo, "bolt_flags": options.bolt_flags, "rows": rows}
+    experiment.save(results, times)
 
 
 def _build_variants(experiment: Experiment) -> list[Variant]:
     options, pipeline = experiment.options, experiment.pipeline
-    objects = experiment.workload.compile()
+    if options.pgo:
+        objects = compile_with_pgo(experiment.workload, options.training_units)
+    else:
+        objects = experiment.workload.compile()
     baseline = experiment.baseline(objects)
     variants = [Variant("baseline", baseline), Variant("baseline again", baseline)]
     # Recording is the step most likely to be refused, so it precedes the links.
@@ -68,4 +79,7 @@ def _build_variants(experiment: Experiment) -> list[Variant]:
             else:
                 build = experiment.relink(objects, pipeline.bind(recording))
             variants.append(Variant(tool, build, mode, recording))
+    if options.pgo:
+        build = pipeline.link("llvm-layout", objects, link_flags=LLVM_LAYOUT_FLAGS)
+        variants.append(Variant("llvm", build))
     return variants

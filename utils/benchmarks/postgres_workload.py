@@ -2,8 +2,9 @@
 
 import functools
 import hashlib
+import shlex
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from . import postgres_build
@@ -43,13 +44,27 @@ class Postgres(Workload):
     def compile(self) -> LinkCommand:
         return self._link_command(self._build)
 
+    def compile_with(self, flags: Sequence[str]) -> LinkCommand:
+        def forget_objects(backend: Path) -> None:
+            for stale in backend.parent.rglob("*.o"):
+                stale.unlink()
+
+        return self._recompile(forget_objects, flags, flags)
+
     def compile_edited(self, edit: SourceEdit, edit_key: object) -> LinkCommand:
+        return self._recompile(edit, edit_key, [])
+
+    def _recompile(
+        self, edit: SourceEdit, edit_key: object, flags: Sequence[str]
+    ) -> LinkCommand:
         def recompile(folder: Path) -> None:
             # The copy keeps its times, so only edited files are compiled.
             tree = folder / "tree"
             shutil.copytree(self._build / "tree", tree, symlinks=True)
             edit(tree / "src/backend")
-            postgres_build.make(tree, "src/backend", ["all"], folder / "log")
+            # PostgreSQL's makefiles add PROFILE to every compilation and link.
+            goals = ["all", f"PROFILE={shlex.join(flags)}"]
+            postgres_build.make(tree, "src/backend", goals, folder / "log")
 
         inputs = [self._build.name, edit_key]
         edited = self.workspace.step("postgres-edited-objects", inputs, recompile)

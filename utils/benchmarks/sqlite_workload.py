@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from .commands import Failure, run
@@ -24,9 +25,18 @@ class Sqlite(Workload):
     name = "sqlite"
 
     def compile(self) -> LinkCommand:
-        return self.compile_edited(lambda folder: None, None)
+        return self.compile_with([])
+
+    def compile_with(self, flags: Sequence[str]) -> LinkCommand:
+        return self._compile(flags, lambda folder: None, None)
 
     def compile_edited(self, edit: SourceEdit, edit_key: object) -> LinkCommand:
+        return self._compile([], edit, edit_key)
+
+    def _compile(
+        self, more_flags: Sequence[str], edit: SourceEdit, edit_key: object
+    ) -> LinkCommand:
+        flags = [*COMPILE_FLAGS, *more_flags]
         amalgamation = self._amalgamation()
         clang = str(llvm_tool("clang"))
 
@@ -34,13 +44,13 @@ class Sqlite(Workload):
             for name in [*SOURCES, "sqlite3.h"]:
                 shutil.copy(amalgamation / name, folder)
             edit(folder)
-            run([clang, *COMPILE_FLAGS, "-c", *SOURCES], folder / "log", cwd=folder)
+            run([clang, *flags, "-c", *SOURCES], folder / "log", cwd=folder)
 
-        inputs = [amalgamation.name, compiler_release(), COMPILE_FLAGS, edit_key]
+        inputs = [amalgamation.name, compiler_release(), flags, edit_key]
         folder = self.workspace.step("sqlite-objects", inputs, compile_sources)
         objects = [name.removesuffix(".c") + ".o" for name in SOURCES]
-        flags = ["-O2", "-flto=thin", "-fuse-ld=lld", BIND_NOW]
-        return LinkCommand(folder, [clang, *flags, *objects, "-lm"])
+        link_flags = ["-O2", "-flto=thin", "-fuse-ld=lld", BIND_NOW, *more_flags]
+        return LinkCommand(folder, [clang, *link_flags, *objects, "-lm"])
 
     def _amalgamation(self) -> Path:
         archive = fetch_source(self.workspace, "sqlite3")

@@ -4,9 +4,11 @@ import argparse
 import sys
 
 from . import (
+    chart,
     clang_bench,
     compare_bench,
     merge_bench,
+    relink_bench,
     rounds_bench,
     stale_bench,
     time_bench,
@@ -22,7 +24,9 @@ BENCHMARKS = {
     "time": time_bench,
     "stale": stale_bench,
     "rounds": rounds_bench,
+    "relink": relink_bench,
     "merge": merge_bench,
+    "chart": chart,
 }
 # Programs in the build folder, which read their own options.
 NATIVE_BENCHMARKS = {

@@ -1,7 +1,7 @@
 """What the experiments need to know of a program: how to link and to run it."""
 
 import abc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -96,6 +96,10 @@ class Workload(Program):
     @abc.abstractmethod
     def compile(self) -> LinkCommand:
         """Fetches and compiles the program, unless that has been done."""
+
+    @abc.abstractmethod
+    def compile_with(self, flags: Sequence[str]) -> LinkCommand:
+        """Compiles it with more flags, which the link then has too."""
 
     @abc.abstractmethod
     def compile_edited(self, edit: SourceEdit, edit_key: object) -> LinkCommand:

@@ -31,11 +31,16 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def write_json(path: Path, value: object) -> None:
-    """Replaces the file atomically; dataclasses become objects."""
+def write_text(path: Path, text: str) -> None:
+    """Replaces the file atomically."""
     partial = path.with_name(path.name + ".partial")
-    partial.write_text(json.dumps(value, indent=1, default=asdict) + "\n")
+    partial.write_text(text, encoding="utf-8")
     partial.replace(path)
+
+
+def write_json(path: Path, value: object) -> None:
+    """Dataclasses become objects."""
+    write_text(path, json.dumps(value, indent=1, default=asdict) + "\n")
 
 
 class Workspace:
