@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import os
 import shlex
 import shutil
 from collections.abc import Iterable, Sequence
@@ -45,11 +46,12 @@ class Postgres(Workload):
         return self._link_command(self._build)
 
     def compile_with(self, flags: Sequence[str]) -> LinkCommand:
-        def forget_objects(backend: Path) -> None:
+        # These makefiles do not miss an object that is merely removed.
+        def outdate_objects(backend: Path) -> None:
             for stale in backend.parent.rglob("*.o"):
-                stale.unlink()
+                os.utime(stale, (1, 1))
 
-        return self._recompile(forget_objects, flags, flags)
+        return self._recompile(outdate_objects, flags, flags)
 
     def compile_edited(self, edit: SourceEdit, edit_key: object) -> LinkCommand:
         return self._recompile(edit, edit_key, [])
