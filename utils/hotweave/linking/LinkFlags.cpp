@@ -85,6 +85,8 @@ static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
   if (!Read.empty() &&
       (Request.For == Host::Lto || Request.For == Host::Distributor))
     Options.push_back("-hotweave-ordered");
+  if (Request.EmitRelocs && !Read.empty())
+    Options.push_back("-hotweave-split-jump-tables=false");
   if (Request.RandomSeed)
     Options.push_back("-hotweave-random-seed=" + utostr(*Request.RandomSeed));
   append_range(Options, Request.PluginOptions);
