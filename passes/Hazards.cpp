@@ -2,7 +2,6 @@
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
-#include "llvm/CodeGen/MachineJumpTableInfo.h"
 #include "llvm/CodeGen/TargetFrameLowering.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -162,18 +161,6 @@ PlanSettings splitLimits(const MachineFunction &MF) {
         mayHaveLabel(Block) || ForUnwinding.contains(&Block) ||
         (PinPads && Block.isEHPad()) || !Target.isMBBSafeToSplitToCold(Block));
   return Limits;
-}
-
-void pinJumpTableTargets(const MachineFunction &MF, PlanSettings &Limits) {
-  const MachineJumpTableInfo *Tables = MF.getJumpTableInfo();
-  if (!Tables)
-    return;
-  SmallPtrSet<const MachineBasicBlock *, 16> Targets;
-  for (const MachineJumpTableEntry &Table : Tables->getJumpTables())
-    Targets.insert_range(Table.MBBs);
-  for (auto [Position, Block] : enumerate(MF))
-    if (Targets.contains(&Block))
-      Limits.Pinned[Position] = true;
 }
 
 } // namespace hotweave

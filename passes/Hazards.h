@@ -19,10 +19,6 @@ std::optional<Outcome> obstacleToLayout(const llvm::MachineFunction &MF);
 /// Whether \p MF may be split, and which blocks must stay with the entry.
 PlanSettings splitLimits(const llvm::MachineFunction &MF);
 
-/// Keeps what jump tables lead to with the entry. llvm-bolt cannot instrument a
-/// function whose table spans both parts.
-void pinJumpTableTargets(const llvm::MachineFunction &MF, PlanSettings &Limits);
-
 /// Whether unwind tables follow the layout by the CFI fix-up pass, as on
 /// AArch64. It expects the prologue before all the blocks that it leads to.
 bool usesCfiFixup(const llvm::MachineFunction &MF);

@@ -112,8 +112,6 @@ Outcome LayoutPass::layOut(MachineFunction &MF, const Match &Found) {
     return *Obstacle;
   PlanSettings Limits = splitLimits(MF);
   Limits.Split &= Shared.Settings.Split;
-  if (!Shared.Settings.SplitJumpTables)
-    pinJumpTableTargets(MF, Limits);
   Plan Layout = planLayout(*Found.Flow, Limits);
   if (!Shared.Settings.AlignLoops)
     Layout.Aligned.assign(Layout.Aligned.size(), false);

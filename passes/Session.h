@@ -18,7 +18,6 @@ struct PassSettings {
   bool HasOrderFile = false;
   bool Split = true;
   bool AlignLoops = true;
-  bool SplitJumpTables = true;
   /// Replaces every layout with a random one.
   std::optional<uint64_t> RandomSeed;
 };

@@ -61,9 +61,6 @@ static cl::opt<bool>
           cl::desc("Move blocks that never ran to a cold part"));
 static cl::opt<bool> AlignLoops("hotweave-align-loops", cl::cat(Category),
                                 cl::init(true), cl::desc("Align hot loops"));
-static cl::opt<bool> SplitJumpTables(
-    "hotweave-split-jump-tables", cl::cat(Category), cl::init(true),
-    cl::desc("Let a jump table's targets move to the cold part"));
 static cl::opt<uint64_t> RandomSeed(
     "hotweave-random-seed", cl::cat(Category),
     cl::desc("For testing: give every function a random order and split"));
@@ -105,7 +102,7 @@ static Expected<std::unique_ptr<HwpReader>> openProfile(std::string &Warning) {
 }
 
 static Session startSession() {
-  PassSettings Settings{HasOrderFile, Split, AlignLoops, SplitJumpTables};
+  PassSettings Settings{HasOrderFile, Split, AlignLoops};
   if (RandomSeed.getNumOccurrences())
     Settings.RandomSeed = RandomSeed;
   std::string Warning;

@@ -205,6 +205,19 @@ static Error noteUncounted(const Binary &File, const RawProfile &Counts,
   return Error::success();
 }
 
+static void warnOfSplits(const Binary &File,
+                         std::vector<std::string> &Warnings) {
+  size_t Parts = count_if(File.symbols(), [](const FunctionSymbol &Function) {
+    return Function.Name.ends_with(".cold");
+  });
+  if (Parts)
+    Warnings.push_back(
+        formatv("llvm-bolt may skip or miscount split functions, and '{0}' has "
+                "{1}; use --mode trace, or link with the output of 'hotweave "
+                "flags --emit-relocs'",
+                File.path(), Parts));
+}
+
 Error checkInstrumenting() {
   return Subprocess::run({HOTWEAVE_BOLT, "--version"}).takeError();
 }
@@ -228,6 +241,7 @@ Expected<Recording> recordExact(Workload &Work, BinaryList Files) {
 
   Recording Result;
   for (auto [File, Copy] : zip(Files, Copies)) {
+    warnOfSplits(*File, Result.Warnings);
     Expected<RecordedBinary> Sum = sumProcesses(Copy, Result.Warnings);
     Error Cause =
         Sum ? noteUncounted(*File, Sum->Counts, Result.Notes) : Sum.takeError();

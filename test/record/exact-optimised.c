@@ -6,17 +6,17 @@
 // RUN: hotweave record --mode exact -o first.hwp -- ./base > expected
 // RUN: clang -flto=thin -pie app.o -o relinked \
 // RUN:   $(hotweave flags --profile first.hwp --emit-relocs)
-// RUN: llvm-nm relinked | grep dispatch.cold
 // RUN: hotweave record --mode exact -o next.fdata -- ./relinked 2> log \
 // RUN:   | diff expected -
-// RUN: not grep 'could not count' log
+// RUN: not grep llvm-bolt log
 // RUN: %calls next.fdata often/1=300 rarely/1=100
 
 // With the cases split off, the loss is reported.
-// RUN: clang -flto=thin -pie app.o -o split -Wl,--emit-relocs \
-// RUN:   $(hotweave flags --profile first.hwp)
+// RUN: clang -flto=thin -pie app.o -o split $(hotweave flags --profile first.hwp \
+// RUN:   --emit-relocs --plugin-option=-hotweave-split=true)
 // RUN: hotweave record --mode exact -o next.fdata -- ./split 2>&1 | FileCheck %s
-// CHECK: could not count branches in 1 of the functions that ran, such as 'dispatch'
+// CHECK-DAG: could not count branches in 1 of the functions that ran, such as 'dispatch'
+// CHECK-DAG: warning: llvm-bolt may skip or miscount split functions, and './split' has 1;
 
 #include <stdio.h>
 

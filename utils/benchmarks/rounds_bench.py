@@ -11,7 +11,7 @@ from .tables import format_ratio, print_table
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("workload", nargs="?", choices=WORKLOADS, default="sqlite")
-    add("--mode", choices=MODES, default="exact", help="(default: %(default)s)")
+    add("--mode", choices=MODES, default="trace", help="(default: %(default)s)")
     add(
         "--generations",
         type=at_least(1),
@@ -29,9 +29,10 @@ def run(options: argparse.Namespace) -> None:
     builds = {"baseline": latest}
     # Generation 0 is the ordinary optimised build, from the baseline's profile.
     names = [f"generation {number}" for number in range(options.generations + 1)]
+    flags = ["--emit-relocs"] if options.mode == "exact" else []
     for name in names:
         profile = experiment.pipeline.bind(experiment.record(latest, options.mode))
-        latest = builds[name] = experiment.relink(objects, profile, ["--emit-relocs"])
+        latest = builds[name] = experiment.relink(objects, profile, flags)
 
     times = experiment.time(builds)
     if times is None:

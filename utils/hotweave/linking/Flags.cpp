@@ -38,7 +38,8 @@ static cl::opt<std::string>
                  cl::desc("Write the flags here, quoted, and print @file"));
 static cl::opt<bool>
     EmitRelocs("emit-relocs", cl::sub(Command),
-               cl::desc("Let the optimised binary be recorded in exact mode"));
+               cl::desc("Let the optimised binary be recorded in exact mode: "
+                        "keep relocations and split no function"));
 static cl::opt<uint64_t>
     RandomSeed("random-seed", cl::sub(Command),
                cl::desc("For testing: give every function a random layout"));

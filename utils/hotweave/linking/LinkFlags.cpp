@@ -85,8 +85,12 @@ static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
   if (!Read.empty() &&
       (Request.For == Host::Lto || Request.For == Host::Distributor))
     Options.push_back("-hotweave-ordered");
-  if (Request.EmitRelocs && !Read.empty())
-    Options.push_back("-hotweave-split-jump-tables=false");
+  // llvm-bolt skips some split functions and miscounts jumps between parts.
+  if (Request.EmitRelocs && !Read.empty() &&
+      none_of(Request.PluginOptions, [](StringRef Option) {
+        return Option.ltrim('-').split('=').first == "hotweave-split";
+      }))
+    Options.push_back("-hotweave-split=false");
   if (Request.RandomSeed)
     Options.push_back("-hotweave-random-seed=" + utostr(*Request.RandomSeed));
   append_range(Options, Request.PluginOptions);
