@@ -1,4 +1,5 @@
 hotweave_add_library(HotweaveLayout
+  EdgeFit.cpp
   Evaluation.cpp
   FlowCompletion.cpp
   FlowGraph.cpp
@@ -7,6 +8,7 @@ hotweave_add_library(HotweaveLayout
   FunctionOrder.cpp
   Graph.cpp
   Planner.cpp
+  ProbeCounts.cpp
   inference/Estimator.cpp
   inference/FunctionModel.cpp
   inference/VisitSolver.cpp)

@@ -1,10 +1,13 @@
 #include "passes/LayoutPass.h"
 #include "layout/FunctionOrder.h"
+#include "passes/CarriedFlow.h"
 #include "passes/Describe.h"
 #include "passes/FunctionMatcher.h"
 #include "passes/Hazards.h"
 #include "passes/NoteWriter.h"
+#include "passes/Probes.h"
 #include "passes/Rearrange.h"
+#include "passes/ReoptimizePass.h"
 #include "profile/StableHash.h"
 #include "profile/binding/FunctionNames.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -171,6 +174,7 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
   if (MF.empty())
     return false;
   FunctionProfile Present = describeFunction(MF);
+  takeProbes(MF, Present);
   PendingNote Record;
   FunctionNote &Note = Record.Note;
 
@@ -178,6 +182,10 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
     Note.Result = shuffle(MF, Present);
   } else if (Expected<Match> Found =
                  Reader ? matchOpened(F, Present) : matchEmbedded(F, Present)) {
+    if (isReoptimized(F) && Found->Result != Outcome::Applied) {
+      Found->Result = Outcome::Reoptimized;
+      Found->Flow = carriedFlow(MF, Present);
+    }
     Note.Result = layOut(MF, *Found);
     if (Found->Profiled) {
       Note.ProfileName = Found->Profiled->Name.hash();
@@ -201,7 +209,7 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
     NoteSlot = attachNoteWriter(*this);
   if (*NoteSlot)
     **NoteSlot = std::move(Record);
-  return Moved;
+  return true;
 }
 
 void addLayoutPass(TargetMachine &Machine, TargetPassConfig &Config,

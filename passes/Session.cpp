@@ -39,4 +39,15 @@ const HwpReader *Session::requireProfile(LLVMContext &Context) const {
   return profile(Context);
 }
 
+const ProbeCounts *Session::probeCounts(LLVMContext &Context) const {
+  if (profile(Context))
+    std::call_once(CountOnce, [&] {
+      if (Expected<Profile> Whole = Reader->readAll())
+        Probed.emplace(*Whole);
+      else
+        reportError(Context, toString(Whole.takeError()));
+    });
+  return Probed ? &*Probed : nullptr;
+}
+
 } // namespace hotweave

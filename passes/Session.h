@@ -3,8 +3,10 @@
 #ifndef HOTWEAVE_PASSES_SESSION_H
 #define HOTWEAVE_PASSES_SESSION_H
 
+#include "layout/ProbeCounts.h"
 #include "profile/formats/hwp/Hwp.h"
 #include <atomic>
+#include <mutex>
 #include <optional>
 
 namespace llvm {
@@ -18,6 +20,7 @@ struct PassSettings {
   bool HasOrderFile = false;
   bool Split = true;
   bool AlignLoops = true;
+  bool Reoptimize = false;
   /// Replaces every layout with a random one.
   std::optional<uint64_t> RandomSeed;
 };
@@ -33,6 +36,8 @@ public:
   const HwpReader *profile(llvm::LLVMContext &Context) const;
   /// The same, but it is an error if none was given.
   const HwpReader *requireProfile(llvm::LLVMContext &Context) const;
+  /// Null without a usable profile. The first call reads all of it.
+  const ProbeCounts *probeCounts(llvm::LLVMContext &Context) const;
 
   const PassSettings Settings;
 
@@ -40,6 +45,8 @@ private:
   std::unique_ptr<HwpReader> Reader;
   std::string Failure, Warning;
   mutable std::atomic<bool> Reported{false};
+  mutable std::once_flag CountOnce;
+  mutable std::optional<ProbeCounts> Probed;
 };
 
 /// Fails the compilation through the host's diagnostics, without aborting it.

@@ -61,6 +61,9 @@ static cl::opt<bool>
           cl::desc("Move blocks that never ran to a cold part"));
 static cl::opt<bool> AlignLoops("hotweave-align-loops", cl::cat(Category),
                                 cl::init(true), cl::desc("Align hot loops"));
+static cl::opt<bool>
+    Reoptimize("hotweave-reoptimize", cl::cat(Category),
+               cl::desc("Give the profile to the optimiser too"));
 static cl::opt<uint64_t> RandomSeed(
     "hotweave-random-seed", cl::cat(Category),
     cl::desc("For testing: give every function a random order and split"));
@@ -102,7 +105,7 @@ static Expected<std::unique_ptr<HwpReader>> openProfile(std::string &Warning) {
 }
 
 static Session startSession() {
-  PassSettings Settings{HasOrderFile, Split, AlignLoops};
+  PassSettings Settings{HasOrderFile, Split, AlignLoops, Reoptimize};
   if (RandomSeed.getNumOccurrences())
     Settings.RandomSeed = RandomSeed;
   std::string Warning;

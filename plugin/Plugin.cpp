@@ -2,6 +2,7 @@
 
 #include "passes/AnnotatePass.h"
 #include "passes/LayoutPass.h"
+#include "passes/ReoptimizePass.h"
 #include "plugin/Options.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
@@ -26,10 +27,26 @@ static bool addNamedPass(StringRef Name, ModulePassManager &Passes,
   return true;
 }
 
+static void addReoptimizePass(ModulePassManager &Passes, OptimizationLevel) {
+  if (session().Settings.Reoptimize)
+    Passes.addPass(ReoptimizePass(session()));
+}
+
+static void registerCallbacks(PassBuilder &Builder) {
+  Builder.registerPipelineParsingCallback(addNamedPass);
+  // Both come before the last inliner. Bitcode is left for its link to mark.
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(addReoptimizePass);
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel Level,
+         ThinOrFullLTOPhase Phase) {
+        if (Phase == ThinOrFullLTOPhase::ThinLTOPostLink ||
+            Phase == ThinOrFullLTOPhase::None)
+          addReoptimizePass(Passes, Level);
+      });
+}
+
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo
 llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "Hotweave", HOTWEAVE_VERSION,
-          [](PassBuilder &Builder) {
-            Builder.registerPipelineParsingCallback(addNamedPass);
-          }};
+          registerCallbacks};
 }

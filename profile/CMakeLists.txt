@@ -1,6 +1,7 @@
 # What the plugin and the command share. Subfolders add their sources to it, or
 # make libraries of their own that only the command links.
 hotweave_add_library(HotweaveProfile
+  Probes.cpp
   Profile.cpp)
 
 add_subdirectory(binary)

@@ -56,6 +56,17 @@ struct Sample {
   uint64_t Count = 0;
 };
 
+/// A block of the program as it was before optimisation.
+struct Probe {
+  /// See probeKey.
+  uint64_t Function = 0;
+  uint64_t Block = 0;
+
+  auto key() const { return std::tie(Function, Block); }
+  bool operator==(const Probe &O) const { return key() == O.key(); }
+  bool operator<(const Probe &O) const { return key() < O.key(); }
+};
+
 struct BlockProfile {
   enum Flag : uint64_t { LandingPad = 1, Returns = 2 };
 
@@ -71,6 +82,8 @@ struct BlockProfile {
   std::vector<Call> Calls;
   /// Sorted by offset.
   std::vector<Sample> Samples;
+  /// What has run each time that this block has. Only `--reoptimize` adds them.
+  std::vector<Probe> Probes;
 
   uint64_t sampleCount() const;
 };

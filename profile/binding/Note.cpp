@@ -1,5 +1,6 @@
 #include "profile/binding/Note.h"
 #include "profile/Failure.h"
+#include "profile/Probes.h"
 #include "profile/StableHash.h"
 #include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/EndianStream.h"
@@ -9,13 +10,13 @@ using namespace llvm;
 
 namespace hotweave {
 
-static constexpr uint8_t NoteVersion = 1;
+static constexpr uint8_t PlainVersion = 1, VersionWithProbes = 2;
 /// Probabilities keep their top bits, to fit two bytes.
 static constexpr unsigned ProbabilityShift = 18;
 
 bool tookEffect(Outcome Result) {
   return Result == Outcome::Applied || Result == Outcome::AppliedStale ||
-         Result == Outcome::AppliedRenamed;
+         Result == Outcome::AppliedRenamed || Result == Outcome::Reoptimized;
 }
 
 StringRef describe(Outcome Result) {
@@ -42,6 +43,8 @@ StringRef describe(Outcome Result) {
     return "given a random layout for testing";
   case Outcome::FragileUnwinding:
     return "its unwind information depends on the block order";
+  case Outcome::Reoptimized:
+    return "optimised again and laid out from its profile";
   }
   return "handled by a later release of the plugin";
 }
@@ -58,7 +61,8 @@ static void writeHash(uint64_t Hash, raw_ostream &Out) {
 }
 
 void writeNote(const FunctionNote &Note, raw_ostream &Out) {
-  Out << char(NoteVersion) << char(Note.Result);
+  bool HasProbes = hasProbes(Note.Blocks);
+  Out << char(HasProbes ? VersionWithProbes : PlainVersion) << char(Note.Result);
   encodeULEB128(Note.Source.size(), Out);
   Out << Note.Source;
   for (uint64_t Hash : {Note.ProfileName, Note.ProfileCounts, Note.Order})
@@ -73,6 +77,11 @@ void writeNote(const FunctionNote &Note, raw_ostream &Out) {
       encodeULEB128(Edge.Id, Out);
       encodeULEB128(Edge.Probability >> ProbabilityShift, Out);
     }
+  }
+  if (HasProbes) {
+    std::string Bytes = encodeProbes(Note.Blocks);
+    encodeULEB128(Bytes.size(), Out);
+    Out << Bytes;
   }
 }
 
@@ -98,7 +107,7 @@ Expected<std::vector<FunctionNote>> readNotes(StringRef Section) {
     FunctionNote &Note = Notes.emplace_back();
     Note.Address = Data.getU64(At);
     uint8_t Version = Data.getU8(At);
-    if (At && Version != NoteVersion)
+    if (At && Version != PlainVersion && Version != VersionWithProbes)
       return failure("version " + Twine(Version) +
                      " is unknown: a later Hotweave built this binary");
     Note.Result = Outcome(Data.getU8(At));
@@ -107,6 +116,10 @@ Expected<std::vector<FunctionNote>> readNotes(StringRef Section) {
       *Hash = Data.getULEB128(At);
     for (uint64_t Left = Data.getULEB128(At); Left && At; --Left)
       Note.Blocks.push_back(readBlock(Data, At));
+    if (Version == VersionWithProbes)
+      if (StringRef Bytes = Data.getBytes(At, Data.getULEB128(At)); At)
+        if (Error Cause = decodeProbes(Bytes, Note.Blocks))
+          return Cause;
   }
   if (Error Cause = At.takeError())
     return Cause;

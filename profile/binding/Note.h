@@ -28,6 +28,7 @@ enum class Outcome : uint8_t {
   FragileAssembly,
   Shuffled,
   FragileUnwinding,
+  Reoptimized,
 };
 
 bool tookEffect(Outcome Result);
@@ -43,7 +44,7 @@ struct FunctionNote {
   uint64_t ProfileCounts = 0;
   /// hashOrder of the block IDs as the pass left them.
   uint64_t Order = 0;
-  /// In the compiler's order: IDs, fingerprints, flags and successors only.
+  /// In the compiler's order: IDs, fingerprints, flags, successors and probes.
   std::vector<BlockProfile> Blocks;
 };
 

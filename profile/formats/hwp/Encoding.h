@@ -24,6 +24,9 @@ enum SectionTag : uint64_t {
   FunctionsTag = 7,
 };
 
+/// The extension of a function record.
+constexpr uint64_t ProbesTag = 1000;
+
 /// Whether a reader that does not know \p Tag may pass over its contents.
 constexpr bool isSkippable(uint64_t Tag) { return Tag % 2 == 0; }
 

@@ -2,6 +2,7 @@
 // index, without copying a string; a function is decoded when asked for.
 
 #include "profile/Failure.h"
+#include "profile/Probes.h"
 #include "profile/formats/hwp/Cursor.h"
 #include "profile/formats/hwp/Encoding.h"
 #include "profile/formats/hwp/Hwp.h"
@@ -296,8 +297,12 @@ HwpReader::Sections::decodeFunction(const IndexEntry &Indexed,
   for (BlockProfile &Block : Function.Blocks)
     decodeBlock(In, Block);
   while (!In.atEnd()) {
-    skipUnknown(In, In.number());
-    In.blob();
+    uint64_t Tag = In.number();
+    StringRef Bytes = In.blob();
+    if (Tag != hwp::ProbesTag)
+      skipUnknown(In, Tag);
+    else if (Error Problem = decodeProbes(Bytes, Function.Blocks))
+      In.fail("its probes: " + toString(std::move(Problem)));
   }
   if (Function.Blocks.size() != Indexed.BlockCount ||
       Function.graphHash() != Indexed.GraphHash)

@@ -2,6 +2,7 @@
 // a guess at its length.
 
 #include "profile/Failure.h"
+#include "profile/Probes.h"
 #include "profile/formats/hwp/Encoding.h"
 #include "profile/formats/hwp/Hwp.h"
 #include "llvm/ADT/DenseMap.h"
@@ -139,6 +140,10 @@ void encodeFunction(const FunctionProfile &Function, Encoder &Index,
                    Function.Blocks.size()});
   for (const BlockProfile &Block : Function.Blocks)
     encodeBlock(Block, Records);
+  if (hasProbes(Function.Blocks)) {
+    Records.number(hwp::ProbesTag);
+    Records.blob(encodeProbes(Function.Blocks));
+  }
 
   Index.name(Function.Name);
   Index.text(Function.File);

@@ -1,5 +1,5 @@
 // Every field is combined by a commutative, associative rule: counts by a
-// saturating sum, sets and flags by union, measurements by maximum, and file
+// saturating sum, sets and flags by union, measurements and probes by maximum, and file
 // names and block orders by taking the least.
 
 #include "profile/formats/hwp/Merge.h"
@@ -147,6 +147,8 @@ private:
     keepLarger(Into.Instructions, From.Instructions);
     keepLarger(Into.Fingerprint, From.Fingerprint);
     Into.Flags |= From.Flags;
+    if (Into.Probes < From.Probes)
+      Into.Probes = std::move(From.Probes);
     moveOnto(Into.Successors, From.Successors);
     moveOnto(Into.Calls, From.Calls);
     moveOnto(Into.Samples, From.Samples);

@@ -40,6 +40,10 @@ static cl::opt<bool>
     EmitRelocs("emit-relocs", cl::sub(Command),
                cl::desc("Let the optimised binary be recorded in exact mode: "
                         "keep relocations and split no function"));
+static cl::opt<bool>
+    Reoptimize("reoptimize", cl::sub(Command),
+               cl::desc("Let the profile guide inlining and code generation "
+                        "too; give it for the recorded build as well"));
 static cl::opt<uint64_t>
     RandomSeed("random-seed", cl::sub(Command),
                cl::desc("For testing: give every function a random layout"));
@@ -82,7 +86,7 @@ static int run(ArrayRef<std::string>) {
   if (ProfilePath.empty() &&
       (!BinaryPath.empty() || !OrderFile.empty() || For == Host::Opt))
     return usageError("--binary, --order-file and --opt need --profile");
-  FlagRequest Request{For, ProfilePath, BinaryPath, OrderFile, EmitRelocs};
+  FlagRequest Request{For, ProfilePath, BinaryPath, OrderFile, EmitRelocs, Reoptimize};
   if (RandomSeed.getNumOccurrences())
     Request.RandomSeed = RandomSeed;
   Request.PluginOptions = PluginOptions;

@@ -91,6 +91,8 @@ static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
         return Option.ltrim('-').split('=').first == "hotweave-split";
       }))
     Options.push_back("-hotweave-split=false");
+  if (Request.Reoptimize)
+    Options.push_back("-hotweave-reoptimize");
   if (Request.RandomSeed)
     Options.push_back("-hotweave-random-seed=" + utostr(*Request.RandomSeed));
   append_range(Options, Request.PluginOptions);

@@ -33,6 +33,8 @@ struct FlagRequest {
   std::string OrderFile;
   /// Exact recording needs relocations; without a profile they are always kept.
   bool EmitRelocs = false;
+  /// Both the recorded build and the optimised one need it.
+  bool Reoptimize = false;
   std::optional<uint64_t> RandomSeed;
   /// More options for the plugin, such as `-hotweave-split=false`.
   std::vector<std::string> PluginOptions;
