@@ -7,8 +7,8 @@ hotweave_add_library(HotweaveLayout
   Footprint.cpp
   FunctionOrder.cpp
   Graph.cpp
+  Guide.cpp
   Planner.cpp
-  ProbeCounts.cpp
   inference/Estimator.cpp
   inference/FunctionModel.cpp
   inference/VisitSolver.cpp)

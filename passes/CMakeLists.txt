@@ -6,14 +6,13 @@ target_link_libraries(HotweaveMatching PUBLIC HotweaveLayout)
 
 hotweave_add_library(HotweavePasses
   AnnotatePass.cpp
-  CarriedFlow.cpp
   Describe.cpp
+  GuidePass.cpp
   Hazards.cpp
   LayoutPass.cpp
   NoteWriter.cpp
   Probes.cpp
   Rearrange.cpp
-  ReoptimizePass.cpp
   Repairs.cpp
   Session.cpp)
 target_link_libraries(HotweavePasses PUBLIC HotweaveMatching)

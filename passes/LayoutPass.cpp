@@ -1,13 +1,12 @@
 #include "passes/LayoutPass.h"
 #include "layout/FunctionOrder.h"
-#include "passes/CarriedFlow.h"
 #include "passes/Describe.h"
 #include "passes/FunctionMatcher.h"
+#include "passes/GuidePass.h"
 #include "passes/Hazards.h"
 #include "passes/NoteWriter.h"
 #include "passes/Probes.h"
 #include "passes/Rearrange.h"
-#include "passes/ReoptimizePass.h"
 #include "profile/StableHash.h"
 #include "profile/binding/FunctionNames.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -182,10 +181,6 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
     Note.Result = shuffle(MF, Present);
   } else if (Expected<Match> Found =
                  Reader ? matchOpened(F, Present) : matchEmbedded(F, Present)) {
-    if (isReoptimized(F) && Found->Result != Outcome::Applied) {
-      Found->Result = Outcome::Reoptimized;
-      Found->Flow = carriedFlow(MF, Present);
-    }
     Note.Result = layOut(MF, *Found);
     if (Found->Profiled) {
       Note.ProfileName = Found->Profiled->Name.hash();
@@ -204,12 +199,13 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
           return uint64_t(Block.getBBID()->BaseID);
         }));
   Note.Source = pathEnd(F.getParent()->getSourceFileName(), SourceComponents);
+  Note.GuideHash = guideHashOf(*F.getParent());
   Note.Blocks = std::move(Present.Blocks);
   if (!NoteSlot)
     NoteSlot = attachNoteWriter(*this);
   if (*NoteSlot)
     **NoteSlot = std::move(Record);
-  return true;
+  return Moved || Shared.Settings.Probes;
 }
 
 void addLayoutPass(TargetMachine &Machine, TargetPassConfig &Config,

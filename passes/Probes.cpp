@@ -25,7 +25,8 @@ uint64_t probeKeyOf(const Function &F) {
                   Shape.value());
 }
 
-void insertProbes(Function &F, uint64_t Key) {
+void insertProbes(Function &F) {
+  uint64_t Key = probeKeyOf(F);
   for (auto [Number, Block] : enumerate(F)) {
     auto Start = Block.getFirstNonPHIOrDbgOrAlloca();
     if (Start == Block.end())

@@ -19,7 +19,7 @@ namespace hotweave {
 uint64_t probeKeyOf(const llvm::Function &F);
 
 /// Numbers the blocks in their order, from 0.
-void insertProbes(llvm::Function &F, uint64_t Key);
+void insertProbes(llvm::Function &F);
 
 /// Moves the probes of \p MF to \p Described, which has its blocks in order.
 void takeProbes(llvm::MachineFunction &MF, FunctionProfile &Described);

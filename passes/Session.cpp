@@ -17,9 +17,11 @@ void reportError(LLVMContext &Context, const Twine &Message) {
 
 Session::Session(PassSettings Settings,
                  Expected<std::unique_ptr<HwpReader>> Opened,
+                 Expected<std::optional<Guide>> OpenedGuide,
                  std::string Warning)
     : Settings(Settings), Warning(std::move(Warning)) {
-  if (Error Cause = std::move(Opened).moveInto(Reader))
+  if (Error Cause = joinErrors(std::move(Opened).moveInto(Reader),
+                               std::move(OpenedGuide).moveInto(Advice)))
     Failure = toString(std::move(Cause));
 }
 
@@ -39,15 +41,9 @@ const HwpReader *Session::requireProfile(LLVMContext &Context) const {
   return profile(Context);
 }
 
-const ProbeCounts *Session::probeCounts(LLVMContext &Context) const {
-  if (profile(Context))
-    std::call_once(CountOnce, [&] {
-      if (Expected<Profile> Whole = Reader->readAll())
-        Probed.emplace(*Whole);
-      else
-        reportError(Context, toString(Whole.takeError()));
-    });
-  return Probed ? &*Probed : nullptr;
+const Guide *Session::guide(LLVMContext &Context) const {
+  profile(Context);
+  return Advice ? &*Advice : nullptr;
 }
 
 } // namespace hotweave

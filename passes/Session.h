@@ -1,12 +1,11 @@
-// What all passes in one process share: the settings and the open profile.
+// What all passes in one process share: the settings, profile and guide.
 
 #ifndef HOTWEAVE_PASSES_SESSION_H
 #define HOTWEAVE_PASSES_SESSION_H
 
-#include "layout/ProbeCounts.h"
+#include "layout/Guide.h"
 #include "profile/formats/hwp/Hwp.h"
 #include <atomic>
-#include <mutex>
 #include <optional>
 
 namespace llvm {
@@ -20,33 +19,33 @@ struct PassSettings {
   bool HasOrderFile = false;
   bool Split = true;
   bool AlignLoops = true;
-  bool Reoptimize = false;
+  bool Probes = false;
   /// Replaces every layout with a random one.
   std::optional<uint64_t> RandomSeed;
 };
 
 class Session {
 public:
-  /// \p Opened holds null if no profile was given.
+  /// \p Opened and \p OpenedGuide hold nothing if no file was given.
   Session(PassSettings Settings,
           llvm::Expected<std::unique_ptr<HwpReader>> Opened,
+          llvm::Expected<std::optional<Guide>> OpenedGuide,
           std::string Warning);
 
   /// Null without a usable profile. The first call reports why, or any warning.
   const HwpReader *profile(llvm::LLVMContext &Context) const;
   /// The same, but it is an error if none was given.
   const HwpReader *requireProfile(llvm::LLVMContext &Context) const;
-  /// Null without a usable profile. The first call reads all of it.
-  const ProbeCounts *probeCounts(llvm::LLVMContext &Context) const;
+  /// Null without a usable guide; reports as profile() does.
+  const Guide *guide(llvm::LLVMContext &Context) const;
 
   const PassSettings Settings;
 
 private:
   std::unique_ptr<HwpReader> Reader;
+  std::optional<Guide> Advice;
   std::string Failure, Warning;
   mutable std::atomic<bool> Reported{false};
-  mutable std::once_flag CountOnce;
-  mutable std::optional<ProbeCounts> Probed;
 };
 
 /// Fails the compilation through the host's diagnostics, without aborting it.

@@ -20,10 +20,31 @@ static cl::opt<std::string>
 static cl::opt<std::string>
     BinaryPath("hotweave-binary", cl::cat(Category), cl::value_desc("file"),
                cl::desc("The binary that an fdata profile was recorded from"));
+static cl::opt<bool>
+    Probes("hotweave-probes", cl::cat(Category),
+           cl::desc("Mark blocks, so that a recording can be a guide"));
+static cl::opt<std::string>
+    GuidePath("hotweave-guide", cl::cat(Category), cl::value_desc("file"),
+              cl::desc("The .hwp profile that the optimiser follows"));
+
+/// Returns whether the file cannot be read, and warns if it has another hash.
+static bool checkFile(cl::opt<std::string> &Path, StringRef Promised) {
+  if (Promised.empty() || Path.empty())
+    return false;
+  auto Buffer = MemoryBuffer::getFile(Path);
+  if (!Buffer)
+    return Path.error(Path + ": " + Buffer.getError().message());
+  if (Promised != utohexstr(xxh3_64bits((*Buffer)->getBuffer()), true))
+    WithColor::warning(errs(), "hotweave")
+        << Path
+        << " has changed since 'hotweave flags' ran; run it again, or "
+           "function order and cached objects will follow the old profile\n";
+  return false;
+}
 
 namespace {
 
-/// Checks the profile as the option is read. No pass runs when a cache is warm,
+/// Checks the files as the option is read. No pass runs when a cache is warm,
 /// and one that ran without its profile would leave its object in the cache.
 struct DigestParser : cl::parser<std::string> {
   using parser::parser;
@@ -31,20 +52,10 @@ struct DigestParser : cl::parser<std::string> {
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   bool parse(cl::Option &Self, StringRef, StringRef Text, std::string &Value) {
     Value = Text;
-    // `hotweave flags` ends the digest with the hash of the file that it saw.
-    StringRef Promised = Text.rsplit('.').second;
-    if (Promised.empty() || ProfilePath.empty())
-      return false;
-    auto Buffer = MemoryBuffer::getFile(ProfilePath);
-    if (!Buffer)
-      return ProfilePath.error(ProfilePath + ": " +
-                               Buffer.getError().message());
-    if (Promised != utohexstr(xxh3_64bits((*Buffer)->getBuffer()), true))
-      WithColor::warning(errs(), "hotweave")
-          << ProfilePath
-          << " has changed since 'hotweave flags' ran; run it again, or "
-             "function order and cached objects will follow the old profile\n";
-    return false;
+    // `hotweave flags` ends it with `.PROFILE+GUIDE`, the hashes that it saw.
+    auto [Rest, GuideHash] = Text.split('+');
+    return checkFile(ProfilePath, Rest.rsplit('.').second) ||
+           checkFile(GuidePath, GuideHash);
   }
 };
 
@@ -61,9 +72,6 @@ static cl::opt<bool>
           cl::desc("Move blocks that never ran to a cold part"));
 static cl::opt<bool> AlignLoops("hotweave-align-loops", cl::cat(Category),
                                 cl::init(true), cl::desc("Align hot loops"));
-static cl::opt<bool>
-    Reoptimize("hotweave-reoptimize", cl::cat(Category),
-               cl::desc("Give the profile to the optimiser too"));
 static cl::opt<uint64_t> RandomSeed(
     "hotweave-random-seed", cl::cat(Category),
     cl::desc("For testing: give every function a random order and split"));
@@ -104,13 +112,32 @@ static Expected<std::unique_ptr<HwpReader>> openProfile(std::string &Warning) {
   return HwpReader::open(std::move(*Buffer));
 }
 
+static Expected<std::optional<Guide>> openGuide() {
+  if (GuidePath.empty())
+    return std::nullopt;
+  auto Buffer = MemoryBuffer::getFile(GuidePath);
+  if (!Buffer)
+    return createFileError(GuidePath, Buffer.getError());
+  auto Reader = HwpReader::open(std::move(*Buffer));
+  if (!Reader)
+    return Reader.takeError();
+  Expected<Profile> Bound = (*Reader)->readAll();
+  if (!Bound)
+    return Bound.takeError();
+  Expected<Guide> Advice = Guide::from(*Bound);
+  if (!Advice)
+    return createFileError(GuidePath, Advice.takeError());
+  return std::move(*Advice);
+}
+
 static Session startSession() {
-  PassSettings Settings{HasOrderFile, Split, AlignLoops, Reoptimize};
+  PassSettings Settings{HasOrderFile, Split, AlignLoops};
+  Settings.Probes = Probes || !GuidePath.empty();
   if (RandomSeed.getNumOccurrences())
     Settings.RandomSeed = RandomSeed;
   std::string Warning;
   auto Opened = openProfile(Warning);
-  return {Settings, std::move(Opened), Warning};
+  return {Settings, std::move(Opened), openGuide(), Warning};
 }
 
 const Session &session() {

@@ -1,8 +1,8 @@
 // Registers the passes with whichever LLVM tool loads the plugin.
 
 #include "passes/AnnotatePass.h"
+#include "passes/GuidePass.h"
 #include "passes/LayoutPass.h"
-#include "passes/ReoptimizePass.h"
 #include "plugin/Options.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
@@ -27,21 +27,21 @@ static bool addNamedPass(StringRef Name, ModulePassManager &Passes,
   return true;
 }
 
-static void addReoptimizePass(ModulePassManager &Passes, OptimizationLevel) {
-  if (session().Settings.Reoptimize)
-    Passes.addPass(ReoptimizePass(session()));
+static void addGuidePass(ModulePassManager &Passes, OptimizationLevel) {
+  if (session().Settings.Probes)
+    Passes.addPass(GuidePass(session()));
 }
 
 static void registerCallbacks(PassBuilder &Builder) {
   Builder.registerPipelineParsingCallback(addNamedPass);
   // Both come before the last inliner. Bitcode is left for its link to mark.
-  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(addReoptimizePass);
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(addGuidePass);
   Builder.registerPipelineEarlySimplificationEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level,
          ThinOrFullLTOPhase Phase) {
         if (Phase == ThinOrFullLTOPhase::ThinLTOPostLink ||
             Phase == ThinOrFullLTOPhase::None)
-          addReoptimizePass(Passes, Level);
+          addGuidePass(Passes, Level);
       });
 }
 

@@ -82,7 +82,7 @@ struct BlockProfile {
   std::vector<Call> Calls;
   /// Sorted by offset.
   std::vector<Sample> Samples;
-  /// What has run each time that this block has. Only `--reoptimize` adds them.
+  /// What has run each time that this block has. Empty in most builds.
   std::vector<Probe> Probes;
 
   uint64_t sampleCount() const;

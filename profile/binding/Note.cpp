@@ -16,7 +16,7 @@ static constexpr unsigned ProbabilityShift = 18;
 
 bool tookEffect(Outcome Result) {
   return Result == Outcome::Applied || Result == Outcome::AppliedStale ||
-         Result == Outcome::AppliedRenamed || Result == Outcome::Reoptimized;
+         Result == Outcome::AppliedRenamed;
 }
 
 StringRef describe(Outcome Result) {
@@ -43,8 +43,6 @@ StringRef describe(Outcome Result) {
     return "given a random layout for testing";
   case Outcome::FragileUnwinding:
     return "its unwind information depends on the block order";
-  case Outcome::Reoptimized:
-    return "optimised again and laid out from its profile";
   }
   return "handled by a later release of the plugin";
 }
@@ -62,7 +60,8 @@ static void writeHash(uint64_t Hash, raw_ostream &Out) {
 
 void writeNote(const FunctionNote &Note, raw_ostream &Out) {
   bool HasProbes = hasProbes(Note.Blocks);
-  Out << char(HasProbes ? VersionWithProbes : PlainVersion) << char(Note.Result);
+  Out << char(HasProbes ? VersionWithProbes : PlainVersion)
+      << char(Note.Result);
   encodeULEB128(Note.Source.size(), Out);
   Out << Note.Source;
   for (uint64_t Hash : {Note.ProfileName, Note.ProfileCounts, Note.Order})
@@ -80,6 +79,7 @@ void writeNote(const FunctionNote &Note, raw_ostream &Out) {
   }
   if (HasProbes) {
     std::string Bytes = encodeProbes(Note.Blocks);
+    encodeULEB128(Note.GuideHash, Out);
     encodeULEB128(Bytes.size(), Out);
     Out << Bytes;
   }
@@ -116,10 +116,12 @@ Expected<std::vector<FunctionNote>> readNotes(StringRef Section) {
       *Hash = Data.getULEB128(At);
     for (uint64_t Left = Data.getULEB128(At); Left && At; --Left)
       Note.Blocks.push_back(readBlock(Data, At));
-    if (Version == VersionWithProbes)
-      if (StringRef Bytes = Data.getBytes(At, Data.getULEB128(At)); At)
-        if (Error Cause = decodeProbes(Bytes, Note.Blocks))
-          return Cause;
+    if (Version == PlainVersion)
+      continue;
+    Note.GuideHash = Data.getULEB128(At);
+    if (StringRef Bytes = Data.getBytes(At, Data.getULEB128(At)); At)
+      if (Error Cause = decodeProbes(Bytes, Note.Blocks))
+        return Cause;
   }
   if (Error Cause = At.takeError())
     return Cause;

@@ -28,7 +28,6 @@ enum class Outcome : uint8_t {
   FragileAssembly,
   Shuffled,
   FragileUnwinding,
-  Reoptimized,
 };
 
 bool tookEffect(Outcome Result);
@@ -44,6 +43,8 @@ struct FunctionNote {
   uint64_t ProfileCounts = 0;
   /// hashOrder of the block IDs as the pass left them.
   uint64_t Order = 0;
+  /// The hash of the guide that the optimiser had; stored only with probes.
+  uint64_t GuideHash = 0;
   /// In the compiler's order: IDs, fingerprints, flags, successors and probes.
   std::vector<BlockProfile> Blocks;
 };

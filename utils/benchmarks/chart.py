@@ -11,7 +11,8 @@ from .paired_statistics import Estimate
 from .workspace import write_text
 
 TOOLS = {
-    "hotweave": ("Hotweave", "#d9480f"),
+    "guided": ("Hotweave, guided", "#d9480f"),
+    "hotweave": ("Hotweave", "#ffa94d"),
     "bolt": ("BOLT", "#868e96"),
     "llvm": ("LLVM's own", "#ced4da"),
 }

@@ -6,9 +6,16 @@ from pathlib import Path
 
 from bootstrap.compilations import Compilation
 
+from .branch_counts import taken_branches
 from .commands import Failure, output_of
 from .comparison import BOLT_FLAGS, Variant, print_rows, row_of
-from .options import add_folder_arguments, add_timing_arguments, at_least, schedule_of
+from .options import (
+    add_branches_argument,
+    add_folder_arguments,
+    add_timing_arguments,
+    at_least,
+    schedule_of,
+)
 from .pipeline import Pipeline
 from .timing import time_builds
 from .workload import Job, Launch, Program
@@ -16,7 +23,7 @@ from .workspace import Workspace, file_digest, write_json
 
 
 class Clang(Program):
-    """Compiles one file, since a timed run has to be a single process."""
+    """Compiles one file."""
 
     name = "clang"
 
@@ -44,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="compiled in each round (default: %(default)s)",
     )
+    add_branches_argument(parser)
     add_folder_arguments(parser)
     add_timing_arguments(parser)
 
@@ -78,7 +86,10 @@ def run(options: argparse.Namespace) -> None:
         name: [sum(seconds) for seconds in zip(*(each[name] for each in by_file))]
         for name in binaries
     }
-    rows = [row_of(variant, times) for variant in variants]
+    rows = []
+    for variant in variants:
+        counts = (taken_branches(each, variant.build.binary) for each in programs)
+        rows.append(row_of(variant, times, sum(counts) if options.branches else None))
     print_rows(rows)
     details = workspace.folder / "clang-compare.json"
     summary = {"workload": Clang.name, "files": files, "rows": rows, "seconds": times}

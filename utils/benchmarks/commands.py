@@ -44,7 +44,7 @@ class Run:
     stdout: Path | None = None
     env: Mapping[str, str] | None = None
 
-    def start(self) -> subprocess.Popen[bytes]:
+    def start(self, own_group: bool = False) -> subprocess.Popen[bytes]:
         with contextlib.ExitStack() as files:
             log = files.enter_context(self.log.open("a"))
             print("$", shlex.join(map(str, self.command)), file=log, flush=True)
@@ -57,6 +57,7 @@ class Run:
                 if self.stdout
                 else log,
                 stderr=log,
+                process_group=0 if own_group else None,
             )
         return process
 

@@ -3,12 +3,14 @@
 import argparse
 import shlex
 
+from .branch_counts import taken_branches
 from .comparison import BOLT_FLAGS, Variant, print_rows, row_of
 from .experiment import Experiment
-from .options import MODES, add_experiment_arguments
+from .options import MODES, add_branches_argument, add_experiment_arguments
 from .pgo import LLVM_LAYOUT_FLAGS, compile_with_pgo
+from .workload import LinkCommand
 
-TOOLS = ["hotweave", "bolt"]
+TOOLS = ["hotweave", "guided", "bolt"]
 
 
 def _listed(text: str, known: list[str]) -> list[str]:
@@ -30,8 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--tools",
         type=lambda text: _listed(text, TOOLS),
-        default="hotweave,bolt",
-        help="optimisers to compare (default: %(default)s)",
+        default=",".join(TOOLS),
+        help="optimisers to compare; --pgo leaves out guided (default: %(default)s)",
     )
     add(
         "--bolt-flags",
@@ -45,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="start from a PGO build, and add LLVM's own layout of it",
     )
+    add_branches_argument(parser)
     add_experiment_arguments(parser)
 
 
@@ -55,7 +58,11 @@ def run(options: argparse.Namespace) -> None:
     times = experiment.time({variant.name: variant.build for variant in variants})
     if times is None:
         return
-    rows = [row_of(variant, times) for variant in variants]
+    rows = []
+    for variant in variants:
+        program, binary = experiment.workload, variant.build.binary
+        taken = taken_branches(program, binary) if options.branches else None
+        rows.append(row_of(variant, times, taken))
     print_rows(rows)
     results = {"pgo": options.pgo, "bolt_flags": options.bolt_flags, "rows": rows}
     experiment.save(results, times)
@@ -76,10 +83,33 @@ def _build_variants(experiment: Experiment) -> list[Variant]:
             if tool == "bolt":
                 flags = options.bolt_flags
                 build = pipeline.bolt(recording.binary, recording.fdata, flags)
-            else:
+                variants.append(Variant(tool, build, mode, [recording]))
+            elif tool == "hotweave":
                 build = experiment.relink(objects, pipeline.bind(recording))
-            variants.append(Variant(tool, build, mode, recording))
+                variants.append(Variant(tool, build, mode, [recording]))
+            elif not options.pgo:
+                variants += _guided_variants(experiment, objects, mode)
     if options.pgo:
         build = pipeline.link("llvm-layout", objects, link_flags=LLVM_LAYOUT_FLAGS)
         variants.append(Variant("llvm", build))
     return variants
+
+
+def _guided_variants(
+    experiment: Experiment, objects: LinkCommand, mode: str
+) -> list[Variant]:
+    """The guided build, laid out by Hotweave and, for comparison, by BOLT."""
+    options, pipeline = experiment.options, experiment.pipeline
+    probed = experiment.baselines.link("probed", objects, options=["--probes"])
+    first = experiment.record(probed, mode)
+    guide = ["--guide", str(pipeline.bind(first).hwp)]
+    guided = pipeline.link("guided", objects, None, guide, options.link_flags)
+    second = experiment.record(guided, mode)
+    builds = {"guided": experiment.relink(objects, pipeline.bind(second), guide)}
+    if "bolt" in options.tools:
+        rewritten = pipeline.bolt(second.binary, second.fdata, options.bolt_flags)
+        builds["guided, then bolt"] = rewritten
+    return [
+        Variant(tool, build.after(guided), mode, [first, second])
+        for tool, build in builds.items()
+    ]

@@ -1,5 +1,6 @@
 """The table that sets builds beside the baseline and beside BOLT's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .paired_statistics import Estimate, share_of_gain, speedup
@@ -23,7 +24,7 @@ class Variant:
     tool: str
     build: Build
     mode: str | None = None
-    recording: Recording | None = None
+    recordings: Sequence[Recording] = ()
 
     @property
     def name(self) -> str:
@@ -38,6 +39,7 @@ class Row:
     over_bolt: Estimate | None
     share_of_exact_gain: Estimate | None
     recording_added_seconds: float | None
+    taken_branches: int | None
     stripped_bytes: int
     tool_seconds: float
     tool_peak_bytes: int
@@ -47,19 +49,19 @@ def _name(tool: str, mode: str | None) -> str:
     return f"{tool} {mode}" if mode else tool
 
 
-def row_of(variant: Variant, times: Times) -> Row:
+def row_of(variant: Variant, times: Times, taken_branches: int | None) -> Row:
     baseline, own = times["baseline"], times[variant.name]
     bolt = times.get(_name("bolt", variant.mode)) if variant.tool != "bolt" else None
     exact = times.get(_name(variant.tool, "exact")) if variant.mode != "exact" else None
+    added = [recording.added_seconds for recording in variant.recordings]
     return Row(
         tool=variant.tool,
         mode=variant.mode,
         speedup=speedup(baseline, own),
         over_bolt=speedup(bolt, own) if bolt else None,
         share_of_exact_gain=share_of_gain(baseline, exact, own) if exact else None,
-        recording_added_seconds=(
-            variant.recording.added_seconds if variant.recording else None
-        ),
+        recording_added_seconds=sum(added) if added else None,
+        taken_branches=taken_branches,
         stripped_bytes=variant.build.stripped_bytes(),
         tool_seconds=variant.build.cost.seconds,
         tool_peak_bytes=variant.build.cost.peak_bytes,
@@ -76,6 +78,7 @@ def print_rows(rows: list[Row]) -> None:
             format_ratio(row.over_bolt),
             format_share(row.share_of_exact_gain),
             "" if added is None else f"{added:.1f} s",
+            f"{row.taken_branches / 1e6:.1f} M" if row.taken_branches else "",
             f"{row.stripped_bytes / MEBIBYTE:.2f} MiB",
             f"{row.tool_seconds:.1f} s",
             f"{row.tool_peak_bytes / MEBIBYTE:.0f} MiB",
@@ -88,6 +91,7 @@ def print_rows(rows: list[Row]) -> None:
         "Over BOLT",
         "Of exact's gain",
         "Recording adds",
+        "Taken branches",
         "Stripped",
         "Tool time",
         "Tool memory",

@@ -9,6 +9,7 @@ from pathlib import Path
 from .commands import JOBS, run_attached
 from .options import schedule_of
 from .paired_statistics import CONFIDENCE
+from .pgbench_workload import Pgbench
 from .pipeline import BoundProfile, Build, Pipeline, Recording, Training
 from .postgres_workload import Postgres
 from .sqlite_workload import Sqlite
@@ -17,7 +18,11 @@ from .toolchain import CHECKOUT, compiler_release
 from .workload import LinkCommand, Workload
 from .workspace import Workspace, write_json
 
-WORKLOADS: dict[str, type[Workload]] = {"sqlite": Sqlite, "postgres": Postgres}
+WORKLOADS: dict[str, type[Workload]] = {
+    "sqlite": Sqlite,
+    "postgres": Postgres,
+    "pgbench": Pgbench,
+}
 # Ten seconds at this rate make the 100,000 samples that the figures are for.
 SAMPLE_OPTIONS = ["--frequency", "10000"]
 
@@ -65,11 +70,11 @@ class Experiment:
         return time_builds(self.workload, binaries, schedule_of(self.options))
 
     def save(self, results: Mapping[str, object], times: Times) -> None:
-        file_name = f"{self.workload.name}-{self.name}.json"
+        file_name = f"{self.workload.title}-{self.name}.json"
         path = self.options.json or self.workload.workspace.folder / file_name
         rounds = len(next(iter(times.values())))
         details: dict[str, object] = {
-            "workload": self.workload.name,
+            "workload": self.workload.title,
             "processor": _processor(),
             "cores": JOBS,
             "compiler": compiler_release(),

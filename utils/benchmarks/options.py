@@ -79,6 +79,15 @@ def add_timing_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_branches_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--branches",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="count each build's taken branches, in a slow run under Valgrind",
+    )
+
+
 def schedule_of(options: argparse.Namespace) -> Schedule:
     return Schedule(options.rounds, options.max_seconds, options.resume, options.turn)
 

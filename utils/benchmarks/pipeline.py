@@ -42,6 +42,10 @@ class Build:
     # Of making it from the objects, or for BOLT from the baseline.
     cost: Cost
 
+    def after(self, earlier: "Build") -> "Build":
+        """This build, charged with one that it needed."""
+        return Build(self.binary, _total([earlier.cost, self.cost]))
+
     def stripped_bytes(self) -> int:
         """Leaves out the block map and relocations, which nobody need ship."""
         return self.binary.with_suffix(".stripped").stat().st_size
@@ -195,10 +199,13 @@ class Pipeline:
         return Build(folder / self.workload.name, _load_cost(folder))
 
 
-def _save_cost(folder: Path, costs: Sequence[Cost]) -> None:
+def _total(costs: Sequence[Cost]) -> Cost:
     seconds = sum(cost.seconds for cost in costs)
-    total = Cost(seconds, max(cost.peak_bytes for cost in costs))
-    write_json(folder / "cost.json", total)
+    return Cost(seconds, max(cost.peak_bytes for cost in costs))
+
+
+def _save_cost(folder: Path, costs: Sequence[Cost]) -> None:
+    write_json(folder / "cost.json", _total(costs))
 
 
 def _load_cost(folder: Path) -> Cost:

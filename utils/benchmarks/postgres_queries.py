@@ -67,18 +67,24 @@ TIMING_TRANSACTION = [
     "SELECT sum(balance) FROM customers WHERE id >= {customer} AND id < {customer} + 4",
 ]
 
+# Each key is drawn from 1 up to this.
+KEY_RANGES = {
+    "amount": 500,
+    "customer": CUSTOMERS,
+    "other_customer": CUSTOMERS,
+    "order": ORDERS,
+    "product": PRODUCTS,
+    "region": REGIONS,
+}
+
+
+def transaction_of(job: Job) -> list[str]:
+    return TRAINING_TRANSACTION if job.training else TIMING_TRANSACTION
+
 
 def statements(job: Job) -> Iterator[str]:
     keys = random.Random(1 if job.training else 2)
-    transaction = TRAINING_TRANSACTION if job.training else TIMING_TRANSACTION
     for _ in range(job.units * TRANSACTIONS_PER_UNIT):
-        values = {
-            "amount": keys.randint(1, 500),
-            "customer": keys.randint(1, CUSTOMERS),
-            "other_customer": keys.randint(1, CUSTOMERS),
-            "order": keys.randint(1, ORDERS),
-            "product": keys.randint(1, PRODUCTS),
-            "region": keys.randint(1, REGIONS),
-        }
-        for template in transaction:
+        values = {key: keys.randint(1, last) for key, last in KEY_RANGES.items()}
+        for template in transaction_of(job):
             yield template.format_map(values)

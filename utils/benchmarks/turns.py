@@ -16,7 +16,7 @@ from .commands import Run
 
 
 def take_turns(runs: Sequence[Run], turn_seconds: float) -> list[float]:
-    """Each run must be a single process: its children would not be paused."""
+    """A run's time includes that of the children which it waits for."""
     seconds = [0.0] * len(runs)
     processes: dict[int, subprocess.Popen[bytes]] = {}
     with contextlib.ExitStack() as cleanup:
@@ -27,8 +27,8 @@ def take_turns(runs: Sequence[Run], turn_seconds: float) -> list[float]:
         while waiting:
             index = waiting.popleft()
             if index not in processes:
-                processes[index] = cleanup.enter_context(runs[index].start())
-                cleanup.callback(processes[index].kill)
+                processes[index] = runs[index].start(own_group=True)
+                cleanup.callback(_end, processes[index])
             used = _give_turn(processes[index], turn_seconds)
             if used is None:
                 waiting.append(index)
@@ -38,13 +38,19 @@ def take_turns(runs: Sequence[Run], turn_seconds: float) -> list[float]:
     return seconds
 
 
+def _end(process: subprocess.Popen[bytes]) -> None:
+    if process.returncode is None:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
 def _give_turn(process: subprocess.Popen[bytes], seconds: float) -> float | None:
     """Returns the process's whole CPU time once it has ended."""
     ending = os.pidfd_open(process.pid)
     try:
-        os.kill(process.pid, signal.SIGCONT)
+        os.killpg(process.pid, signal.SIGCONT)
         select.select([ending], [], [], seconds)
-        os.kill(process.pid, signal.SIGSTOP)
+        os.killpg(process.pid, signal.SIGSTOP)
     finally:
         os.close(ending)
     _, status, usage = os.wait4(process.pid, os.WUNTRACED)

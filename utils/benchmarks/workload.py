@@ -59,6 +59,11 @@ class Program(abc.ABC):
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
 
+    @property
+    def title(self) -> str:
+        """Tells apart two ways to run one program."""
+        return self.name
+
     @abc.abstractmethod
     def job_key(self, job: Job) -> object:
         """A value that changes whenever the job's inputs do."""
@@ -71,9 +76,9 @@ class Program(abc.ABC):
     def result(self, output: Path) -> str:
         """Drops what may differ between two correct runs."""
 
-    def plan(self, binary: Path, job: Job, scratch: Path) -> Run:
+    def plan(self, binary: Path, job: Job, scratch: Path, under: Command = ()) -> Run:
         launch = self.prepare(job, scratch)
-        command: Command = [*launch.launcher, binary, *launch.arguments]
+        command: Command = [*launch.launcher, *under, binary, *launch.arguments]
         return Run(command, scratch / "log", scratch, launch.stdin, scratch / "output")
 
     def result_of(self, finished: Run) -> str:

@@ -1,6 +1,6 @@
 // Every field is combined by a commutative, associative rule: counts by a
-// saturating sum, sets and flags by union, measurements and probes by maximum, and file
-// names and block orders by taking the least.
+// saturating sum, sets and flags by union, measurements and probes by maximum,
+// and file names and block orders by taking the least.
 
 #include "profile/formats/hwp/Merge.h"
 #include "profile/Counts.h"

@@ -1,5 +1,6 @@
 #include "utils/hotweave/linking/BoundProfiles.h"
 #include "layout/Estimator.h"
+#include "layout/Guide.h"
 #include "profile/Failure.h"
 #include "profile/OutputFile.h"
 #include "profile/binding/Binder.h"
@@ -58,6 +59,14 @@ Expected<Profile> readBoundProfile(StringRef Path, StringRef BinaryPath) {
   if (!Reader)
     return Reader.takeError();
   return (*Reader)->readAll();
+}
+
+Expected<Profile> readGuide(StringRef Path) {
+  Expected<Profile> Bound = readBoundProfile(Path);
+  if (Bound)
+    if (Error Cause = Guide::from(*Bound).takeError())
+      return createFileError(Path, std::move(Cause));
+  return Bound;
 }
 
 std::vector<double> functionShares(const Profile &Bound) {

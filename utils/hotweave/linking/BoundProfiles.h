@@ -24,6 +24,9 @@ llvm::Error writeBoundProfile(llvm::StringRef Path, Profile Bound);
 llvm::Expected<Profile> readBoundProfile(llvm::StringRef Path,
                                          llvm::StringRef BinaryPath = "");
 
+/// Reads a `.hwp` file, and fails unless it can be a guide.
+llvm::Expected<Profile> readGuide(llvm::StringRef Path);
+
 /// Each function's share of the profile. Branch records and samples count half
 /// each when it has both. All zero if it has neither.
 std::vector<double> functionShares(const Profile &Bound);

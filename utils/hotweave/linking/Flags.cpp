@@ -30,6 +30,12 @@ static cl::opt<std::string> ProfilePath(
 static cl::opt<std::string>
     BinaryPath("binary", cl::sub(Command), cl::value_desc("file"),
                cl::desc("The recorded binary, if the profile is fdata"));
+static cl::opt<bool>
+    Probes("probes", cl::sub(Command),
+           cl::desc("Let a recording of this build be a guide"));
+static cl::opt<std::string>
+    GuidePath("guide", cl::sub(Command), cl::value_desc("file"),
+              cl::desc("Inline and generate code by this .hwp profile"));
 static cl::opt<std::string> OrderFile(
     "order-file", cl::sub(Command), cl::value_desc("file"),
     cl::desc("Write the function order here, not beside the profile"));
@@ -40,10 +46,6 @@ static cl::opt<bool>
     EmitRelocs("emit-relocs", cl::sub(Command),
                cl::desc("Let the optimised binary be recorded in exact mode: "
                         "keep relocations and split no function"));
-static cl::opt<bool>
-    Reoptimize("reoptimize", cl::sub(Command),
-               cl::desc("Let the profile guide inlining and code generation "
-                        "too; give it for the recorded build as well"));
 static cl::opt<uint64_t>
     RandomSeed("random-seed", cl::sub(Command),
                cl::desc("For testing: give every function a random layout"));
@@ -86,9 +88,13 @@ static int run(ArrayRef<std::string>) {
   if (ProfilePath.empty() &&
       (!BinaryPath.empty() || !OrderFile.empty() || For == Host::Opt))
     return usageError("--binary, --order-file and --opt need --profile");
-  FlagRequest Request{For, ProfilePath, BinaryPath, OrderFile, EmitRelocs, Reoptimize};
+  if ((Probes || !GuidePath.empty()) && (For == Host::Opt || For == Host::Llc))
+    return usageError("--probes and --guide need clang or lld, which optimise");
+  FlagRequest Request{For, ProfilePath, BinaryPath, OrderFile, EmitRelocs};
   if (RandomSeed.getNumOccurrences())
     Request.RandomSeed = RandomSeed;
   Request.PluginOptions = PluginOptions;
+  Request.Probes = Probes;
+  Request.Guide = GuidePath;
   return exitWith(printFlags(Request));
 }

@@ -55,7 +55,7 @@ static Expected<uint64_t> hashFile(StringRef Path) {
 }
 
 /// Caches key on the text of options, not on the files that they name. The
-/// profile's hash comes last, where the plugin checks it.
+/// profile's and the guide's hashes come last, where the plugin checks them.
 static Expected<std::string> digestOf(const FlagRequest &Request,
                                       StringRef Plugin) {
   SmallVector<StringRef> Files = {Plugin};
@@ -70,7 +70,21 @@ static Expected<std::string> digestOf(const FlagRequest &Request,
       return Hash.takeError();
     Parts.push_back(utohexstr(*Hash, /*LowerCase=*/true));
   }
-  return join(Parts, ".");
+  if (Request.Guide.empty())
+    return join(Parts, ".");
+  Expected<uint64_t> Hash = hashFile(Request.Guide);
+  if (!Hash)
+    return Hash.takeError();
+  return join(Parts, ".") + "+" + utohexstr(*Hash, /*LowerCase=*/true);
+}
+
+static void addGuideOptions(const FlagRequest &Request, Words &Options) {
+  Options.push_back("-hotweave-guide=" + absolute(Request.Guide));
+  // What a recording missed may still run, and must not be made small and slow.
+  Options.push_back("-pgso=false");
+  // Puts larger hot callees within the inliner's reach.
+  if (Request.For == Host::Lto || Request.For == Host::Distributor)
+    Options.push_back("-import-instr-limit=400");
 }
 
 static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
@@ -91,8 +105,10 @@ static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
         return Option.ltrim('-').split('=').first == "hotweave-split";
       }))
     Options.push_back("-hotweave-split=false");
-  if (Request.Reoptimize)
-    Options.push_back("-hotweave-reoptimize");
+  if (!Request.Guide.empty())
+    addGuideOptions(Request, Options);
+  else if (Request.Probes)
+    Options.push_back("-hotweave-probes");
   if (Request.RandomSeed)
     Options.push_back("-hotweave-random-seed=" + utostr(*Request.RandomSeed));
   append_range(Options, Request.PluginOptions);
@@ -183,6 +199,9 @@ Expected<Words> prepareFlags(const FlagRequest &Request) {
       if (Error Cause = updateOrderFile(*Bound, OrderFile))
         return Cause;
   }
+  if (!Request.Guide.empty())
+    if (Error Cause = readGuide(Request.Guide).takeError())
+      return Cause;
   Expected<std::string> Digest = digestOf(Request, *Plugin);
   if (!Digest)
     return Digest.takeError();

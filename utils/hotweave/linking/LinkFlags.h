@@ -33,14 +33,16 @@ struct FlagRequest {
   std::string OrderFile;
   /// Exact recording needs relocations; without a profile they are always kept.
   bool EmitRelocs = false;
-  /// Both the recorded build and the optimised one need it.
-  bool Reoptimize = false;
   std::optional<uint64_t> RandomSeed;
   /// More options for the plugin, such as `-hotweave-split=false`.
   std::vector<std::string> PluginOptions;
   /// If set, the plugin reads this in place of Profile, which then leaves no
   /// mark on the options: the caller keeps its ThinLTO cache right.
   std::string CachedProfile;
+  /// Lets a recording of the build be a guide. A guide implies it.
+  bool Probes = false;
+  /// The profile that the optimiser follows, if any.
+  std::string Guide;
 };
 
 /// Checks the profile, writes the order file if the host links, and returns the

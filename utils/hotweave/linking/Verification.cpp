@@ -1,5 +1,7 @@
 #include "utils/hotweave/linking/Verification.h"
+#include "layout/Guide.h"
 #include "profile/Failure.h"
+#include "profile/Probes.h"
 #include "profile/binding/FunctionNames.h"
 #include "utils/hotweave/linking/BoundProfiles.h"
 #include "llvm/ADT/STLExtras.h"
@@ -22,6 +24,8 @@ static constexpr StringLiteral
         "used another one, or none",
     OtherFlags = "other compiler flags, or very different source, than the "
                  "profiled build had",
+    NoGuide =
+        "the build was not given this guide: use 'hotweave flags --guide'",
     Unmovable = "the hot functions cannot be moved safely";
 
 static Verdict skipped(const Twine &Reason, StringRef Cause) {
@@ -70,11 +74,32 @@ static Verdict judge(const PlacedFunction &Placed,
   return {Verdict::Stale, Reason.str(), OtherFlags};
 }
 
-Expected<std::vector<Verdict>> verifyLayout(const Profile &Bound,
-                                            const Binary &File) {
+static Expected<BlockMap> readMap(const Binary &File) {
   if (File.isStripped())
     return failure(File.path() + " is stripped; verify it before stripping");
-  Expected<BlockMap> Map = BlockMap::read(File);
+  return BlockMap::read(File);
+}
+
+/// Judges each function with counts, and puts the largest share first.
+static std::vector<Verdict>
+judgeAll(const Profile &Bound,
+         function_ref<Verdict(const FunctionProfile &)> Judge) {
+  std::vector<Verdict> Verdicts;
+  std::vector<double> Shares = functionShares(Bound);
+  for (auto [Function, Share] : zip(Bound.Functions, Shares)) {
+    if (Share == 0)
+      continue;
+    Verdict &Next = Verdicts.emplace_back(Judge(Function));
+    Next.Function = &Function;
+    Next.Share = Share;
+  }
+  stable_sort(Verdicts, [](auto &A, auto &B) { return A.Share > B.Share; });
+  return Verdicts;
+}
+
+Expected<std::vector<Verdict>> verifyLayout(const Profile &Bound,
+                                            const Binary &File) {
+  Expected<BlockMap> Map = readMap(File);
   if (!Map)
     return Map.takeError();
   FunctionNames Names(*Map);
@@ -83,15 +108,10 @@ Expected<std::vector<Verdict>> verifyLayout(const Profile &Bound,
     if (Placed.Note && Placed.Note->ProfileName)
       Claims.emplace(Placed.Note->ProfileName, &Placed);
 
-  std::vector<Verdict> Verdicts;
-  std::vector<double> Shares = functionShares(Bound);
-  for (auto [Function, Share] : zip(Bound.Functions, Shares)) {
-    if (Share == 0)
-      continue;
+  return judgeAll(Bound, [&](const FunctionProfile &Function) {
     std::vector<Verdict> Options;
-    const FunctionProfile &Profiled = Function;
     auto Consider = [&](const PlacedFunction &Placed) {
-      Options.emplace_back(judge(Placed, Profiled)).Address = Placed.Address;
+      Options.emplace_back(judge(Placed, Function)).Address = Placed.Address;
     };
     for (auto [Name, Placed] :
          make_range(Claims.equal_range(Function.Name.hash())))
@@ -101,13 +121,44 @@ Expected<std::vector<Verdict>> verifyLayout(const Profile &Bound,
       Consider(Map->functions()[Named.Function]);
     Options.push_back(skipped("not in the binary: removed, inlined or renamed",
                               Claims.empty() ? WrongProfile : OtherFlags));
-    Verdict &Best = Verdicts.emplace_back(*min_element(
-        Options, [](auto &A, auto &B) { return A.Status < B.Status; }));
-    Best.Function = &Function;
-    Best.Share = Share;
-  }
-  stable_sort(Verdicts, [](auto &A, auto &B) { return A.Share > B.Share; });
-  return Verdicts;
+    return *min_element(Options,
+                        [](auto &A, auto &B) { return A.Status < B.Status; });
+  });
+}
+
+Expected<std::vector<Verdict>> verifyGuide(const Profile &Bound,
+                                           const Binary &File) {
+  Expected<Guide> Advice = Guide::from(Bound);
+  if (!Advice)
+    return Advice.takeError();
+  Expected<BlockMap> Map = readMap(File);
+  if (!Map)
+    return Map.takeError();
+  std::set<uint64_t> Guided, GuidedNames;
+  for (const PlacedFunction &Placed : Map->functions())
+    if (Placed.Note && Placed.Note->GuideHash == Advice->hash())
+      for (const BlockProfile &Block : Placed.Note->Blocks)
+        for (const Probe &Each : Block.Probes) {
+          Guided.insert(Each.Function);
+          GuidedNames.insert(nameInProbeKey(Each.Function));
+        }
+
+  return judgeAll(Bound, [&](const FunctionProfile &Function) -> Verdict {
+    // A function's first probe is its own, and not that of an inlined callee.
+    auto First = find_if(Function.Blocks, [](const BlockProfile &Block) {
+      return !Block.Probes.empty();
+    });
+    if (First == Function.Blocks.end())
+      return skipped("recorded without probes: native, optnone or PGO code",
+                     NoLto);
+    uint64_t Key = First->Probes.front().Function;
+    if (Guided.count(Key))
+      return {Verdict::Applied, "optimised with its counts"};
+    if (GuidedNames.count(nameInProbeKey(Key)))
+      return skipped("its branches changed since it was recorded", OtherFlags);
+    return skipped("removed, renamed, or compiled without this guide",
+                   Guided.empty() ? NoGuide : OtherFlags);
+  });
 }
 
 std::array<Total, 3> totalsOf(ArrayRef<Verdict> Verdicts) {

@@ -28,6 +28,10 @@ struct Verdict {
 llvm::Expected<std::vector<Verdict>> verifyLayout(const Profile &Bound,
                                                   const Binary &File);
 
+/// The same for a profile that was given as a guide.
+llvm::Expected<std::vector<Verdict>> verifyGuide(const Profile &Bound,
+                                                 const Binary &File);
+
 struct Total {
   double Share = 0;
   uint64_t Functions = 0;

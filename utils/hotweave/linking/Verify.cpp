@@ -15,10 +15,12 @@ static Subcommand
 
 static cl::opt<std::string> BinaryPath(cl::Positional, cl::Required,
                                        cl::sub(Command), cl::desc("<binary>"));
-static cl::opt<std::string> ProfilePath("profile", cl::Required,
-                                        cl::sub(Command),
+static cl::opt<std::string> ProfilePath("profile", cl::sub(Command),
                                         cl::value_desc("file"),
                                         cl::desc("The .hwp profile"));
+static cl::opt<std::string> GuidePath("guide", cl::sub(Command),
+                                      cl::value_desc("file"),
+                                      cl::desc("Verify this guide instead"));
 static cl::opt<double, false, ShareParser>
     MinShare("min-share", cl::sub(Command), cl::init(DefaultMinShare),
              cl::value_desc("share"),
@@ -55,13 +57,16 @@ static void printJson(ArrayRef<Verdict> Verdicts) {
 }
 
 static Error verify() {
-  Expected<Profile> Bound = readBoundProfile(ProfilePath);
+  bool IsGuide = !GuidePath.empty();
+  Expected<Profile> Bound =
+      IsGuide ? readGuide(GuidePath) : readBoundProfile(ProfilePath);
   if (!Bound)
     return Bound.takeError();
   auto File = Binary::open(BinaryPath);
   if (!File)
     return File.takeError();
-  Expected<std::vector<Verdict>> Verdicts = verifyLayout(*Bound, **File);
+  Expected<std::vector<Verdict>> Verdicts =
+      (IsGuide ? verifyGuide : verifyLayout)(*Bound, **File);
   if (!Verdicts)
     return Verdicts.takeError();
 
@@ -70,4 +75,8 @@ static Error verify() {
   return requireShare(*Verdicts, MinShare, BinaryPath);
 }
 
-static int run(ArrayRef<std::string>) { return exitWith(verify()); }
+static int run(ArrayRef<std::string>) {
+  if (ProfilePath.empty() == GuidePath.empty())
+    return usageError("verify needs either --profile or --guide");
+  return exitWith(verify());
+}

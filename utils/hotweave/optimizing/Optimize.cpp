@@ -31,6 +31,14 @@ cl::opt<std::string> Reused("profile", cl::sub(Command), cl::value_desc("file"),
                             cl::desc("Use this .hwp profile instead"));
 cl::opt<bool> Prepare("prepare", cl::sub(Command),
                       cl::desc("Only link a build that can be recorded"));
+cl::opt<bool> Guided("guided", cl::sub(Command),
+                     cl::desc("Train twice: first for a guide, which steers "
+                              "inlining and code generation"));
+cl::opt<std::string> ReusedGuide("guide", cl::sub(Command),
+                                 cl::value_desc("file"),
+                                 cl::desc("Use this guide in every link"));
+cl::opt<bool> Probes("probes", cl::sub(Command),
+                     cl::desc("Let a recording of the output be a guide"));
 cl::opt<std::string>
     Measure("measure", cl::sub(Command), cl::value_desc("command"),
             cl::desc("Time this shell command with both builds"));
@@ -58,23 +66,34 @@ public:
       : Link(std::move(Inspected)), Folder(Link.Output + ".hotweave"),
         Baseline(Folder + "/baseline"),
         ProfilePath(Train.empty() ? Reused : Folder + "/recorded.hwp"),
+        GuidePath(Guided ? Folder + "/guide.hwp" : ReusedGuide),
+        Recorded(GuidePath.empty() ? Baseline : Folder + "/guided"),
         Guard(Link.Output, Folder + "/earlier") {}
 
   Error run();
 
 private:
+  using Steps = std::vector<std::pair<StringRef, Error (Optimization::*)()>>;
+
+  Steps plan() const;
   Error prepareCache(StringRef Applied);
-  /// \p Applied names the profile, or is empty.
-  Error link(StringRef Applied);
+  /// Each names a file, or is empty.
+  Error link(StringRef Applied, StringRef Followed);
   Error linkBaseline();
-  Error record();
+  Error linkGuided();
+  Error recordTo(const std::string &Path);
+  Error recordGuide() { return recordTo(GuidePath); }
+  Error record() { return recordTo(ProfilePath); }
   Error relink();
+  Error verifyGuided();
   Error verify();
   Error measure();
   Error keepProfile();
 
   LinkCommand Link;
-  std::string Folder, Baseline, ProfilePath;
+  std::string Folder, Baseline, ProfilePath, GuidePath;
+  /// The copy of the build that the profile is recorded from.
+  std::string Recorded;
   OutputGuard Guard;
   std::optional<ObjectCache> Cache;
 };
@@ -89,9 +108,11 @@ Error Optimization::prepareCache(StringRef Applied) {
   return Cache->switchTo(Next, Link.LinkerJob);
 }
 
-Error Optimization::link(StringRef Applied) {
+Error Optimization::link(StringRef Applied, StringRef Followed) {
   FlagRequest Request;
   Request.Profile = Applied;
+  Request.Guide = Followed;
+  Request.Probes = Probes || Guided;
   Request.OrderFile = Folder + "/order.txt";
   if (Cache) {
     if (Error Cause = prepareCache(Applied))
@@ -126,33 +147,47 @@ Error Optimization::link(StringRef Applied) {
 }
 
 Error Optimization::linkBaseline() {
-  if (Error Cause = link({}))
+  if (Error Cause = link({}, {}))
     return Cause;
   return Prepare ? Error::success() : copyProgram(Link.Output, Baseline);
 }
 
-Error Optimization::record() {
-  Words Recorder = {ownExecutable(),     "record",
-                    "--mode=" + Mode,    "--binary=" + Link.Output,
-                    "-o=" + ProfilePath, "--"};
+Error Optimization::linkGuided() {
+  if (Error Cause = link({}, GuidePath))
+    return Cause;
+  return Prepare ? Error::success() : copyProgram(Link.Output, Recorded);
+}
+
+Error Optimization::recordTo(const std::string &Path) {
+  Words Recorder = {ownExecutable(),           "record",     "--mode=" + Mode,
+                    "--binary=" + Link.Output, "-o=" + Path, "--"};
   append_range(Recorder, throughShell(Train));
   return runProgram("training", Recorder);
 }
 
-Error Optimization::relink() { return link(ProfilePath); }
+Error Optimization::relink() { return link(ProfilePath, GuidePath); }
 
-Error Optimization::verify() {
-  Expected<Profile> Bound = readBoundProfile(ProfilePath);
+static Error verifyWith(decltype(verifyLayout) &Verifier, StringRef Path,
+                        StringRef Output) {
+  Expected<Profile> Bound = readBoundProfile(Path);
   if (!Bound)
     return Bound.takeError();
-  auto File = Binary::open(Link.Output);
+  auto File = Binary::open(Output);
   if (!File)
     return File.takeError();
-  Expected<std::vector<Verdict>> Verdicts = verifyLayout(*Bound, **File);
+  Expected<std::vector<Verdict>> Verdicts = Verifier(*Bound, **File);
   if (!Verdicts)
     return Verdicts.takeError();
   printTotals(*Verdicts, outs());
-  return requireShare(*Verdicts, MinShare, Link.Output);
+  return requireShare(*Verdicts, MinShare, Output);
+}
+
+Error Optimization::verifyGuided() {
+  return verifyWith(verifyGuide, GuidePath, Link.Output);
+}
+
+Error Optimization::verify() {
+  return verifyWith(verifyLayout, ProfilePath, Link.Output);
 }
 
 Error Optimization::measure() {
@@ -164,24 +199,58 @@ Error Optimization::measure() {
   return Error::success();
 }
 
+static Error keepCopy(StringRef From, StringRef To) {
+  auto Bytes = MemoryBuffer::getFile(From);
+  if (!Bytes)
+    return createFileError(From, Bytes.getError());
+  return writeOutput(To, [&](raw_ostream &Out) {
+    Out << (*Bytes)->getBuffer();
+    return Error::success();
+  });
+}
+
 Error Optimization::keepProfile() {
   std::string Kept = SaveAs.empty() ? Link.Output + ".hwp" : SaveAs;
-  auto Bytes = MemoryBuffer::getFile(ProfilePath);
-  if (!Bytes)
-    return createFileError(ProfilePath, Bytes.getError());
-  if (Error Cause = writeOutput(Kept, [&](raw_ostream &Out) {
-        Out << (*Bytes)->getBuffer();
-        return Error::success();
-      }))
+  std::string KeptGuide = ReusedGuide;
+  if (Guided) {
+    StringRef Stem = Kept;
+    Stem.consume_back(".hwp");
+    KeptGuide = (Stem + ".guide.hwp").str();
+    if (Error Cause = keepCopy(GuidePath, KeptGuide))
+      return Cause;
+  }
+  if (Error Cause = keepCopy(ProfilePath, Kept))
     return Cause;
-  outs() << formatv("The profile is {0}. To use it again, add to the link:\n"
-                    "  $(hotweave flags --profile {0})\n"
-                    "To see what changed:\n"
-                    "  hotweave report -o report.html --profile {0} --binary "
-                    "{1} --optimized {2}\n",
-                    shellQuoted(Kept), shellQuoted(Baseline),
-                    shellQuoted(Link.Output));
+  outs() << formatv(
+      "The profile is {0}. To use it again, add to the link:\n"
+      "  $(hotweave flags --profile {0}{3})\n"
+      "To see what changed:\n"
+      "  hotweave report -o report.html --profile {0} --binary "
+      "{1} --optimized {2}\n",
+      shellQuoted(Kept), shellQuoted(Recorded), shellQuoted(Link.Output),
+      KeptGuide.empty() ? "" : " --guide " + shellQuoted(KeptGuide));
   return Error::success();
+}
+
+Optimization::Steps Optimization::plan() const {
+  bool Trains = !Train.empty(), Measures = !Measure.empty();
+  bool Records = Prepare || Trains, HasGuide = !GuidePath.empty();
+  Steps Planned;
+  auto Add = [&](bool IsNeeded, StringRef Name, Error (Optimization::*Step)()) {
+    if (IsNeeded)
+      Planned.emplace_back(Name, Step);
+  };
+  Add(Measures || Guided || (Records && !HasGuide), "linking the baseline",
+      &Optimization::linkBaseline);
+  Add(Guided, "training for the guide", &Optimization::recordGuide);
+  Add(Records && HasGuide, "linking with the guide", &Optimization::linkGuided);
+  Add(Trains, "training", &Optimization::record);
+  Add(!Prepare, "linking with the profile", &Optimization::relink);
+  Add(HasGuide, "verifying the guide", &Optimization::verifyGuided);
+  Add(!Prepare, "verifying", &Optimization::verify);
+  Add(Measures, "measuring", &Optimization::measure);
+  Add(Trains, "keeping the profile", &Optimization::keepProfile);
+  return Planned;
 }
 
 Error Optimization::run() {
@@ -196,26 +265,12 @@ Error Optimization::run() {
   else if (!NoCache)
     Cache.emplace(Folder + "/cache");
 
-  bool Trains = !Train.empty(), Measures = !Measure.empty();
-  std::vector<std::pair<StringRef, Error (Optimization::*)()>> Steps;
-  if (Prepare || Trains || Measures)
-    Steps.emplace_back("linking the baseline", &Optimization::linkBaseline);
-  if (Trains)
-    Steps.emplace_back("training", &Optimization::record);
-  if (!Prepare) {
-    Steps.emplace_back("linking with the profile", &Optimization::relink);
-    Steps.emplace_back("verifying", &Optimization::verify);
-  }
-  if (Measures)
-    Steps.emplace_back("measuring", &Optimization::measure);
-  if (Trains)
-    Steps.emplace_back("keeping the profile", &Optimization::keepProfile);
-
+  Steps Planned = plan();
   return Guard.protect([&]() -> Error {
-    for (auto [Number, Step] : enumerate(Steps)) {
+    for (auto [Number, Step] : enumerate(Planned)) {
       outs().flush();
       reportNote(
-          formatv("[{0}/{1}] {2}", Number + 1, Steps.size(), Step.first));
+          formatv("[{0}/{1}] {2}", Number + 1, Planned.size(), Step.first));
       if (Error Failed = (this->*Step.second)())
         return Failed;
     }
@@ -230,6 +285,8 @@ static Error checkUsage(ArrayRef<std::string> Given) {
     return failure("optimize needs '-- LINK COMMAND...'");
   if (Train.empty() && (Mode.getNumOccurrences() || !SaveAs.empty()))
     return failure("--mode and --save-profile need --train");
+  if (Guided && (Train.empty() || !ReusedGuide.empty()))
+    return failure("--guided needs --train, and records its own guide");
   if (Prepare && !Measure.empty())
     return failure("--prepare makes nothing to measure");
   if (!is_contained({"auto", "lbr", "trace", "sample", "exact"}, Mode))
@@ -242,6 +299,9 @@ static Error checkUsage(ArrayRef<std::string> Given) {
 static int run(ArrayRef<std::string> Given) {
   if (Error Cause = checkUsage(Given))
     return usageError(toString(std::move(Cause)));
+  if (!ReusedGuide.empty())
+    if (Error Cause = readGuide(ReusedGuide).takeError())
+      return exitWith(std::move(Cause));
   Expected<LinkCommand> Link = LinkCommand::inspect(Given);
   if (!Link)
     return exitWith(Link.takeError());

@@ -1,10 +1,13 @@
-#include "layout/ProbeCounts.h"
+#include "layout/Guide.h"
 #include "layout/Estimator.h"
 #include "layout/FlowGraph.h"
 #include "profile/Counts.h"
+#include "profile/Failure.h"
 #include "profile/Probes.h"
+#include "profile/StableHash.h"
 #include "profile/binding/FunctionNames.h"
 #include "llvm/ADT/STLExtras.h"
+#include <set>
 
 using namespace llvm;
 
@@ -14,37 +17,44 @@ namespace hotweave {
 /// multiplies them without checking.
 static constexpr double ScaledTotal = 1e12;
 
-ProbeCounts::ProbeCounts(const Profile &Bound) {
+Expected<Guide> Guide::from(const Profile &Bound) {
+  Guide Result;
   std::map<Probe, double> Sums;
+  std::set<uint64_t> Ran;
   double Total = 0;
   for (const FunctionProfile &Function : Bound.Functions) {
     if (!Function.ran() || !hasProbes(Function.Blocks))
       continue;
-    Files.insert(Function.File);
+    Result.Files.insert(Function.File);
     FlowGraph Flow = flowOf(Function);
     double Unit = Function.EntryEstimate ? 1.0 / EstimatesPerRecord : 1;
     for (auto [Node, Block] : zip(Flow.Nodes, Function.Blocks))
       for (const Probe &Each : Block.Probes) {
         Sums[Each] += Node.Count * Unit;
         Total += Node.Count * Unit;
+        if (Node.Count)
+          Ran.insert(Each.Function);
       }
   }
-  for (auto [Place, Sum] : Sums)
-    ByKey[Place.Function][Place.Block] =
-        Sum > 0 ? std::max<uint64_t>(toCount(Sum / Total * ScaledTotal), 1) : 0;
-  for (auto Each = ByKey.begin(); Each != ByKey.end();)
-    Each = any_of(make_second_range(Each->second),
-                  [](uint64_t Count) { return Count != 0; })
-               ? std::next(Each)
-               : ByKey.erase(Each);
+  if (Ran.empty())
+    return failure("it cannot be a guide, since no probe ran; record an "
+                   "optimised build that has 'hotweave flags --probes', and "
+                   "no PGO profile of its own");
+
+  StableHash Hash;
+  for (auto [Place, Sum] : Sums) {
+    if (!Ran.count(Place.Function))
+      continue;
+    uint64_t Count =
+        std::max<uint64_t>(toCount(Sum / Total * ScaledTotal), Sum > 0);
+    Result.Functions[Place.Function][Place.Block] = Count;
+    Hash.add(Place.Function).add(Place.Block).add(Count);
+  }
+  Result.Hash = Hash.value();
+  return Result;
 }
 
-const ProbeCounts::Blocks *ProbeCounts::find(uint64_t Key) const {
-  auto Found = ByKey.find(Key);
-  return Found == ByKey.end() ? nullptr : &Found->second;
-}
-
-bool ProbeCounts::ranIn(StringRef SourcePath) const {
+bool Guide::ranIn(StringRef SourcePath) const {
   return Files.contains(pathEnd(SourcePath, 1));
 }
 

@@ -1,8 +1,9 @@
-#include "passes/ReoptimizePass.h"
+#include "passes/GuidePass.h"
 #include "layout/EdgeFit.h"
 #include "passes/Probes.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ProfDataUtils.h"
@@ -13,10 +14,14 @@ using namespace llvm;
 
 namespace hotweave {
 
-static constexpr StringLiteral ReoptimizedMark = "hotweave-reoptimized";
+static constexpr StringLiteral GuideFlag = "hotweave.guide";
+/// The size up to which ThinLTO imports functions unless told otherwise.
+static constexpr unsigned UsualImportLimit = 100;
 
-bool isReoptimized(const Function &F) {
-  return F.hasFnAttribute(ReoptimizedMark) && F.getEntryCount();
+uint64_t guideHashOf(const Module &M) {
+  const auto *Hash =
+      mdconst::dyn_extract_or_null<ConstantInt>(M.getModuleFlag(GuideFlag));
+  return Hash ? Hash->getZExtValue() : 0;
 }
 
 namespace {
@@ -27,7 +32,7 @@ public:
   BlockGraph(Function &F, const BranchProbabilityInfo &Guesses)
       : F(F), Flow(describe(Guesses)) {}
 
-  void fit(const ProbeCounts::Blocks &Counts) {
+  void fit(const Guide::Counts &Counts) {
     std::vector<bool> IsKnown(Flow.Nodes.size());
     for (auto [Node, Count] : Counts)
       if (Node < IsKnown.size()) {
@@ -40,7 +45,6 @@ public:
   void annotate() {
     // A trace can catch a function's loop and miss its entry.
     F.setEntryCount(std::max<uint64_t>(Flow.EntryCount, 1));
-    F.addFnAttr(ReoptimizedMark);
     for (auto [Node, Block] : enumerate(F))
       if (Flow.Out[Node].size() > 1 &&
           isa<BranchInst, SwitchInst, IndirectBrInst>(Block.getTerminator()))
@@ -88,10 +92,10 @@ private:
 } // namespace
 
 /// Tells LLVM which counts are hot.
-static void addSummary(Module &M, const ProbeCounts &Counts) {
+static void addSummary(Module &M, const Guide &Advice) {
   InstrProfSummaryBuilder Summary(ProfileSummaryBuilder::DefaultCutoffs);
-  for (const auto &[Key, Blocks] : Counts.all())
-    for (auto [Block, Count] : Blocks)
+  for (const auto &[Key, Counts] : Advice.functions())
+    for (auto [Block, Count] : Counts)
       Block == 0 ? Summary.addEntryCount(Count)
                  : Summary.addInternalCount(Count);
   M.setProfileSummary(Summary.getSummary()->getMD(M.getContext()),
@@ -104,33 +108,54 @@ static bool hasOwnProfile(const Module &M) {
          M.getNamedMetadata(PseudoProbeDescMetadataName);
 }
 
-PreservedAnalyses ReoptimizePass::run(Module &M,
-                                      ModuleAnalysisManager &Analyses) {
-  if (hasOwnProfile(M))
-    return PreservedAnalyses::all();
-  const ProbeCounts *Counts = Shared.probeCounts(M.getContext());
-  // A module that never ran stays as it is, though it imports what did.
-  if (Counts && !Counts->ranIn(M.getSourceFileName()))
-    Counts = nullptr;
+static bool isOptimizable(const Function &F) {
+  return !F.isDeclaration() && !F.hasOptNone() &&
+         !F.hasFnAttribute(Attribute::Naked);
+}
 
+static void follow(const Guide &Advice, Module &M,
+                   ModuleAnalysisManager &Analyses) {
   FunctionAnalysisManager &PerFunction =
       Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  for (Function &F : M) {
-    if (F.isDeclaration() || F.hasOptNone() ||
-        F.hasFnAttribute(Attribute::Naked))
+  for (Function &F : make_filter_range(M, isOptimizable)) {
+    auto Found = Advice.functions().find(probeKeyOf(F));
+    if (Found == Advice.functions().end())
       continue;
-    uint64_t Key = probeKeyOf(F);
-    if (const auto *Own = Counts ? Counts->find(Key) : nullptr) {
-      BlockGraph Graph(F, PerFunction.getResult<BranchProbabilityAnalysis>(F));
-      Graph.fit(*Own);
-      Graph.annotate();
-    }
-    insertProbes(F, Key);
+    BlockGraph Graph(F, PerFunction.getResult<BranchProbabilityAnalysis>(F));
+    Graph.fit(Found->second);
+    Graph.annotate();
   }
-  if (Counts) {
-    addSummary(M, *Counts);
-    Analyses.getResult<ProfileSummaryAnalysis>(M).refresh();
+  addSummary(M, Advice);
+  Analyses.getResult<ProfileSummaryAnalysis>(M).refresh();
+  M.setModuleFlag(
+      Module::Max, GuideFlag,
+      ConstantInt::get(Type::getInt64Ty(M.getContext()), Advice.hash()));
+}
+
+/// The thin link knows no counts, so it is told to import large functions all
+/// round. Only the hot ones are worth the time that they take to optimise.
+static void dropColdImports(Module &M, const ProfileSummaryInfo &Heat) {
+  for (Function &F : M)
+    if (F.hasAvailableExternallyLinkage() &&
+        F.getInstructionCount() > UsualImportLimit &&
+        !F.hasFnAttribute(Attribute::AlwaysInline) &&
+        !Heat.isFunctionEntryHot(&F))
+      F.deleteBody();
+}
+
+PreservedAnalyses GuidePass::run(Module &M, ModuleAnalysisManager &Analyses) {
+  // A module that has been here before may meet a second pipeline.
+  if (hasOwnProfile(M) ||
+      Intrinsic::getDeclarationIfExists(&M, Intrinsic::pseudoprobe))
+    return PreservedAnalyses::all();
+  if (const Guide *Advice = Shared.guide(M.getContext())) {
+    // A module that never ran gets no counts, though it imports what did.
+    if (Advice->ranIn(M.getSourceFileName()))
+      follow(*Advice, M, Analyses);
+    dropColdImports(M, Analyses.getResult<ProfileSummaryAnalysis>(M));
   }
+  for (Function &F : make_filter_range(M, isOptimizable))
+    insertProbes(F);
   return PreservedAnalyses::none();
 }
 

@@ -1,0 +1,49 @@
+"""Counts the branches that a run takes, under Valgrind: the same for any tool's
+binary, and free of the machine's noise."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from .commands import Failure, give_to_unprivileged
+from .workload import TIMING, Program
+from .workspace import file_digest, write_json
+
+# For a conditional jump, the first number is how often it was taken.
+TRANSFER = re.compile(r"(?:jump|jcnd|calls)=(\d+)")
+
+
+def count_transfers(lines: Iterable[str]) -> int:
+    return sum(int(found[1]) for line in lines if (found := TRANSFER.match(line)))
+
+
+def taken_branches(program: Program, binary: Path) -> int:
+    """Jumps and calls, in the program's libraries and child processes too."""
+
+    def count(folder: Path) -> None:
+        with program.workspace.scratch() as scratch:
+            counts = scratch / "counts"
+            counts.mkdir()
+            give_to_unprivileged(counts)
+            valgrind = [
+                "valgrind",
+                "--tool=callgrind",
+                "--vgdb=no",
+                "--collect-jumps=yes",
+                "--dump-instr=yes",
+                "--skip-plt=no",
+                f"--callgrind-out-file={str(counts).replace('%', '%%')}/%p",
+            ]
+            program.plan(binary, TIMING, scratch, valgrind).complete()
+            total = sum(
+                count_transfers(path.read_text(errors="replace").splitlines())
+                for path in counts.iterdir()
+            )
+        if not total:
+            raise Failure(f"Valgrind counted no branch in {binary}")
+        write_json(folder / "taken.json", total)
+
+    inputs = [file_digest(binary), program.job_key(TIMING)]
+    folder = program.workspace.step(f"{program.name}-branches", inputs, count)
+    return int(json.loads((folder / "taken.json").read_text()))
