@@ -44,12 +44,14 @@ def read_graphs(notes):
     graphs = {}
     while address := stream.read(8):
         graph = graphs[int.from_bytes(address, "little")] = {}
-        stream.read(2)  # version and outcome
+        version, _outcome = stream.read(2)
         stream.read(number())  # source
         number(), number(), number()  # hashes
         for _ in range(number()):
             block, _fingerprint, _flags = number(), stream.read(8), number()
             graph[block] = [(number(), number())[0] for _ in range(number())]
+        if version == 2:
+            number(), stream.read(number())  # the guide's hash, and probes
     return graphs
 
 

@@ -2,6 +2,8 @@
 
 import contextlib
 import io
+import os
+import select
 import tempfile
 import unittest
 from pathlib import Path
@@ -91,3 +93,14 @@ class RoundsTest(WorkspaceCase):
         waits = Run(["sh", "-c", "until [ -e go ]; do :; done"], log, self.folder)
         releases = Run(["sh", "-c", ": >go"], log, self.folder)
         self.assertEqual(len(take_turns([waits, releases], 0.01)), 2)
+
+    def test_a_run_that_fails_ends_the_children_of_the_others(self):
+        log, pipe = self.folder / "log", self.folder / "pipe"
+        os.mkfifo(pipe)
+        parent = Run(["sh", "-c", "exec 3>pipe; sleep 600 & : >go; wait"], log, self.folder)
+        fails = Run(["sh", "-c", "until [ -e go ]; do :; done; false"], log, self.folder)
+        reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+        self.addCleanup(os.close, reader)
+        self.assertRaises(Failure, take_turns, [parent, fails], 0.01)
+        # The pipe becomes readable once its last writer has gone.
+        self.assertEqual(select.select([reader], [], [], 60)[0], [reader])

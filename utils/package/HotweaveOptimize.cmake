@@ -1,22 +1,28 @@
-# hotweave_optimize(<target> PROFILE <file> [MIN_SHARE <share>] [PLUGIN_OPTIONS <option>...])
+# hotweave_optimize(<target> PROFILE <file> [GUIDE <file>] [MIN_SHARE <share>]
+#                   [PLUGIN_OPTIONS <option>...])
 # hotweave_optimize(<target> TRAIN <command>... [MODE <mode>] [WORKING_DIRECTORY <folder>]
-#                   [DEPENDS <file or target>...] [MIN_SHARE ...] [PLUGIN_OPTIONS ...])
-# hotweave_prepare(<target>)
+#                   [DEPENDS <file or target>...] [GUIDED | GUIDE <file>]
+#                   [MIN_SHARE ...] [PLUGIN_OPTIONS ...])
+# hotweave_prepare(<target> [PROBES | GUIDE <file>])
 #
 # Each sends the target's link through `hotweave optimize`, so the target keeps
 # its name, its place and its install rules.
 
 function(hotweave_prepare target)
-  _hotweave_launch_link(${target} --prepare)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PROBES" "GUIDE" "")
+  _hotweave_refuse_unknown(hotweave_prepare)
+  set(options --prepare)
+  if(arg_PROBES)
+    list(APPEND options --probes)
+  endif()
+  _hotweave_add_guide(${target})
+  _hotweave_launch_link(${target} ${options})
 endfunction()
 
 function(hotweave_optimize target)
   cmake_parse_arguments(PARSE_ARGV 1 arg
-    "" "PROFILE;MODE;WORKING_DIRECTORY;MIN_SHARE" "TRAIN;DEPENDS;PLUGIN_OPTIONS")
-  if(DEFINED arg_UNPARSED_ARGUMENTS OR DEFINED arg_KEYWORDS_MISSING_VALUES)
-    message(FATAL_ERROR "hotweave_optimize: unknown or without a value: "
-      "${arg_UNPARSED_ARGUMENTS} ${arg_KEYWORDS_MISSING_VALUES}")
-  endif()
+    "GUIDED" "PROFILE;GUIDE;MODE;WORKING_DIRECTORY;MIN_SHARE" "TRAIN;DEPENDS;PLUGIN_OPTIONS")
+  _hotweave_refuse_unknown(hotweave_optimize)
 
   if(DEFINED arg_PROFILE AND NOT DEFINED arg_TRAIN)
     get_filename_component(input "${arg_PROFILE}" ABSOLUTE)
@@ -30,6 +36,10 @@ function(hotweave_optimize target)
     message(FATAL_ERROR "hotweave_optimize(${target}) needs either PROFILE or TRAIN")
   endif()
 
+  if(arg_GUIDED)
+    list(APPEND options --guided)
+  endif()
+  _hotweave_add_guide(${target})
   if(DEFINED arg_MODE)
     list(APPEND options "--mode=${arg_MODE}")
   endif()
@@ -41,6 +51,21 @@ function(hotweave_optimize target)
   foreach(dependency IN LISTS input arg_DEPENDS)
     _hotweave_link_after(${target} "${dependency}")
   endforeach()
+endfunction()
+
+function(_hotweave_refuse_unknown caller)
+  if(DEFINED arg_UNPARSED_ARGUMENTS OR DEFINED arg_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR "${caller}: unknown or without a value: "
+      "${arg_UNPARSED_ARGUMENTS} ${arg_KEYWORDS_MISSING_VALUES}")
+  endif()
+endfunction()
+
+function(_hotweave_add_guide target)
+  if(DEFINED arg_GUIDE)
+    get_filename_component(guide "${arg_GUIDE}" ABSOLUTE)
+    set(options ${options} "--guide=${guide}" PARENT_SCOPE)
+    _hotweave_link_after(${target} "${guide}")
+  endif()
 endfunction()
 
 function(_hotweave_launch_link target)

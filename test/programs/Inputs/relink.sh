@@ -2,7 +2,7 @@
 # Builds the `kinds` program into FOLDER as `base`, as `profiled`, in which all
 # but the shortest way through each function is cold, and as `random-SEED`. All
 # must behave and unwind alike. The environment may set SEEDS, LTO, SOURCES, a
-# RUNNER, and in UNWIND an option for compare-unwind.
+# RUNNER, in UNWIND an option for compare-unwind, and GUIDED to give all a guide.
 set -eu
 here=$(dirname "$(readlink -f "$0")")
 rm -rf "$1" && mkdir -p "$1" && cd "$1" && shift
@@ -13,17 +13,29 @@ for source in ${SOURCES:-"$here/kinds.c" "$here/kinds.cpp"}; do
 done
 
 link_and_run() {
-  hotweave flags --response-file "$1.flags" "${@:2}" >/dev/null
+  hotweave flags --response-file "$1.flags" "${@:2}" ${guide:-} >/dev/null
   clang++ "${flags[@]}" ./*.o "@$1.flags" -Wl,-mllvm,-verify-machineinstrs -o "$1"
   # A wrong unwind table can make a throw loop for ever.
   prlimit --cpu=10 ${RUNNER:-} "./$1" >"$1.out"
   diff base.out "$1.out"
 }
 
+invent_profile() {
+  "$PYTHON" "$here/../../Inputs/make_profile.py" "$1" '*=100' >"$1.fdata"
+  hotweave merge --binary "$1" -o "$1.hwp" "$1.fdata"
+}
+
 link_and_run base
 grep -q '^done' base.out
-"$PYTHON" "$here/../../Inputs/make_profile.py" base '*=100' >base.fdata
-hotweave merge --binary base -o base.hwp base.fdata
+if [ -n "${GUIDED:-}" ]; then
+  link_and_run probed --probes
+  invent_profile probed
+  guide=--guide=probed.hwp
+  link_and_run base
+  diff probed.out base.out
+  hotweave verify "$guide" --min-share 0.9 base
+fi
+invent_profile base
 link_and_run profiled --profile base.hwp
 hotweave verify --profile base.hwp profiled >verdict
 llvm-nm -n profiled >symbols

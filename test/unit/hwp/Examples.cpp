@@ -57,6 +57,8 @@ std::string describe(const Profile &Bound) {
         Line("call", C.Offset, C.Callee.Name, C.Callee.Source, C.Count);
       for (const Sample &S : B.Samples)
         Line("sample", S.Offset, S.Count);
+      for (const Probe &P : B.Probes)
+        Line("probe", P.Function, P.Block);
     }
   }
   return Text;

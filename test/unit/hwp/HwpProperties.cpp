@@ -46,6 +46,7 @@ BlockProfile anyBlock(uint64_t Id, uint64_t Fingerprint) {
     for (uint64_t Copy = below(2); Copy < 2; ++Copy)
       Block.Successors.push_back({Next, anyNumber(), anyNumber(), anyNumber()});
   shuffleFrom(0, Block.Successors);
+  Block.Probes = listOf(2, [] { return Probe{anyNumber(), anyNumber()}; });
   Block.Calls =
       listOf(2, [] { return Call{below(2), anyName(), anyNumber()}; });
   Block.Samples = listOf(3, [] { return Sample{below(3), anyNumber()}; });

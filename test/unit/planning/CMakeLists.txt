@@ -1,2 +1,3 @@
-hotweave_add_unit_test(planning-tests InferenceTest.cpp MatchingTest.cpp PlannerTest.cpp
+hotweave_add_unit_test(planning-tests
+  GuideTest.cpp InferenceTest.cpp MatchingTest.cpp PlannerTest.cpp
   LIBRARIES HotweaveMatching)

@@ -2,6 +2,7 @@
 #include "layout/FunctionOrder.h"
 #include "profile/Failure.h"
 #include "profile/OutputFile.h"
+#include "profile/Probes.h"
 #include "profile/StableHash.h"
 #include "utils/hotweave/Subcommand.h"
 #include "utils/hotweave/linking/BoundProfiles.h"
@@ -195,6 +196,12 @@ Expected<Words> prepareFlags(const FlagRequest &Request) {
     if (none_of(Bound->Functions, [](const auto &Each) { return Each.ran(); }))
       reportWarning(Request.Profile +
                     ": every count is zero, so nothing will move");
+    if (!Request.Probes && Request.Guide.empty() &&
+        any_of(Bound->Functions,
+               [](const auto &Each) { return hasProbes(Each.Blocks); }))
+      reportWarning(Request.Profile +
+                    ": the recorded build had --probes or --guide; without "
+                    "the same option, much of the profile will be stale");
     if (Links || !Request.OrderFile.empty())
       if (Error Cause = updateOrderFile(*Bound, OrderFile))
         return Cause;

@@ -1,0 +1,104 @@
+#include "layout/Guide.h"
+#include "layout/EdgeFit.h"
+#include "profile/Probes.h"
+#include "test/unit/planning/Sketch.h"
+#include <gtest/gtest.h>
+
+using namespace hotweave;
+using namespace hotweave::test;
+
+namespace {
+
+constexpr std::nullopt_t Unknown = std::nullopt;
+
+FlowGraph fitted(const std::vector<std::optional<uint64_t>> &Counts,
+                 const std::vector<Graph::Edge> &Edges) {
+  FlowGraph Flow(sketch("f", 0, Counts.size(), Edges));
+  std::vector<bool> IsKnown;
+  for (auto [Node, Count] : llvm::zip(Flow.Nodes, Counts)) {
+    IsKnown.push_back(Count.has_value());
+    Node.Count = Count.value_or(0);
+  }
+  fitEdges(Flow, IsKnown);
+  return Flow;
+}
+
+TEST(EdgeFit, FindsTheEdgeThatSkipsABlock) {
+  FlowGraph Flow = fitted({100, 30, 100}, {{0, 1}, {0, 2}, {1, 2}});
+  EXPECT_EQ(edgeCount(Flow, 0, 1), 30u);
+  EXPECT_EQ(edgeCount(Flow, 0, 2), 70u);
+}
+
+TEST(EdgeFit, FindsALoopAndTheBlocksThatLostTheirProbes) {
+  FlowGraph Flow =
+      fitted({Unknown, 900, Unknown, 10}, {{0, 1}, {1, 2}, {1, 3}, {2, 1}});
+  EXPECT_EQ(edgeCount(Flow, 1, 2), 890u);
+  EXPECT_EQ(Flow.EntryCount, 10u);
+}
+
+TEST(EdgeFit, FitsEdgesThatNoOneBlockSettles) {
+  FlowGraph Flow = fitted({1000, 500, 500, 900, 100},
+                          {{0, 1}, {0, 2}, {1, 3}, {1, 4}, {2, 3}, {2, 4}});
+  EXPECT_EQ(edgeCount(Flow, 1, 3), 450u);
+  EXPECT_EQ(edgeCount(Flow, 2, 4), 50u);
+}
+
+TEST(EdgeFit, InventsNoFlowInAnyGraphWithoutLoops) {
+  std::mt19937_64 Random(1);
+  for (int Round = 0; Round < 300; ++Round) {
+    uint32_t Size = 2 + Random() % 10;
+    std::vector<Graph::Edge> Edges;
+    std::vector<std::optional<uint64_t>> Counts = {1000};
+    for (uint32_t To = 1; To < Size; ++To) {
+      Counts.push_back(Random() % 2 ? Unknown : std::optional(Random() % 1000));
+      for (uint32_t From = 0; From < To; ++From)
+        if (From + 1 == To || Random() % 3 == 0)
+          Edges.push_back({From, To});
+    }
+    FlowGraph Flow = fitted(Counts, Edges);
+    EXPECT_EQ(Flow.EntryCount, 1000u);
+    for (const Graph::Edge &Jump : Flow.Edges)
+      EXPECT_LE(Jump.Count, 1000u * Size) << "round " << Round;
+  }
+}
+
+TEST(Guide, SumsTheCopiesOfABlock) {
+  uint64_t Callee = probeKey("callee", 1), Idle = probeKey("idle", 1);
+  Profile Bound;
+  Bound.Functions = {diamond(30, 10, "a"), diamond(20, 0, "b")};
+  Bound.Functions[0].File = "a.c";
+  for (FunctionProfile &Each : Bound.Functions) {
+    Each.Blocks[1].Probes = {{Callee, 1}};
+    Each.Blocks[2].Probes = {{Callee, 2}};
+  }
+  Bound.Functions[1].Blocks[2].Probes.push_back({Idle, 0});
+  Guide Advice = llvm::cantFail(Guide::from(Bound));
+  ASSERT_EQ(Advice.functions().size(), 1u);
+  const Guide::Counts &Counts = Advice.functions().at(Callee);
+  EXPECT_NEAR(double(Counts.at(1)) / Counts.at(2), 5, 1e-6);
+  EXPECT_TRUE(Advice.ranIn("src/a.c"));
+  EXPECT_FALSE(Advice.ranIn("b.c"));
+}
+
+TEST(Probes, KeysOutliveThinLtoSuffixesButNotEdits) {
+  EXPECT_EQ(probeKey("f.llvm.1", 7), probeKey("f", 7));
+  EXPECT_NE(probeKey("f", 7), probeKey("f", 8));
+  EXPECT_EQ(nameInProbeKey(probeKey("f", 7)), nameInProbeKey(probeKey("f", 8)));
+}
+
+TEST(Probes, KeepTheirBytesAndRefuseDamage) {
+  std::vector<BlockProfile> Blocks(2), Read(2);
+  Blocks[0].Probes = {{9, 0}, {5, 3}};
+  const std::string Bytes("\2\5\11\2\1\0\0\3\0", 9);
+  EXPECT_EQ(encodeProbes(Blocks), Bytes);
+  EXPECT_FALSE(llvm::errorToBool(decodeProbes(Bytes, Read)));
+  EXPECT_EQ(Read[0].Probes, Blocks[0].Probes);
+  for (size_t Length = 0; Length < Bytes.size(); ++Length)
+    EXPECT_TRUE(llvm::errorToBool(decodeProbes(Bytes.substr(0, Length), Read)));
+  std::string Unlisted = Bytes;
+  Unlisted[4] = 2;
+  EXPECT_EQ(toString(decodeProbes(Unlisted, Read)),
+            "a probe's function is not listed");
+}
+
+} // namespace
