@@ -57,13 +57,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    results = {
-        path.stem.removeprefix("result-"): json.loads(path.read_text())
+    results = [
+        json.loads(path.read_text())
         for path in sorted(options.bootstrap.glob("result-*.json"))
-    }
-    if len({result["baseline"] for result in results.values()}) != 1:
+    ]
+    if len({result["baseline"] for result in results}) != 1:
         raise Failure(f"{options.bootstrap} needs result-*.json, all of one baseline")
-    first = next(iter(results.values()))
+    first = results[0]
     baseline = Path(first["baseline"], "bin/clang")
     headers = output_of([baseline, "-print-resource-dir"]).strip()
     workspace = Workspace(options.work)
@@ -73,9 +73,14 @@ def run(options: argparse.Namespace) -> None:
     pipeline = Pipeline(programs[0], options.hotweave)
     plain = pipeline.adopt(baseline, Path(first["baseline"]))
     variants = [Variant("baseline", plain), Variant("baseline again", plain)]
-    for mode, result in results.items():
-        folder = Path(result["relinked"])
+    for result in results:
+        mode, folder = result["mode"], Path(result["relinked"])
         relinked = pipeline.adopt(folder / "bin/clang", folder)
+        if result["guided"]:
+            folder = Path(result["guided"])
+            guided = pipeline.adopt(folder / "bin/clang", folder)
+            variants.append(Variant("guided", relinked.after(guided), mode))
+            continue
         rewritten = pipeline.bolt(baseline, Path(result["fdata"]), BOLT_FLAGS)
         variants.append(Variant("hotweave", relinked, mode))
         variants.append(Variant("bolt", rewritten, mode))

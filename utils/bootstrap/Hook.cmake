@@ -3,10 +3,16 @@
 find_package(Hotweave REQUIRED CONFIG HINTS "${CMAKE_CURRENT_LIST_DIR}/../../build")
 
 function(hotweave_lay_out_bootstrap_target)
+  set(guide "")
+  if(HOTWEAVE_GUIDE)
+    set(guide GUIDE "${HOTWEAVE_GUIDE}")
+  endif()
   if(HOTWEAVE_PROFILE)
-    hotweave_optimize(${HOTWEAVE_TARGET} PROFILE "${HOTWEAVE_PROFILE}")
+    hotweave_optimize(${HOTWEAVE_TARGET} PROFILE "${HOTWEAVE_PROFILE}" ${guide})
+  elseif(HOTWEAVE_PROBES)
+    hotweave_prepare(${HOTWEAVE_TARGET} PROBES ${guide})
   else()
-    hotweave_prepare(${HOTWEAVE_TARGET})
+    hotweave_prepare(${HOTWEAVE_TARGET} ${guide})
   endif()
 endfunction()
 

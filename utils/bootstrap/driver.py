@@ -20,7 +20,9 @@ def parse_arguments() -> argparse.Namespace:
     add("work", type=Path, help="keeps builds, profiles and logs")
     add("--prefix", type=Path, metavar="DIR", help="install the result here")
     add("--mode", choices=MODES, default="auto", help="(default: %(default)s)")
-    add("--pgo", action="store_true", help="build with PGO first, and lay that out")
+    either = parser.add_mutually_exclusive_group().add_argument
+    either("--pgo", action="store_true", help="build with PGO first, and lay that out")
+    either("--guided", action="store_true", help="record a guide first, and follow it")
     for name, default, meaning in [
         ("--training-files", 48, "files to train on"),
         ("--checked-files", 12, "other files, whose objects must not change"),

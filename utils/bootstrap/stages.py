@@ -24,6 +24,17 @@ Result = TypeVar("Result")
 CLANG = "bin/clang"
 
 
+def _hotweave_options(
+    probes: bool = False, guide: Path | None = None, profile: Path | None = None
+) -> list[str]:
+    """Sets all three, since CMake's cache would keep an earlier stage's."""
+    return [
+        f"-DHOTWEAVE_PROBES={'ON' if probes else ''}",
+        f"-DHOTWEAVE_GUIDE={guide or ''}",
+        f"-DHOTWEAVE_PROFILE={profile or ''}",
+    ]
+
+
 class Bootstrap:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
@@ -108,6 +119,11 @@ class Bootstrap:
 
         return self.workspace.step("profile", [self.hotweave, parts], merge)
 
+    def _guide(self, training: Sequence[Compilation]) -> Path:
+        options = ["-DLLVM_PROFDATA_FILE=", *_hotweave_options(probes=True)]
+        probed = self._clang("probed", self.tree, options)
+        return self._profile(probed / CLANG, training) / "clang.hwp"
+
     def _objects(self, clang: Path, files: Sequence[Compilation]) -> list[str]:
         """The digests of what `clang` makes of the files."""
 
@@ -133,11 +149,14 @@ class Bootstrap:
 
     def complete(self) -> None:
         pgo = [f"-DLLVM_PROFDATA_FILE={self.pgo_profile() if self.options.pgo else ''}"]
-        baseline = self._clang("baseline", self.tree, [*pgo, "-DHOTWEAVE_PROFILE="])
+        baseline = self._clang("baseline", self.tree, [*pgo, *_hotweave_options()])
         training, checked = self._files(self.tree)
-        profile = self._profile(baseline / CLANG, training)
+        guide = self._guide(training) if self.options.guided else None
+        options = [*pgo, *_hotweave_options(guide=guide)]
+        recorded = self._clang("guided", self.tree, options) if guide else baseline
+        profile = self._profile(recorded / CLANG, training)
         hwp = profile / "clang.hwp"
-        options = [*pgo, f"-DHOTWEAVE_PROFILE={hwp}"]
+        options = [*pgo, *_hotweave_options(guide=guide, profile=hwp)]
         relinked = self._clang("relinked", self.tree, options)
 
         verify: Command = [self.hotweave / COMMAND, "verify", "--profile", hwp]
@@ -149,8 +168,13 @@ class Bootstrap:
             "relinked": str(relinked),
             "fdata": str(profile / "clang.fdata"),
             "checked": checked,
+            "mode": self.options.mode,
+            "guided": str(recorded) if guide else None,
         }
-        write_json(self.workspace.folder / f"result-{self.options.mode}.json", result)
+        name = f"result-{self.options.mode}{'-guided' if guide else ''}.json"
+        write_json(self.workspace.folder / name, result)
+        if guide:
+            print(f"Guide: {guide}")
         print(f"Profile: {hwp}\nOptimised: {relinked / CLANG}")
         if prefix := self.options.prefix:
             self.tree.install([*options, f"-DCMAKE_INSTALL_PREFIX={prefix.resolve()}"])
