@@ -13,9 +13,10 @@ using namespace llvm;
 
 namespace hotweave {
 
-/// The inliner divides counts, so a single record must come to many; and LLVM
-/// multiplies them without checking.
-static constexpr double ScaledTotal = 1e12;
+/// The inliner divides counts, so a single record must come to many. But a
+/// block that never ran has odds of 2^-31, and is free to inline only if that
+/// comes to 0.
+static constexpr double ScaledTotal = 1e9;
 
 Expected<Guide> Guide::from(const Profile &Bound) {
   Guide Result;

@@ -9,6 +9,7 @@ hotweave_add_library(HotweavePasses
   Describe.cpp
   GuidePass.cpp
   Hazards.cpp
+  KeptModules.cpp
   LayoutPass.cpp
   NoteWriter.cpp
   Probes.cpp

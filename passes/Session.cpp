@@ -19,7 +19,7 @@ Session::Session(PassSettings Settings,
                  Expected<std::unique_ptr<HwpReader>> Opened,
                  Expected<std::optional<Guide>> OpenedGuide,
                  std::string Warning)
-    : Settings(Settings), Warning(std::move(Warning)) {
+    : Settings(std::move(Settings)), Warning(std::move(Warning)) {
   if (Error Cause = joinErrors(std::move(Opened).moveInto(Reader),
                                std::move(OpenedGuide).moveInto(Advice)))
     Failure = toString(std::move(Cause));

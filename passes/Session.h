@@ -20,6 +20,8 @@ struct PassSettings {
   bool Split = true;
   bool AlignLoops = true;
   bool Probes = false;
+  /// Where optimised modules are kept, if anywhere.
+  std::string ModuleFolder;
   /// Replaces every layout with a random one.
   std::optional<uint64_t> RandomSeed;
 };

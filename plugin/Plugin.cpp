@@ -2,6 +2,7 @@
 
 #include "passes/AnnotatePass.h"
 #include "passes/GuidePass.h"
+#include "passes/KeptModules.h"
 #include "passes/LayoutPass.h"
 #include "plugin/Options.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -43,6 +44,9 @@ static void registerCallbacks(PassBuilder &Builder) {
             Phase == ThinOrFullLTOPhase::None)
           addGuidePass(Passes, Level);
       });
+  // Last, so that what a guide adds is part of what a module is known by.
+  keepOptimizedModules(
+      Builder, []() -> StringRef { return session().Settings.ModuleFolder; });
 }
 
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo

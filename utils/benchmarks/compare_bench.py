@@ -100,7 +100,7 @@ def _guided_variants(
 ) -> list[Variant]:
     """The guided build, laid out by Hotweave and, for comparison, by BOLT."""
     options, pipeline = experiment.options, experiment.pipeline
-    probed = experiment.baselines.link("probed", objects, options=["--probes"])
+    probed = pipeline.link("probed", objects, options=["--probes"])
     first = experiment.record(probed, mode)
     guide = ["--guide", str(pipeline.bind(first).hwp)]
     guided = pipeline.link("guided", objects, None, guide, options.link_flags)

@@ -12,4 +12,6 @@ set(LLVM_INCLUDE_TESTS OFF CACHE BOOL "")
 
 set(HOTWEAVE_TARGET clang CACHE STRING "The executable to lay out")
 set(HOTWEAVE_PROFILE "" CACHE FILEPATH "Its .hwp profile; empty for the baseline")
+set(HOTWEAVE_GUIDE "" CACHE FILEPATH "Its guide, if any")
+set(HOTWEAVE_PROBES OFF CACHE BOOL "Let a recording be a guide")
 set(CMAKE_PROJECT_TOP_LEVEL_INCLUDES "${CMAKE_CURRENT_LIST_DIR}/Hook.cmake" CACHE STRING "")

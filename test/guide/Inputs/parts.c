@@ -1,14 +1,18 @@
 #define TWICE(code) code code
-#define STIR(factor) TWICE(TWICE(TWICE(TWICE(TWICE(state = (state ^ state >> 7) * factor + 1;)))))
+#define STIR(factor) TWICE(TWICE(TWICE(TWICE(TWICE(state = (state ^ sink) * factor + 1;)))))
 
 volatile unsigned sink;
 
 unsigned mix(unsigned state) {
+  if (state != 0)
+    return state * 5 + 3;
   STIR(33)
   return state;
 }
 
 unsigned rare(unsigned state) {
+  if (state != 0)
+    return state * 9 + 7;
   STIR(77)
   return state;
 }

@@ -25,7 +25,8 @@ public:
 
   std::string profilePath() const { return Folder + "/profile.hwp"; }
   Words clangFlags() const {
-    return {"-Xlinker", "--thinlto-cache-dir=" + Folder};
+    return {"-Xlinker", "--thinlto-cache-dir=" + Folder,   "-Xlinker", "-mllvm",
+            "-Xlinker", "-hotweave-module-cache=" + Folder};
   }
 
 private:
