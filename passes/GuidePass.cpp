@@ -102,8 +102,9 @@ static void addSummary(Module &M, const Guide &Advice) {
                       ProfileSummary::PSK_Instr);
 }
 
+/// Given entry counts, LLVM adds a call graph, and aborts if there are two.
 static bool hasOwnProfile(const Module &M) {
-  return M.getProfileSummary(/*IsCS=*/false) ||
+  return M.getModuleFlag("CG Profile") || M.getProfileSummary(/*IsCS=*/false) ||
          M.getProfileSummary(/*IsCS=*/true) ||
          M.getNamedMetadata(PseudoProbeDescMetadataName);
 }
@@ -145,7 +146,7 @@ static void dropColdImports(Module &M, const ProfileSummaryInfo &Heat) {
 
 PreservedAnalyses GuidePass::run(Module &M, ModuleAnalysisManager &Analyses) {
   // A module that has been here before may meet a second pipeline.
-  if (hasOwnProfile(M) ||
+  if (!isSupported(M.getTargetTriple()) || hasOwnProfile(M) ||
       Intrinsic::getDeclarationIfExists(&M, Intrinsic::pseudoprobe))
     return PreservedAnalyses::all();
   if (const Guide *Advice = Shared.guide(M.getContext())) {

@@ -73,15 +73,15 @@ namespace {
 /// the rest, and the bitcode. A new version replaces the old.
 class KeptModule {
 public:
-  explicit KeptModule(StringRef (*Folder)()) : Folder(Folder) {}
+  explicit KeptModule(StringRef (*Prefix)()) : Prefix(Prefix) {}
 
   bool appliesTo(ThinOrFullLTOPhase Phase) const {
-    return Phase == ThinOrFullLTOPhase::ThinLTOPostLink && !Folder().empty();
+    return Phase == ThinOrFullLTOPhase::ThinLTOPostLink && !Prefix().empty();
   }
   bool isKnown() const { return File != nullptr; }
 
   void lookUp(Module &M) {
-    Path = Folder().str() + "/module-" + hashOf(M.getModuleIdentifier());
+    Path = Prefix().str() + hashOf(M.getModuleIdentifier());
     Input = hashOf(bitcodeOf(M));
     auto Found = MemoryBuffer::getFile(Path);
     if (!Found)
@@ -113,7 +113,7 @@ public:
   }
 
 private:
-  StringRef (*Folder)();
+  StringRef (*Prefix)();
   std::string Path, Input;
   std::unique_ptr<MemoryBuffer> File;
   StringRef Bitcode;
@@ -148,8 +148,8 @@ struct SaveOrRestorePass : PassInfoMixin<SaveOrRestorePass> {
 
 } // namespace
 
-void keepOptimizedModules(PassBuilder &Builder, StringRef (*Folder)()) {
-  auto Kept = std::make_shared<KeptModule>(Folder);
+void keepOptimizedModules(PassBuilder &Builder, StringRef (*Prefix)()) {
+  auto Kept = std::make_shared<KeptModule>(Prefix);
   Builder.registerPipelineEarlySimplificationEPCallback(
       [Kept](ModulePassManager &Passes, OptimizationLevel,
              ThinOrFullLTOPhase Phase) {

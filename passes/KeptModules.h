@@ -12,11 +12,12 @@ class PassBuilder;
 
 namespace hotweave {
 
-/// A module is known by its contents alone, so the caller must empty \p Folder
-/// when the optimiser or its options change. An empty name keeps nothing. It is
-/// asked for late, since `opt` loads plugins before it has read all options.
+/// \p Prefix starts each file's path; if it is empty, nothing is kept. A module
+/// is known by its contents alone, so other optimiser options need another
+/// prefix. It is asked for late, since `opt` loads plugins before it has read
+/// all options.
 void keepOptimizedModules(llvm::PassBuilder &Builder,
-                          llvm::StringRef (*Folder)());
+                          llvm::StringRef (*Prefix)());
 
 } // namespace hotweave
 

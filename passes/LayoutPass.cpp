@@ -210,10 +210,7 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
 
 void addLayoutPass(TargetMachine &Machine, TargetPassConfig &Config,
                    const Session &Shared) {
-  const Triple &Target = Machine.getTargetTriple();
-  // Offload and other foreign code may share the process with the host's.
-  if (!Target.isOSBinFormatELF() || !Target.isArch64Bit() ||
-      !Target.isLittleEndian() || !(Target.isX86() || Target.isAArch64()))
+  if (!isSupported(Machine.getTargetTriple()))
     return;
   Machine.Options.BBAddrMap = true;
   PassRegistry &Registry = *PassRegistry::getPassRegistry();

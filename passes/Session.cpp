@@ -1,6 +1,7 @@
 #include "passes/Session.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/LLVMContext.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
@@ -9,6 +10,11 @@ namespace hotweave {
 static void report(LLVMContext &Context, const Twine &Message,
                    DiagnosticSeverity Severity) {
   Context.diagnose(DiagnosticInfoGeneric("hotweave: " + Message, Severity));
+}
+
+bool isSupported(const Triple &Target) {
+  return Target.isOSBinFormatELF() && Target.isArch64Bit() &&
+         Target.isLittleEndian() && (Target.isX86() || Target.isAArch64());
 }
 
 void reportError(LLVMContext &Context, const Twine &Message) {

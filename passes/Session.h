@@ -10,6 +10,7 @@
 
 namespace llvm {
 class LLVMContext;
+class Triple;
 } // namespace llvm
 
 namespace hotweave {
@@ -20,8 +21,8 @@ struct PassSettings {
   bool Split = true;
   bool AlignLoops = true;
   bool Probes = false;
-  /// Where optimised modules are kept, if anywhere.
-  std::string ModuleFolder;
+  /// How the paths of kept modules start; empty to keep none.
+  std::string ModulePrefix;
   /// Replaces every layout with a random one.
   std::optional<uint64_t> RandomSeed;
 };
@@ -49,6 +50,9 @@ private:
   std::string Failure, Warning;
   mutable std::atomic<bool> Reported{false};
 };
+
+/// Offload and other foreign code may share the process with the host's.
+bool isSupported(const llvm::Triple &Target);
 
 /// Fails the compilation through the host's diagnostics, without aborting it.
 void reportError(llvm::LLVMContext &Context, const llvm::Twine &Message);

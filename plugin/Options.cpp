@@ -72,8 +72,8 @@ static cl::opt<bool>
           cl::desc("Move blocks that never ran to a cold part"));
 static cl::opt<bool> AlignLoops("hotweave-align-loops", cl::cat(Category),
                                 cl::init(true), cl::desc("Align hot loops"));
-static cl::opt<std::string> ModuleFolder(
-    "hotweave-module-cache", cl::cat(Category), cl::value_desc("folder"),
+static cl::opt<std::string> ModulePrefix(
+    "hotweave-module-cache", cl::cat(Category), cl::value_desc("prefix"),
     cl::desc("For 'hotweave optimize': keep optimised modules here"));
 static cl::opt<uint64_t> RandomSeed(
     "hotweave-random-seed", cl::cat(Category),
@@ -136,7 +136,7 @@ static Expected<std::optional<Guide>> openGuide() {
 static Session startSession() {
   PassSettings Settings{HasOrderFile, Split, AlignLoops};
   Settings.Probes = Probes || !GuidePath.empty();
-  Settings.ModuleFolder = ModuleFolder;
+  Settings.ModulePrefix = ModulePrefix;
   if (RandomSeed.getNumOccurrences())
     Settings.RandomSeed = RandomSeed;
   std::string Warning;

@@ -46,7 +46,7 @@ static void registerCallbacks(PassBuilder &Builder) {
       });
   // Last, so that what a guide adds is part of what a module is known by.
   keepOptimizedModules(
-      Builder, []() -> StringRef { return session().Settings.ModuleFolder; });
+      Builder, []() -> StringRef { return session().Settings.ModulePrefix; });
 }
 
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo

@@ -1,5 +1,6 @@
 #include "utils/hotweave/optimizing/ObjectCache.h"
 #include "profile/OutputFile.h"
+#include "profile/StableHash.h"
 #include "profile/formats/hwp/Hwp.h"
 #include "utils/hotweave/Subcommand.h"
 #include "utils/hotweave/linking/BoundProfiles.h"
@@ -96,6 +97,23 @@ Error ObjectCache::evictFor(const Profile &Next) const {
     reportNote(
         formatv("{0} of {1} cached objects still fit the profile", Kept, All));
   return Error::success();
+}
+
+Words ObjectCache::clangFlags(const FlagRequest &Request) const {
+  // A guide brings options of LLVM's own, and so may the user. Those can change
+  // what the optimiser makes of a module.
+  StableHash Options;
+  Options.add(Request.Guide.empty());
+  for (StringRef Option : Request.PluginOptions)
+    if (!Option.ltrim('-').starts_with("hotweave-"))
+      Options.add(Option);
+  return {"-Xlinker",
+          "--thinlto-cache-dir=" + Folder,
+          "-Xlinker",
+          "-mllvm",
+          "-Xlinker",
+          formatv("-hotweave-module-cache={0}/module-{1:x-}-", Folder,
+                  Options.value())};
 }
 
 Error ObjectCache::switchTo(const Profile &Next, const Words &LinkerJob) const {

@@ -8,6 +8,7 @@
 #define HOTWEAVE_UTILS_HOTWEAVE_OPTIMIZING_OBJECTCACHE_H
 
 #include "profile/Profile.h"
+#include "utils/hotweave/linking/LinkFlags.h"
 #include "utils/hotweave/optimizing/Programs.h"
 
 namespace hotweave {
@@ -24,10 +25,7 @@ public:
   llvm::Error switchTo(const Profile &Next, const Words &LinkerJob) const;
 
   std::string profilePath() const { return Folder + "/profile.hwp"; }
-  Words clangFlags() const {
-    return {"-Xlinker", "--thinlto-cache-dir=" + Folder,   "-Xlinker", "-mllvm",
-            "-Xlinker", "-hotweave-module-cache=" + Folder};
-  }
+  Words clangFlags(const FlagRequest &Request) const;
 
 private:
   llvm::Error clearUnlessMadeBy(const Words &LinkerJob) const;

@@ -129,7 +129,7 @@ Error Optimization::link(StringRef Applied, StringRef Followed) {
   Words Whole = Link.Given;
   append_range(Whole, *Flags);
   if (Cache)
-    append_range(Whole, Cache->clangFlags());
+    append_range(Whole, Cache->clangFlags(Request));
   if (Error Cause =
           Guard.whileWriting([&] { return runProgram("the link", Whole); }))
     return Cause;
