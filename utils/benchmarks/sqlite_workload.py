@@ -17,8 +17,10 @@ COMPILE_FLAGS = [
     "-DSQLITE_THREADSAFE=0",
     "-DSQLITE_OMIT_LOAD_EXTENSION",
 ]
-TRAINING_SIZE = 45
-TIMING_SIZE = 55
+SIZE = 45
+# They share no query.
+TRAINING_TESTS = ["main"]
+TIMING_TESTS = ["cte", "orm", "fp"]
 
 
 class Sqlite(Workload):
@@ -68,9 +70,8 @@ class Sqlite(Workload):
         return self.workspace.step("sqlite-amalgamation", archive.name, amalgamate)
 
     def job_key(self, job: Job) -> list[str]:
-        size = TRAINING_SIZE if job.training else TIMING_SIZE
-        tests = ",".join(["main"] * job.units)
-        return ["--memdb", "--verify", "--size", str(size), "--testset", tests]
+        tests = ",".join((TRAINING_TESTS if job.training else TIMING_TESTS) * job.units)
+        return ["--memdb", "--verify", "--size", str(SIZE), "--testset", tests]
 
     def prepare(self, job: Job, scratch: Path) -> Launch:
         return Launch(self.job_key(job))

@@ -44,7 +44,7 @@ TEST(EdgeFit, FitsEdgesThatNoOneBlockSettles) {
 }
 
 TEST(EdgeFit, InventsNoFlowInAnyGraphWithoutLoops) {
-  std::mt19937_64 Random(1);
+  std::mt19937_64 Random(1); // NOLINT(bugprone-random-generator-seed)
   for (int Round = 0; Round < 300; ++Round) {
     uint32_t Size = 2 + Random() % 10;
     std::vector<Graph::Edge> Edges;
