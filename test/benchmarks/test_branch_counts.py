@@ -37,7 +37,7 @@ class BranchCountTest(WorkspaceCase):
         source = LOOP.replace("TRIPS", str(trips))
         command = ["clang", "-fuse-ld=lld", "-xassembler", "-", "-o", binary]
         subprocess.run(command, input=source, text=True, check=True)
-        return taken_branches(Scripts(self.workspace), binary)
+        return taken_branches([Scripts(self.workspace)], [binary])[0]
 
     def test_counts_jumps_and_calls_but_no_fall_through(self):
         self.assertAlmostEqual(self.count(90000) - self.count(10000), 240000, delta=200)

@@ -3,10 +3,11 @@ binary, and free of the machine's noise."""
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .commands import Failure, give_to_unprivileged
+from .commands import JOBS, Failure, give_to_unprivileged
 from .workload import TIMING, Program
 from .workspace import file_digest, write_json
 
@@ -18,9 +19,17 @@ def count_transfers(lines: Iterable[str]) -> int:
     return sum(int(found[1]) for line in lines if (found := TRANSFER.match(line)))
 
 
-def taken_branches(program: Program, binary: Path) -> int:
-    """Jumps and calls, in the program's libraries and child processes too."""
+def taken_branches(programs: Sequence[Program], binaries: Sequence[Path]) -> list[int]:
+    """Each binary's jumps and calls, in its libraries and child processes too."""
 
+    def total(binary: Path) -> int:
+        return sum(_count_in_run(program, binary) for program in programs)
+
+    with ThreadPoolExecutor(JOBS) as pool:
+        return list(pool.map(total, binaries))
+
+
+def _count_in_run(program: Program, binary: Path) -> int:
     def count(folder: Path) -> None:
         with program.workspace.scratch() as scratch:
             counts = scratch / "counts"

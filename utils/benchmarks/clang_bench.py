@@ -6,9 +6,8 @@ from pathlib import Path
 
 from bootstrap.compilations import Compilation
 
-from .branch_counts import taken_branches
 from .commands import Failure, output_of
-from .comparison import BOLT_FLAGS, Variant, print_rows, row_of
+from .comparison import BOLT_FLAGS, Variant, print_rows, rows_of
 from .options import (
     add_branches_argument,
     add_folder_arguments,
@@ -91,10 +90,7 @@ def run(options: argparse.Namespace) -> None:
         name: [sum(seconds) for seconds in zip(*(each[name] for each in by_file))]
         for name in binaries
     }
-    rows = []
-    for variant in variants:
-        counts = (taken_branches(each, variant.build.binary) for each in programs)
-        rows.append(row_of(variant, times, sum(counts) if options.branches else None))
+    rows = rows_of(variants, times, programs if options.branches else [])
     print_rows(rows)
     details = workspace.folder / "clang-compare.json"
     summary = {"workload": Clang.name, "files": files, "rows": rows, "seconds": times}

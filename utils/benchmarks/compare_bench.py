@@ -3,8 +3,7 @@
 import argparse
 import shlex
 
-from .branch_counts import taken_branches
-from .comparison import BOLT_FLAGS, Variant, print_rows, row_of
+from .comparison import BOLT_FLAGS, Variant, print_rows, rows_of
 from .experiment import Experiment
 from .options import MODES, add_branches_argument, add_experiment_arguments
 from .pgo import LLVM_LAYOUT_FLAGS, compile_with_pgo
@@ -58,11 +57,7 @@ def run(options: argparse.Namespace) -> None:
     times = experiment.time({variant.name: variant.build for variant in variants})
     if times is None:
         return
-    rows = []
-    for variant in variants:
-        program, binary = experiment.workload, variant.build.binary
-        taken = taken_branches(program, binary) if options.branches else None
-        rows.append(row_of(variant, times, taken))
+    rows = rows_of(variants, times, [experiment.workload] if options.branches else [])
     print_rows(rows)
     results = {"pgo": options.pgo, "bolt_flags": options.bolt_flags, "rows": rows}
     experiment.save(results, times)

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .branch_counts import taken_branches
 from .paired_statistics import Estimate, share_of_gain, speedup
 from .pipeline import Build, Recording
 from .tables import format_ratio, format_share, print_table
 from .timing import Times
+from .workload import Program
 
 BOLT_FLAGS = [
     "-reorder-blocks=ext-tsp",
@@ -49,7 +51,15 @@ def _name(tool: str, mode: str | None) -> str:
     return f"{tool} {mode}" if mode else tool
 
 
-def row_of(variant: Variant, times: Times, taken_branches: int | None) -> Row:
+def rows_of(
+    variants: Sequence[Variant], times: Times, counted: Sequence[Program]
+) -> list[Row]:
+    """Branches are counted in a run of each of `counted`, which may be empty."""
+    taken = taken_branches(counted, [variant.build.binary for variant in variants])
+    return [_row_of(each, times, count or None) for each, count in zip(variants, taken)]
+
+
+def _row_of(variant: Variant, times: Times, taken_branches: int | None) -> Row:
     baseline, own = times["baseline"], times[variant.name]
     bolt = times.get(_name("bolt", variant.mode)) if variant.tool != "bolt" else None
     exact = times.get(_name(variant.tool, "exact")) if variant.mode != "exact" else None
