@@ -92,13 +92,14 @@ class Bootstrap:
 
     def _record(self, clang: Path, batch: Sequence[Compilation]) -> Path:
         commands = [map(str, each.command(clang, os.devnull)) for each in batch]
-        script = "".join(f"{shlex.join(command)}\n" for command in commands)
+        script = "".join(f"{shlex.join(command)}\0" for command in commands)
 
         def record(folder: Path) -> None:
-            (folder / "train.sh").write_text(script)
+            (folder / "commands").write_text(script)
             recorder: Command = [self.hotweave / COMMAND, "record", "--binary", clang]
             output: Command = ["-o", folder / "profile.fdata"]
-            training: Command = ["--", "sh", "-e", folder / "train.sh"]
+            each = ["xargs", "-0", "-n1", f"-P{self.options.jobs}"]
+            training: Command = ["--", *each, "-a", folder / "commands", "sh", "-c"]
             mode = f"--mode={self.options.mode}"
             run([*recorder, mode, *output, *training], folder / "log")
 
@@ -106,9 +107,9 @@ class Bootstrap:
         return self.workspace.step(name, script, record) / "profile.fdata"
 
     def _profile(self, clang: Path, training: Sequence[Compilation]) -> Path:
-        # Each exact recording starts by instrumenting clang, which takes minutes.
-        count = self.options.jobs if self.options.mode == "exact" else len(training)
-        batches = [training[first::count] for first in range(len(training))[:count]]
+        # Each exact recording instruments clang, in minutes and over 10 GB.
+        is_exact = self.options.mode == "exact"
+        batches = [training] if is_exact else [[each] for each in training]
         parts = self._in_parallel(lambda batch: self._record(clang, batch), batches)
 
         def merge(folder: Path) -> None:

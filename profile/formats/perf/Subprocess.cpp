@@ -102,6 +102,11 @@ Error Subprocess::wait() {
   if (Status == 0 ||
       (Interrupted && WIFSIGNALED(Status) && WTERMSIG(Status) == SIGINT))
     return Error::success();
+  if (WIFSIGNALED(Status))
+    return failure(
+        name() + " was ended by signal " + Twine(WTERMSIG(Status)) +
+        (WTERMSIG(Status) == SIGKILL ? ", as when memory runs out: " : ": ") +
+        messages());
   return failure(name() + " failed: " + messages());
 }
 
