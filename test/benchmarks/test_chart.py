@@ -37,6 +37,7 @@ class ChartTest(unittest.TestCase):
         self.assertEqual(slower, 0)
         texts = {text.text for text in chart.findall("{*}text")}
         self.assertLessEqual({"<a&b> with PGO, trace", "1.40×", "0.90×"}, texts)
+        self.assertNotIn("<a&b> with PGO", texts)
 
     def test_other_results_are_refused(self):
         with self.assertRaisesRegex(Failure, "result.json holds no comparison"):

@@ -38,7 +38,9 @@ def read_groups(path: Path) -> dict[str, list[Bar]]:
         program = result["workload"] + (" with PGO" if result.get("pgo") else "")
         for row in result["rows"]:
             if row["tool"] in TOOLS:
-                heading = ", ".join(filter(None, [program, row["mode"]]))
+                # LLVM's own layout needs no recording, and joins the rows before it.
+                if row["mode"] or not groups:
+                    heading = ", ".join(filter(None, [program, row["mode"]]))
                 bar = Bar(row["tool"], Estimate(**row["speedup"]))
                 groups.setdefault(heading, []).append(bar)
     except (ValueError, KeyError, TypeError) as error:
