@@ -8,8 +8,8 @@ from pathlib import Path
 from . import postgres_build
 from .commands import Run, give_to_unprivileged, unprivileged
 from .experiment import open_workload
-from .options import add_folder_arguments
-from .pipeline import Pipeline
+from .options import TRAINING_UNITS, add_folder_arguments
+from .pipeline import Pipeline, Training
 from .workspace import Workspace
 
 SUITE = "src/test/regress"
@@ -81,6 +81,7 @@ def main() -> None:
         metavar="FILE",
         help="test this server, from utils/bench, and link none",
     )
+    add("--guided", action="store_true", help="record a guide, and link with it")
     add("--build-only", action="store_true", help="link, but run no test")
     add_folder_arguments(parser)
     options = parser.parse_args()
@@ -89,10 +90,16 @@ def main() -> None:
     objects = workload.compile()
     server = options.server
     if not server:
-        build = Pipeline(workload, options.hotweave).link(
+        pipeline = Pipeline(workload, options.hotweave)
+        words = ["--random-seed", str(options.seed)]
+        if options.guided:
+            probed = pipeline.link("probed", objects, options=["--probes"])
+            guide = pipeline.record(probed.binary, Training("exact", TRAINING_UNITS))
+            words += ["--guide", str(pipeline.bind(guide).hwp)]
+        build = pipeline.link(
             "random",
             objects,
-            options=["--random-seed", str(options.seed)],
+            options=words,
             link_flags=["-Wl,-mllvm,-verify-machineinstrs"],
         )
         server = build.binary
