@@ -14,6 +14,7 @@ hotweave_add_library(HotweavePasses
   NoteWriter.cpp
   Probes.cpp
   Rearrange.cpp
+  ReleaseHeap.cpp
   Repairs.cpp
   Session.cpp)
 target_link_libraries(HotweavePasses PUBLIC HotweaveMatching)

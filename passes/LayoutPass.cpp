@@ -7,6 +7,7 @@
 #include "passes/NoteWriter.h"
 #include "passes/Probes.h"
 #include "passes/Rearrange.h"
+#include "passes/ReleaseHeap.h"
 #include "profile/StableHash.h"
 #include "profile/binding/FunctionNames.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -60,6 +61,7 @@ bool LayoutPass::doInitialization(Module &M) {
   Reader = Shared.profile(M.getContext());
   NoteSlot.reset();
   Orphans.reset();
+  releaseHeapAtThreadExit();
   return MachineFunctionPass::doInitialization(M);
 }
 
