@@ -75,13 +75,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--seed", type=int, default=1, help="of the layout (default: %(default)s)")
-    add(
+    source = parser.add_mutually_exclusive_group().add_argument
+    source(
         "--server",
         type=Path,
         metavar="FILE",
         help="test this server, from utils/bench, and link none",
     )
-    add("--guided", action="store_true", help="record a guide, and link with it")
+    source("--guided", action="store_true", help="record a guide, and link with it")
     add("--build-only", action="store_true", help="link, but run no test")
     add_folder_arguments(parser)
     options = parser.parse_args()
