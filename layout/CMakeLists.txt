@@ -1,17 +1,9 @@
-hotweave_add_library(HotweaveLayout
-  EdgeFit.cpp
-  Evaluation.cpp
-  FlowCompletion.cpp
-  FlowGraph.cpp
-  FlowRepair.cpp
-  Footprint.cpp
-  FunctionOrder.cpp
-  Graph.cpp
-  Guide.cpp
-  Planner.cpp
-  inference/Estimator.cpp
-  inference/FunctionModel.cpp
-  inference/VisitSolver.cpp)
-target_link_libraries(HotweaveLayout PUBLIC HotweaveProfile)
+hotweave_add_library(HotweaveGraph
+  Graph.cpp)
+target_link_libraries(HotweaveGraph PUBLIC HotweaveProfile)
 
+add_subdirectory(counts)
 add_subdirectory(search)
+add_subdirectory(guide)
+add_subdirectory(matching)
+add_subdirectory(planning)

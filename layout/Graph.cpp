@@ -1,5 +1,5 @@
 #include "layout/Graph.h"
-#include "profile/Counts.h"
+#include "profile/support/Counts.h"
 #include <algorithm>
 
 namespace hotweave {

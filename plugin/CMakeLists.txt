@@ -1,8 +1,8 @@
 add_library(HotweavePlugin MODULE Options.cpp Plugin.cpp)
-target_link_libraries(HotweavePlugin PRIVATE HotweavePasses ${CMAKE_DL_LIBS})
+target_link_libraries(HotweavePlugin PRIVATE HotweaveMachinePass ${CMAKE_DL_LIBS})
 target_compile_definitions(HotweavePlugin PRIVATE HOTWEAVE_VERSION="${PROJECT_VERSION}")
 set_target_properties(HotweavePlugin PROPERTIES
-  CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "$<1:${CMAKE_CURRENT_BINARY_DIR}>")
+  LIBRARY_OUTPUT_DIRECTORY "$<1:${CMAKE_CURRENT_BINARY_DIR}>")
 
 # The loader embeds that library. A compiler cache cannot see that it changed.
 set(passes_file "${CMAKE_CURRENT_BINARY_DIR}/libHotweavePlugin.so")
@@ -12,5 +12,5 @@ set_source_files_properties(Loader.cpp PROPERTIES OBJECT_DEPENDS "${passes_file}
 target_compile_definitions(Hotweave PRIVATE HOTWEAVE_PASSES_FILE="${passes_file}")
 target_link_libraries(Hotweave PRIVATE HotweaveOptions ${CMAKE_DL_LIBS})
 set_target_properties(Hotweave PROPERTIES
-  PREFIX "" CXX_VISIBILITY_PRESET hidden CXX_COMPILER_LAUNCHER ""
+  PREFIX "" CXX_COMPILER_LAUNCHER ""
   LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/lib>")

@@ -1,8 +1,6 @@
 #include "plugin/Options.h"
-#include "layout/Estimator.h"
-#include "profile/Failure.h"
-#include "profile/binding/Binder.h"
-#include "profile/formats/Fdata.h"
+#include "layout/counts/Estimator.h"
+#include "profile/binding/OpenProfile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/WithColor.h"
@@ -79,52 +77,20 @@ static cl::opt<uint64_t> RandomSeed(
     "hotweave-random-seed", cl::cat(Category),
     cl::desc("For testing: give every function a random order and split"));
 
-/// Binds the fdata profile and returns it as the bytes of a `.hwp` file.
-static Expected<std::unique_ptr<MemoryBuffer>> bindRaw(std::string &Warning) {
-  if (BinaryPath.empty())
-    return failure(ProfilePath.getValue() +
-                   ": not a .hwp file; for fdata, add -hotweave-binary=FILE "
-                   "or bind it with 'hotweave merge --binary'");
-  Expected<RawProfile> Raw = readFdataFile(ProfilePath);
-  if (!Raw)
-    return Raw.takeError();
-  auto File = Binary::open(BinaryPath);
-  if (!File)
-    return File.takeError();
-  Expected<Binding> Result = bindProfile(*Raw, **File);
-  if (!Result)
-    return createFileError(ProfilePath, Result.takeError());
-  if (!Result->Shortfall.empty())
-    Warning = ProfilePath + ": " + Result->Shortfall;
-  estimateCounts(Result->Bound);
-  std::string Bytes;
-  raw_string_ostream Out(Bytes);
-  writeHwp(Result->Bound, Out);
-  return MemoryBuffer::getMemBufferCopy(Bytes, ProfilePath);
-}
-
-static Expected<std::unique_ptr<HwpReader>> openProfile(std::string &Warning) {
+static Expected<std::unique_ptr<HwpReader>> openLayout(std::string &Warning) {
   if (ProfilePath.empty())
     return nullptr;
-  auto Buffer = MemoryBuffer::getFile(ProfilePath);
-  if (!Buffer)
-    return createFileError(ProfilePath, Buffer.getError());
-  if (!looksLikeHwp((*Buffer)->getBuffer()))
-    if (Error Cause = bindRaw(Warning).moveInto(*Buffer))
-      return Cause;
-  return HwpReader::open(std::move(*Buffer));
+  return openProfile(ProfilePath, BinaryPath, [&](Binding &Result) {
+    if (!Result.Shortfall.empty())
+      Warning = ProfilePath + ": " + Result.Shortfall;
+    estimateCounts(Result.Bound);
+  });
 }
 
 static Expected<std::optional<Guide>> openGuide() {
   if (GuidePath.empty())
     return std::nullopt;
-  auto Buffer = MemoryBuffer::getFile(GuidePath);
-  if (!Buffer)
-    return createFileError(GuidePath, Buffer.getError());
-  auto Reader = HwpReader::open(std::move(*Buffer));
-  if (!Reader)
-    return Reader.takeError();
-  Expected<Profile> Bound = (*Reader)->readAll();
+  Expected<Profile> Bound = readProfile(GuidePath);
   if (!Bound)
     return Bound.takeError();
   Expected<Guide> Advice = Guide::from(*Bound);
@@ -140,7 +106,7 @@ static Session startSession() {
   if (RandomSeed.getNumOccurrences())
     Settings.RandomSeed = RandomSeed;
   std::string Warning;
-  auto Opened = openProfile(Warning);
+  auto Opened = openLayout(Warning);
   return {Settings, std::move(Opened), openGuide(), Warning};
 }
 

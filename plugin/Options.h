@@ -3,7 +3,7 @@
 #ifndef HOTWEAVE_PLUGIN_OPTIONS_H
 #define HOTWEAVE_PLUGIN_OPTIONS_H
 
-#include "passes/Session.h"
+#include "passes/host/Session.h"
 
 namespace hotweave {
 

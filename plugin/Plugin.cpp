@@ -1,9 +1,9 @@
 // Registers the passes with whichever LLVM tool loads the plugin.
 
-#include "passes/AnnotatePass.h"
-#include "passes/GuidePass.h"
-#include "passes/KeptModules.h"
-#include "passes/LayoutPass.h"
+#include "passes/ir/AnnotatePass.h"
+#include "passes/ir/GuidePass.h"
+#include "passes/ir/KeptModules.h"
+#include "passes/machine/LayoutPass.h"
 #include "plugin/Options.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"

@@ -1,6 +1,6 @@
 #include "profile/Probes.h"
-#include "profile/Failure.h"
-#include "profile/formats/hwp/Cursor.h"
+#include "profile/support/Cursor.h"
+#include "profile/support/Failure.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/raw_ostream.h"
 #include "llvm/Support/xxhash.h"
@@ -49,7 +49,7 @@ std::string encodeProbes(ArrayRef<BlockProfile> Blocks) {
 
 Error decodeProbes(StringRef Bytes, MutableArrayRef<BlockProfile> Blocks) {
   constexpr size_t ProbeBytes = 2;
-  hwp::Cursor In(Bytes);
+  Cursor In(Bytes);
   std::vector<uint64_t> Keys(In.count(1));
   for (uint64_t &Key : Keys)
     Key = In.number();

@@ -1,6 +1,6 @@
 #include "profile/Profile.h"
-#include "profile/Counts.h"
-#include "profile/StableHash.h"
+#include "profile/support/Counts.h"
+#include "profile/support/StableHash.h"
 
 using namespace llvm;
 

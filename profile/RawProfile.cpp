@@ -1,7 +1,7 @@
 // Names are interned, so a record is a few integers in a hash table.
 
 #include "profile/RawProfile.h"
-#include "profile/Counts.h"
+#include "profile/support/Counts.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Allocator.h"

@@ -7,13 +7,19 @@ find_program(HOTWEAVE_LIT NAMES lit.py llvm-lit lit
 # Public profiles live beside the checkout; tests that need them skip without.
 set(HOTWEAVE_DATA_DIR "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH "Public test profiles")
 
+# Test bodies take far longer to optimise than to run.
+hotweave_precompile(HotweaveTestHeaders <gtest/gtest.h> <rapidcheck.h>)
+target_compile_options(HotweaveTestHeaders PRIVATE -O0)
+target_link_libraries(HotweaveTestHeaders PRIVATE GTest::gtest)
+
 # hotweave_add_unit_test(<name> <source>... [LIBRARIES <library>...])
 function(hotweave_add_unit_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
   hotweave_add_executable(${name} ${arg_UNPARSED_ARGUMENTS}
     LIBRARIES ${arg_LIBRARIES} GTest::gtest_main ${HOTWEAVE_RAPIDCHECK})
-  # Test bodies take far longer to optimise than to run.
   target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM HotweaveTestHeaders)
+  add_dependencies(${name} HotweaveTestHeaders)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test/bin")
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS unit

@@ -1,2 +1,8 @@
-target_sources(HotweaveLayout PRIVATE
-  ChainSet.cpp CleanGraph.cpp ExtTsp.cpp GreedyMerge.cpp Polish.cpp SpliceFinder.cpp)
+hotweave_add_library(HotweaveSearch
+  ChainSet.cpp
+  CleanGraph.cpp
+  ExtTsp.cpp
+  GreedyMerge.cpp
+  Polish.cpp
+  SpliceFinder.cpp)
+target_link_libraries(HotweaveSearch PUBLIC HotweaveGraph)

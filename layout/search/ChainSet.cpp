@@ -1,7 +1,7 @@
 // Splices chains, keeping each node's owner and address current.
 
 #include "layout/search/ChainSet.h"
-#include "profile/Counts.h"
+#include "profile/support/Counts.h"
 
 using namespace llvm;
 

@@ -1,7 +1,7 @@
 // Cleans a graph and scores orders of it.
 
 #include "layout/search/CleanGraph.h"
-#include "profile/Counts.h"
+#include "profile/support/Counts.h"
 
 using namespace llvm;
 

@@ -5,7 +5,7 @@
 #include "layout/search/ExtTsp.h"
 #include "layout/search/GreedyMerge.h"
 #include "layout/search/Polish.h"
-#include "profile/Counts.h"
+#include "profile/support/Counts.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;

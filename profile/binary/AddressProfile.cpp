@@ -1,6 +1,6 @@
 #include "profile/binary/AddressProfile.h"
-#include "profile/Counts.h"
 #include "profile/binary/FunctionCode.h"
+#include "profile/support/Counts.h"
 #include <map>
 
 using namespace llvm;

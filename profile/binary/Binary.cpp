@@ -1,6 +1,6 @@
 #include "profile/binary/Binary.h"
-#include "profile/Failure.h"
 #include "profile/binary/Symbols.h"
+#include "profile/support/Failure.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/BuildID.h"
 #include "llvm/Object/ELFObjectFile.h"

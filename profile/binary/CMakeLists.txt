@@ -1,9 +1,8 @@
-target_sources(HotweaveProfile PRIVATE
+hotweave_add_library(HotweaveBinary
   AddressProfile.cpp
   Binary.cpp
   Disassembler.cpp
   FunctionCode.cpp
   Symbols.cpp
   Targets.cpp)
-# libstdc++ 12's stable_sort calls a function that it deprecates itself.
-target_compile_options(HotweaveProfile PRIVATE -Wno-deprecated-declarations)
+target_link_libraries(HotweaveBinary PUBLIC HotweaveProfile)

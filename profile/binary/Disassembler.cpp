@@ -1,6 +1,6 @@
 #include "profile/binary/Disassembler.h"
-#include "profile/Failure.h"
 #include "profile/binary/Targets.h"
+#include "profile/support/Failure.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
 #include "llvm/MC/MCInstrAnalysis.h"
 #include "llvm/Object/ELFObjectFile.h"

@@ -1,5 +1,5 @@
 #include "profile/binding/BlockMap.h"
-#include "profile/Failure.h"
+#include "profile/support/Failure.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include <map>

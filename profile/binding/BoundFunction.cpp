@@ -3,7 +3,7 @@
 // and cannot see an empty one. This file bridges the two.
 
 #include "profile/binding/BoundFunction.h"
-#include "profile/Counts.h"
+#include "profile/support/Counts.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;

@@ -1,6 +1,8 @@
-target_sources(HotweaveProfile PRIVATE
+hotweave_add_library(HotweaveBinding
   Binder.cpp
   BlockMap.cpp
   BoundFunction.cpp
   FunctionNames.cpp
-  Note.cpp)
+  Note.cpp
+  OpenProfile.cpp)
+target_link_libraries(HotweaveBinding PUBLIC HotweaveBinary HotweaveFormats)

@@ -1,7 +1,7 @@
 // An open-addressed table that holds the counts beside their keys.
 
 #include "profile/formats/BranchCache.h"
-#include "profile/Counts.h"
+#include "profile/support/Counts.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

@@ -4,7 +4,7 @@
 #ifndef HOTWEAVE_PROFILE_FORMATS_DAMAGELOG_H
 #define HOTWEAVE_PROFILE_FORMATS_DAMAGELOG_H
 
-#include "profile/Failure.h"
+#include "profile/support/Failure.h"
 #include "llvm/ADT/ArrayRef.h"
 #include <string>
 #include <vector>

@@ -10,7 +10,7 @@
 #define HOTWEAVE_PROFILE_FORMATS_LINEREADER_H
 
 #include "profile/formats/DamageLog.h"
-#include "profile/formats/InputStream.h"
+#include "profile/support/InputStream.h"
 #include <optional>
 
 namespace hotweave {

@@ -3,10 +3,10 @@
 // status.
 
 #include "profile/formats/perf/Perf.h"
-#include "profile/formats/perf/Subprocess.h"
 #include "profile/record/ProcessTree.h"
 #include "profile/record/Recording.h"
-#include "profile/record/ScratchFolder.h"
+#include "profile/support/ScratchFolder.h"
+#include "profile/support/Subprocess.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include <linux/perf_event.h>

@@ -1,6 +1,6 @@
 #include "profile/record/Workload.h"
-#include "profile/Failure.h"
-#include "profile/formats/perf/Subprocess.h"
+#include "profile/support/Failure.h"
+#include "profile/support/Subprocess.h"
 #include "llvm/Support/Errno.h"
 #include <sys/prctl.h>
 #include <sys/socket.h>

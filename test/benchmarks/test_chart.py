@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from benchmarks.chart import draw, read_groups
-from benchmarks.commands import Failure
+from harness.commands import Failure
 
 
 def row(tool, mode, speed):

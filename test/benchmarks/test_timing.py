@@ -8,11 +8,11 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from benchmarks.commands import Failure, Run
 from benchmarks.timing import Schedule, time_builds
 from benchmarks.turns import take_turns
 from benchmarks.workload import Launch, Workload
-from benchmarks.workspace import Workspace
+from harness.commands import Failure, Run
+from harness.workspace import Workspace
 
 
 class Scripts(Workload):

@@ -2,7 +2,7 @@
 
 #include "profile/formats/BranchCache.h"
 #include "profile/formats/Fdata.h"
-#include "profile/formats/merge/Detect.h"
+#include "profile/merge/Detect.h"
 #include "test/fuzz/Harness.h"
 
 using namespace llvm;

@@ -1,9 +1,9 @@
 // Fuzzes the `.hwp` reader. A blind change would die at the checksum, so each
 // input is also tried as the body of a file with a right length and checksum.
 
+#include "profile/ProfileSum.h"
 #include "profile/formats/hwp/Encoding.h"
 #include "profile/formats/hwp/Hwp.h"
-#include "profile/formats/hwp/Merge.h"
 #include "test/fuzz/Harness.h"
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/LEB128.h"

@@ -1,4 +1,4 @@
-#include "utils/hotweave/optimizing/Interval.h"
+#include "utils/relink/Interval.h"
 #include "gtest/gtest.h"
 #include <numeric>
 

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .commands import JOBS, Failure, give_to_unprivileged
+from harness.commands import JOBS, Failure, give_to_unprivileged
+from harness.workspace import file_digest, write_json
+
 from .workload import TIMING, Program
-from .workspace import file_digest, write_json
 
 # For a conditional jump, the first number is how often it was taken.
 TRANSFER = re.compile(r"(?:jump|jcnd|calls)=(\d+)")

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
-from .commands import Failure
+from harness.commands import Failure
+from harness.workspace import write_text
+
 from .paired_statistics import Estimate
-from .workspace import write_text
 
 TOOLS = {
     "guided": ("Hotweave, guided", "#d9480f"),

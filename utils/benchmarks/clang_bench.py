@@ -4,21 +4,16 @@ import argparse
 import json
 from pathlib import Path
 
-from bootstrap.compilations import Compilation
+from harness.arguments import at_least
+from harness.commands import Failure, output_of
+from harness.compilations import Compilation
+from harness.workspace import Workspace, file_digest, write_json
 
-from .commands import Failure, output_of
 from .comparison import BOLT_FLAGS, Variant, print_rows, rows_of
-from .options import (
-    add_branches_argument,
-    add_folder_arguments,
-    add_timing_arguments,
-    at_least,
-    schedule_of,
-)
+from .options import add_branches_argument, add_folder_arguments, add_timing_arguments, schedule_of
 from .pipeline import Pipeline
 from .timing import time_builds
 from .workload import Job, Launch, Program
-from .workspace import Workspace, file_digest, write_json
 
 
 class Clang(Program):

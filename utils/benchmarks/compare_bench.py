@@ -3,9 +3,11 @@
 import argparse
 import shlex
 
+from harness.arguments import MODES
+
 from .comparison import BOLT_FLAGS, Variant, print_rows, rows_of
 from .experiment import Experiment
-from .options import MODES, add_branches_argument, add_experiment_arguments
+from .options import add_branches_argument, add_experiment_arguments
 from .pgo import LLVM_LAYOUT_FLAGS, compile_with_pgo
 from .workload import LinkCommand
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from .commands import Failure, output_of, progress, run
-from .workspace import Workspace
+from harness.commands import Failure, output_of, progress, run
+from harness.workspace import Workspace
 
 
 def fetch_source(workspace: Workspace, package: str) -> Path:

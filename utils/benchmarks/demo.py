@@ -3,15 +3,11 @@
 import argparse
 from statistics import median
 
-from .commands import run_attached, run_script
+from harness.arguments import MODES
+from harness.commands import run_attached, run_script
+
 from .experiment import WORKLOADS, open_workload
-from .options import (
-    MODES,
-    TRAINING_UNITS,
-    add_folder_arguments,
-    add_timing_arguments,
-    schedule_of,
-)
+from .options import TRAINING_UNITS, add_folder_arguments, add_timing_arguments, schedule_of
 from .paired_statistics import CONFIDENCE, speedup
 from .pipeline import Pipeline, Training
 from .timing import time_builds

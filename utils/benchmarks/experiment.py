@@ -6,7 +6,10 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from .commands import JOBS, run_attached
+from harness.commands import JOBS, run_attached
+from harness.toolchain import CHECKOUT, compiler_release
+from harness.workspace import Workspace, write_json
+
 from .options import schedule_of
 from .paired_statistics import CONFIDENCE
 from .pgbench_workload import Pgbench
@@ -14,9 +17,7 @@ from .pipeline import BoundProfile, Build, Pipeline, Recording, Training
 from .postgres_workload import Postgres
 from .sqlite_workload import Sqlite
 from .timing import Times, time_builds
-from .toolchain import CHECKOUT, compiler_release
 from .workload import LinkCommand, Workload
-from .workspace import Workspace, write_json
 
 WORKLOADS: dict[str, type[Workload]] = {
     "sqlite": Sqlite,

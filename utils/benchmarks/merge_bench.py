@@ -11,12 +11,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from .commands import Command, Cost, Failure, Run, progress
-from .options import add_folder_arguments, at_least
+from harness.arguments import at_least
+from harness.commands import Command, Cost, Failure, Run, progress
+from harness.toolchain import CHECKOUT, llvm_tool
+from harness.workspace import Workspace, file_digest
+
+from .options import add_folder_arguments
 from .paired_statistics import MIN_ROUNDS, speedup
 from .tables import format_ratio, print_table
-from .toolchain import CHECKOUT, llvm_tool
-from .workspace import Workspace, file_digest
 
 MANY_FILES = 100_000
 OPEN_FILES = 256

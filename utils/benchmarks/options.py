@@ -1,26 +1,16 @@
-"""Command-line options that several scripts share."""
+"""Command-line options that several benchmarks share."""
 
 import argparse
 import shlex
-from collections.abc import Callable
 from pathlib import Path
+
+from harness.arguments import add_hotweave_argument, at_least
+from harness.workspace import default_folder
 
 from .paired_statistics import MIN_ROUNDS
 from .timing import TURN_MILLISECONDS, Schedule
-from .toolchain import CHECKOUT
-from .workspace import default_folder
 
-MODES = ["exact", "sample", "trace", "lbr", "auto"]
 TRAINING_UNITS = 10
-
-
-def at_least(minimum: int) -> Callable[[str], int]:
-    def integer(text: str) -> int:
-        if int(text) < minimum:
-            raise argparse.ArgumentTypeError(f"must be at least {minimum}")
-        return int(text)
-
-    return integer
 
 
 def add_work_argument(parser: argparse.ArgumentParser) -> None:
@@ -36,16 +26,6 @@ def add_work_argument(parser: argparse.ArgumentParser) -> None:
 def add_folder_arguments(parser: argparse.ArgumentParser) -> None:
     add_work_argument(parser)
     add_hotweave_argument(parser)
-
-
-def add_hotweave_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--hotweave",
-        type=Path,
-        default=CHECKOUT / "build",
-        metavar="DIR",
-        help="the build or installation of Hotweave to use (default: build)",
-    )
 
 
 def add_timing_arguments(parser: argparse.ArgumentParser) -> None:

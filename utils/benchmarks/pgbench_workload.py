@@ -5,8 +5,9 @@ import re
 import shutil
 from pathlib import Path
 
+from harness.commands import give_to_unprivileged, unprivileged
+
 from . import postgres_build
-from .commands import give_to_unprivileged, unprivileged
 from .postgres_queries import KEY_RANGES, TRANSACTIONS_PER_UNIT, transaction_of
 from .postgres_workload import SETTINGS, Postgres
 from .workload import Job, Launch

@@ -3,8 +3,9 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from .commands import give_to_unprivileged, run
-from .toolchain import llvm_tool
+from harness.commands import give_to_unprivileged, run
+from harness.toolchain import llvm_tool
+
 from .workload import Job, LinkCommand, Workload
 
 # What LLVM itself offers a PGO build in place of a layout tool.

@@ -7,33 +7,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from .commands import Command, Cost, Failure, output_of, run
-from .toolchain import compiler_release, llvm_tool
+from harness.commands import Command, Cost, Failure, output_of, run
+from harness.snapshot import COMMAND, snapshot_hotweave
+from harness.toolchain import compiler_release, llvm_tool
+from harness.workspace import Workspace, file_digest, write_json
+
 from .workload import Job, LinkCommand, Program
-from .workspace import Workspace, file_digest, write_json
-
-COMMAND = "bin/hotweave"
-PARTS = [
-    COMMAND,
-    "lib/Hotweave.so",
-    "lib/cmake/Hotweave/HotweaveConfig.cmake",
-    "lib/cmake/Hotweave/HotweaveOptimize.cmake",
-]
-
-
-def snapshot_hotweave(workspace: Workspace, build: Path) -> Path:
-    """Copies a build of Hotweave, so that rebuilding it cannot disturb a run."""
-    for name in PARTS:
-        if not (build / name).is_file():
-            raise Failure(f"{build / name} does not exist; utils/check builds it")
-
-    def copy(folder: Path) -> None:
-        for name in PARTS:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(build / name, folder / name)
-
-    digests = [file_digest(build / name) for name in PARTS]
-    return workspace.step("hotweave", digests, copy)
 
 
 @dataclass(frozen=True)

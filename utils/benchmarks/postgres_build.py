@@ -3,10 +3,11 @@
 import shlex
 from pathlib import Path
 
-from .commands import JOBS, Failure, run
+from harness.commands import JOBS, Failure, run
+from harness.toolchain import compiler_release, llvm_tool
+from harness.workspace import Workspace
+
 from .debian_source import fetch_source, unpack
-from .toolchain import compiler_release, llvm_tool
-from .workspace import Workspace
 
 PACKAGE = "postgresql-15"
 CONFIGURE_OPTIONS = ["--without-readline", "--without-zlib", "CFLAGS=-O2"]

@@ -5,12 +5,13 @@ import os
 import shutil
 from pathlib import Path
 
+from harness.commands import Run, give_to_unprivileged, unprivileged
+from harness.workspace import Workspace
+
 from . import postgres_build
-from .commands import Run, give_to_unprivileged, unprivileged
 from .experiment import open_workload
 from .options import TRAINING_UNITS, add_folder_arguments
 from .pipeline import Pipeline, Training
-from .workspace import Workspace
 
 SUITE = "src/test/regress"
 EXTRA_PARTS = [

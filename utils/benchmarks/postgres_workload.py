@@ -8,11 +8,12 @@ import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from harness.commands import Command, Run, give_to_unprivileged, run, unprivileged
+from harness.workspace import file_digest
+
 from . import postgres_build
-from .commands import Command, Run, give_to_unprivileged, run, unprivileged
 from .postgres_queries import SCHEMA, statements
 from .workload import BIND_NOW, Job, Launch, LinkCommand, SourceEdit, Workload
-from .workspace import file_digest
 
 INITDB_OPTIONS = [
     "--no-sync",

@@ -6,15 +6,17 @@ import shutil
 from pathlib import Path
 from statistics import median
 
-from .commands import Command, Cost, Failure, progress
-from .commands import run as run_command
+from harness.arguments import MODES
+from harness.commands import Command, Cost, Failure, progress
+from harness.commands import run as run_command
+from harness.workspace import file_digest
+
 from .comparison import MEBIBYTE
 from .experiment import WORKLOADS, Experiment
-from .options import MODES, add_experiment_arguments
+from .options import add_experiment_arguments
 from .paired_statistics import MIN_ROUNDS, speedup
 from .tables import format_ratio, print_table
 from .workload import LinkCommand
-from .workspace import file_digest
 
 PLAIN, FULL, CACHED = "without Hotweave", "full link", "first profile, cached"
 

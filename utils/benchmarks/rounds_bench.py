@@ -2,8 +2,10 @@
 
 import argparse
 
+from harness.arguments import MODES, at_least
+
 from .experiment import WORKLOADS, Experiment
-from .options import MODES, add_experiment_arguments, at_least
+from .options import add_experiment_arguments
 from .paired_statistics import speedup
 from .tables import format_ratio, print_table
 

@@ -5,9 +5,10 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from .commands import Failure, run
+from harness.commands import Failure, run
+from harness.toolchain import compiler_release, llvm_tool
+
 from .debian_source import fetch_source, unpack
-from .toolchain import compiler_release, llvm_tool
 from .workload import BIND_NOW, Job, Launch, LinkCommand, SourceEdit, Workload
 
 SOURCES = ["sqlite3.c", "speedtest1.c"]

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from harness.arguments import MODES
+
 from .experiment import WORKLOADS, Experiment
-from .options import MODES, add_experiment_arguments
+from .options import add_experiment_arguments
 from .paired_statistics import share_of_gain, speedup
 from .source_edits import SourceEdits
 from .tables import format_ratio, format_share, print_table

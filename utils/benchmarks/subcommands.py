@@ -3,6 +3,9 @@
 import argparse
 import sys
 
+from harness.commands import run_attached
+from harness.toolchain import CHECKOUT
+
 from . import (
     chart,
     clang_bench,
@@ -13,9 +16,7 @@ from . import (
     stale_bench,
     time_bench,
 )
-from .commands import run_attached
 from .experiment import WORKLOADS
-from .toolchain import CHECKOUT
 
 DEFAULT_COMMAND = "sqlite"
 BENCHMARKS = {

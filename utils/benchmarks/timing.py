@@ -9,11 +9,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .commands import Failure, progress
+from harness.commands import Failure, progress
+from harness.workspace import file_digest, write_json
+
 from .paired_statistics import MIN_ROUNDS
 from .turns import take_turns
 from .workload import TIMING, Program
-from .workspace import file_digest, write_json
 
 # For each build, its seconds in each round.
 Times = dict[str, list[float]]

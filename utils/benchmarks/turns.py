@@ -12,7 +12,7 @@ import subprocess
 from collections import deque
 from collections.abc import Sequence
 
-from .commands import Run
+from harness.commands import Run
 
 
 def take_turns(runs: Sequence[Run], turn_seconds: float) -> list[float]:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from .commands import Command, Cost, Run
-from .workspace import Workspace
+from harness.commands import Command, Cost, Run
+from harness.workspace import Workspace
 
 # As distributions link their packages. BOLT needs it to skip the PLT.
 BIND_NOW = "-Wl,-z,now"

@@ -10,13 +10,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TypeVar
 
-from benchmarks.commands import Command, Failure, Run, output_of, run
-from benchmarks.pipeline import COMMAND, snapshot_hotweave
-from benchmarks.toolchain import compiler_release, llvm_tool
-from benchmarks.workspace import Workspace, file_digest, write_json
+from harness.commands import Command, Failure, Run, output_of, run
+from harness.compilations import Compilation, choose_compilations
+from harness.snapshot import COMMAND, snapshot_hotweave
+from harness.toolchain import compiler_release, llvm_tool
+from harness.workspace import Workspace, file_digest, write_json
 
 from .build_tree import BuildTree, source_state
-from .compilations import Compilation, choose_compilations
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

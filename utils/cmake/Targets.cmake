@@ -8,6 +8,8 @@ target_include_directories(HotweaveOptions SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS}
 target_compile_options(HotweaveOptions INTERFACE
   -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
   -ffp-contract=off -ffunction-sections
+  # For executables too, so that one precompiled header fits every target.
+  -fPIC -fvisibility=hidden
   # libstdc++ 12 deprecates a helper of its own std::stable_sort.
   $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
   $<$<BOOL:${HOTWEAVE_WERROR}>:-Werror>
@@ -33,13 +35,22 @@ target_link_libraries(HotweaveLLVM INTERFACE
   LLVMDemangle LLVMSupport Threads::Threads)
 target_link_options(HotweaveLLVM INTERFACE LINKER:--as-needed)
 
+# hotweave_precompile(<name> <header>...): a target for others to REUSE_FROM.
+function(hotweave_precompile name)
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+  file(CONFIGURE OUTPUT "${source}" CONTENT "")
+  add_library(${name} OBJECT "${source}")
+  target_link_libraries(${name} PRIVATE HotweaveOptions)
+  target_precompile_headers(${name} PRIVATE "${PROJECT_SOURCE_DIR}/utils/cmake/CommonHeaders.h" ${ARGN})
+endfunction()
+hotweave_precompile(HotweaveHeaders)
+
 function(hotweave_add_library name)
   add_library(${name} STATIC ${ARGN})
+  target_precompile_headers(${name} REUSE_FROM HotweaveHeaders)
   # GNU ld reads each archive once, so LLVM's have to follow ours.
   target_link_libraries(${name} PUBLIC HotweaveOptions
     INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:HotweaveLLVM>)
-  set_target_properties(${name} PROPERTIES
-    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 endfunction()
 
 # hotweave_add_executable(<name> <source>... [LIBRARIES <library>...])
@@ -47,6 +58,7 @@ function(hotweave_add_executable name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE HotweaveOptions ${arg_LIBRARIES} HotweaveLLVM)
+  target_precompile_headers(${name} REUSE_FROM HotweaveHeaders)
   # An expression keeps generators from adding a folder for each configuration.
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")

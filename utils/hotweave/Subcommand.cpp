@@ -1,12 +1,9 @@
 #include "utils/hotweave/Subcommand.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 
 namespace hotweave {
-
-static constexpr StringLiteral Tool = "hotweave";
 
 static StringMap<const Subcommand *> &registry() {
   static StringMap<const Subcommand *> ByName;
@@ -23,24 +20,16 @@ const Subcommand *Subcommand::find(StringRef Name) {
   return registry().lookup(Name);
 }
 
-void reportNote(const Twine &Message) {
-  errs() << Tool << ": " << Message << '\n';
-}
-
-void reportWarning(const Twine &Message) {
-  WithColor::warning(errs(), Tool) << Message << '\n';
-}
-
 int exitWith(Error Outcome) {
   int Status = Outcome ? ExitFailed : ExitDone;
   handleAllErrors(std::move(Outcome), [](const ErrorInfoBase &Cause) {
-    WithColor::error(errs(), Tool) << Cause.message() << '\n';
+    reportFailure(Cause.message());
   });
   return Status;
 }
 
 int usageError(const Twine &Message) {
-  WithColor::error(errs(), Tool) << Message << '\n';
+  reportFailure(Message);
   return ExitUsage;
 }
 

@@ -1,8 +1,9 @@
-// What every subcommand of `hotweave` shares: registration and messages.
+// What every subcommand of `hotweave` shares: registration and exit statuses.
 
 #ifndef HOTWEAVE_UTILS_HOTWEAVE_SUBCOMMAND_H
 #define HOTWEAVE_UTILS_HOTWEAVE_SUBCOMMAND_H
 
+#include "profile/support/Messages.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Error.h"
 
@@ -26,8 +27,6 @@ public:
   const Trailing Words;
 };
 
-void reportNote(const llvm::Twine &Message);
-void reportWarning(const llvm::Twine &Message);
 /// Prints the error, if it is one, and returns the exit status.
 int exitWith(llvm::Error Outcome);
 /// Prints the message and returns ExitUsage.

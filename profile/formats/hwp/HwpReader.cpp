@@ -1,11 +1,11 @@
 // Reads `.hwp`. Opening checks the checksum and decodes the names and the
 // index, without copying a string; a function is decoded when asked for.
 
-#include "profile/Failure.h"
 #include "profile/Probes.h"
-#include "profile/formats/hwp/Cursor.h"
 #include "profile/formats/hwp/Encoding.h"
 #include "profile/formats/hwp/Hwp.h"
+#include "profile/support/Cursor.h"
+#include "profile/support/Failure.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Compression.h"
 #include "llvm/Support/Endian.h"
@@ -17,8 +17,6 @@ using namespace llvm;
 
 namespace hotweave {
 namespace {
-
-using hwp::Cursor;
 
 /// A cursor that also reads references into the name table, and charges their
 /// lengths to a budget: a two-byte reference can stand for megabytes.

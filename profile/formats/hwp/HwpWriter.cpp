@@ -1,10 +1,10 @@
 // Writes `.hwp`. Every integer goes through a stream, so no buffer is sized by
 // a guess at its length.
 
-#include "profile/Failure.h"
 #include "profile/Probes.h"
 #include "profile/formats/hwp/Encoding.h"
 #include "profile/formats/hwp/Hwp.h"
+#include "profile/support/Failure.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Compression.h"

@@ -3,6 +3,5 @@ hotweave_add_library(HotweavePerf
   Mappings.cpp
   PerfData.cpp
   PerfScript.cpp
-  PreAggregated.cpp
-  Subprocess.cpp)
-target_link_libraries(HotweavePerf PUBLIC HotweaveProfile)
+  PreAggregated.cpp)
+target_link_libraries(HotweavePerf PUBLIC HotweaveBinary HotweaveFormats)

@@ -2,7 +2,7 @@
 
 #include "profile/formats/perf/AddressInput.h"
 #include "profile/formats/perf/Perf.h"
-#include "profile/formats/perf/Subprocess.h"
+#include "profile/support/Subprocess.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -2,8 +2,8 @@
 // block's last instruction, which only the binary's code can tell.
 
 #include "profile/formats/yaml/YamlToRaw.h"
-#include "profile/Counts.h"
-#include "profile/Failure.h"
+#include "profile/support/Counts.h"
+#include "profile/support/Failure.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,7 +1,7 @@
 // Stands in for X86_64.cpp on other processors, where tracing refuses to start.
 
-#include "profile/Failure.h"
 #include "profile/record/trace/Processor.h"
+#include "profile/support/Failure.h"
 
 namespace hotweave {
 

@@ -1,7 +1,7 @@
 #include "profile/record/trace/Tally.h"
-#include "profile/Counts.h"
-#include "profile/Failure.h"
 #include "profile/binary/AddressProfile.h"
+#include "profile/support/Counts.h"
+#include "profile/support/Failure.h"
 
 using namespace llvm;
 

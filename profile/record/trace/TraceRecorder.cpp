@@ -3,11 +3,11 @@
 // thousand instructions on a copy of its state, and lets it go. Between bursts
 // nothing is attached, so forks, execs and signals cost nothing.
 
-#include "profile/Failure.h"
-#include "profile/formats/perf/Subprocess.h"
 #include "profile/record/ProcessTree.h"
 #include "profile/record/trace/Pacer.h"
 #include "profile/record/trace/Tracee.h"
+#include "profile/support/Failure.h"
+#include "profile/support/Subprocess.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <sys/prctl.h>

@@ -9,10 +9,10 @@
 // The traced code never gains the recorder's rights: it runs an instruction at
 // a time, and only if LLVM describes all that the instruction touches.
 
-#include "profile/Failure.h"
 #include "profile/binary/Targets.h"
-#include "profile/formats/perf/Subprocess.h"
 #include "profile/record/trace/Processor.h"
+#include "profile/support/Failure.h"
+#include "profile/support/Subprocess.h"
 #include "llvm/MC/MCCodeEmitter.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
 #include "llvm/MC/MCFixup.h"

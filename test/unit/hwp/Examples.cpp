@@ -1,7 +1,7 @@
 // Changing goldenProfile() would mean changing golden.hwp. Don't.
 
 #include "test/unit/hwp/Examples.h"
-#include "profile/Counts.h"
+#include "profile/support/Counts.h"
 
 using namespace llvm;
 

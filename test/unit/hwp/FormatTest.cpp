@@ -1,6 +1,6 @@
 // The stored form: what must read back, and what must be refused.
 
-#include "profile/formats/hwp/Cursor.h"
+#include "profile/support/Cursor.h"
 #include "test/unit/hwp/Examples.h"
 #include "test/unit/hwp/HandMadeFile.h"
 #include <gtest/gtest.h>
@@ -36,11 +36,11 @@ std::string fileWith(const std::string &Field, const std::string &Bytes) {
 
 /// A file less what depends on the release of zstd.
 std::string decompressed(StringRef Bytes) {
-  hwp::Cursor File(Bytes);
+  Cursor File(Bytes);
   std::string Header = File.bytes(9).str();
-  hwp::Cursor Body(File.blob());
+  Cursor Body(File.blob());
   EXPECT_EQ(Body.number(), 1u);
-  hwp::Cursor Table(Body.blob());
+  Cursor Table(Body.blob());
   uint64_t Length = Table.number();
   SmallVector<uint8_t> Names;
   cantFail(compression::zstd::decompress(arrayRefFromStringRef(Table.blob()),

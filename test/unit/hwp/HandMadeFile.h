@@ -4,8 +4,8 @@
 #ifndef HOTWEAVE_TEST_UNIT_HWP_HANDMADEFILE_H
 #define HOTWEAVE_TEST_UNIT_HWP_HANDMADEFILE_H
 
-#include "profile/Counts.h"
 #include "profile/Profile.h"
+#include "profile/support/Counts.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Compression.h"
 #include "llvm/Support/EndianStream.h"

@@ -1,7 +1,7 @@
 // What holds for every profile. Few names and IDs, so that they often meet.
 
-#include "profile/Counts.h"
-#include "profile/formats/hwp/Merge.h"
+#include "profile/ProfileSum.h"
+#include "profile/support/Counts.h"
 #include "test/unit/hwp/Examples.h"
 #include <gtest/gtest.h>
 #include <rapidcheck.h>

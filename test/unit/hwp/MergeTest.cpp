@@ -1,7 +1,7 @@
 // What a merge does with each field.
 
-#include "profile/formats/hwp/Merge.h"
-#include "profile/Counts.h"
+#include "profile/ProfileSum.h"
+#include "profile/support/Counts.h"
 #include "test/unit/hwp/Examples.h"
 #include <gtest/gtest.h>
 

@@ -1,3 +1,3 @@
 hotweave_add_unit_test(planning-tests
   GuideTest.cpp InferenceTest.cpp MatchingTest.cpp PlannerTest.cpp
-  LIBRARIES HotweaveMatching)
+  LIBRARIES HotweaveGuide HotweaveMatching HotweavePlanning)

@@ -1,8 +1,8 @@
 // From plain samples to edge counts.
 
-#include "layout/Estimator.h"
-#include "layout/Planner.h"
-#include "layout/inference/VisitSolver.h"
+#include "layout/counts/Estimator.h"
+#include "layout/counts/VisitSolver.h"
+#include "layout/planning/Planner.h"
 #include "test/unit/planning/Sketch.h"
 #include <gtest/gtest.h>
 

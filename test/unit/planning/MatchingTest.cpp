@@ -1,7 +1,7 @@
 // Profiles of functions that have changed since.
 
-#include "layout/Planner.h"
-#include "passes/FunctionMatcher.h"
+#include "layout/matching/FunctionMatcher.h"
+#include "layout/planning/Planner.h"
 #include "test/unit/planning/Sketch.h"
 #include <gtest/gtest.h>
 

@@ -1,9 +1,9 @@
 // From counts to an order, a split, alignments and an order of functions.
 
-#include "layout/Planner.h"
-#include "layout/Estimator.h"
-#include "layout/Evaluation.h"
-#include "layout/FunctionOrder.h"
+#include "layout/planning/Planner.h"
+#include "layout/counts/Estimator.h"
+#include "layout/counts/Evaluation.h"
+#include "layout/planning/FunctionOrder.h"
 #include "test/unit/planning/Sketch.h"
 #include <gtest/gtest.h>
 

@@ -3,9 +3,9 @@
 #ifndef HOTWEAVE_TEST_UNIT_PLANNING_SKETCH_H
 #define HOTWEAVE_TEST_UNIT_PLANNING_SKETCH_H
 
-#include "layout/FlowGraph.h"
-#include "profile/Counts.h"
-#include "profile/StableHash.h"
+#include "layout/counts/FlowGraph.h"
+#include "profile/support/Counts.h"
+#include "profile/support/StableHash.h"
 #include <random>
 
 namespace hotweave::test {

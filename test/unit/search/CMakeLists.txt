@@ -1,2 +1,2 @@
 hotweave_add_unit_test(search-tests ExtTspTest.cpp ExtTspProperties.cpp
-  LIBRARIES HotweaveLayout HotweaveBenchSupport)
+  LIBRARIES HotweaveSearch HotweaveBenchSupport)

@@ -1,7 +1,7 @@
 // What holds for every graph.
 
 #include "layout/search/SpliceFinder.h"
-#include "profile/Counts.h"
+#include "profile/support/Counts.h"
 #include "test/unit/search/Oracle.h"
 #include "utils/benchmarks/native/BoltGraphs.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,6 +1,6 @@
 // Layouts whose right answer is known, and inputs that once broke a search.
 
-#include "profile/Counts.h"
+#include "profile/support/Counts.h"
 #include "test/unit/search/Oracle.h"
 #include "utils/benchmarks/native/Shapes.h"
 #include <gtest/gtest.h>

@@ -1,8 +1,8 @@
 // Walks the YAML once, without building a document.
 
 #include "utils/benchmarks/native/BoltGraphs.h"
-#include "profile/Failure.h"
-#include "profile/StableHash.h"
+#include "profile/support/Failure.h"
+#include "profile/support/StableHash.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Compression.h"
 #include "llvm/Support/MemoryBuffer.h"

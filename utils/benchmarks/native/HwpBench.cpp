@@ -1,8 +1,8 @@
 // hotweave-hwp-bench PROFILE: what a compile job pays to open a `.hwp` file
 // with the functions of a BOLT YAML profile, and what the rest costs.
 
+#include "profile/ProfileSum.h"
 #include "profile/formats/hwp/Hwp.h"
-#include "profile/formats/hwp/Merge.h"
 #include "utils/benchmarks/native/BoltGraphs.h"
 #include "utils/benchmarks/native/Timing.h"
 #include "llvm/Support/FileSystem.h"

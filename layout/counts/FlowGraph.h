@@ -1,0 +1,45 @@
+// A function's profile as a graph with counts that planning can rely on.
+
+#ifndef HOTWEAVE_LAYOUT_COUNTS_FLOWGRAPH_H
+#define HOTWEAVE_LAYOUT_COUNTS_FLOWGRAPH_H
+
+#include "layout/Graph.h"
+#include "profile/Profile.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace hotweave {
+
+/// Node N is the profile's block N. Edges to landing pads are left out: the
+/// unwinder takes them, so no order makes them cheaper.
+struct FlowGraph : Graph {
+  /// Takes the shape and sizes; every count is zero.
+  explicit FlowGraph(const FunctionProfile &Function);
+
+  /// Nodes in reverse post-order: those that the entry reaches, then the rest.
+  std::vector<uint32_t> forwardOrder() const;
+
+  uint64_t EntryCount = 0;
+  /// Each node's edges, as positions in Edges.
+  std::vector<llvm::SmallVector<uint32_t, 2>> Out, In;
+  /// Each edge's position among its block's Successors.
+  std::vector<uint32_t> SuccessorPosition;
+  /// The compiler's guess for each edge, positive and summing to 1 at a node.
+  std::vector<double> Probability;
+  std::vector<bool> IsLandingPad;
+};
+
+/// Whether records saw the function entered, and nothing of its inside, as for
+/// one that `llvm-bolt` could not instrument.
+bool isOpaque(const FunctionProfile &Function);
+
+/// The counts of the branch records alone, with their gaps filled.
+FlowGraph recordedFlow(const FunctionProfile &Function);
+
+/// The best counts known: the estimates where there are any, else recordedFlow,
+/// or the compiler's guess if records show only entries.
+FlowGraph flowOf(const FunctionProfile &Function);
+
+} // namespace hotweave
+
+#endif

@@ -1,0 +1,184 @@
+#include "layout/counts/FunctionModel.h"
+#include "llvm/ADT/STLExtras.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace hotweave {
+
+// A timer shows where the processor waits, so one instruction's many samples
+// say little more than its first: what counts is how many instructions were
+// hit. The constants were fitted with `hotweave evaluate`.
+
+/// Samples beyond this many count by their logarithm.
+static constexpr double Knee = 0.16;
+/// A block of N instructions shows `Gain * N^WidthPower` times its damped rate.
+static constexpr double Gain = 2.5, WidthPower = 0.73;
+/// The most that a block's first instruction, and its others, can testify.
+static constexpr double HeadTrust = 2.5, BodyTrust = 3;
+/// An instruction catches this many times the samples when it is jumped to.
+static constexpr double TakenCost = 3;
+/// How many samples the compiler's odds, and at most branch records, are worth.
+static constexpr double CompilerTrust = 0.3, RecordTrust = 10;
+/// The rate of stray samples, which keeps one of them from being impossible.
+static constexpr double StrayRate = 4e-5;
+static constexpr double LargestLog = 60;
+
+void FunctionModel::Unknown::descend(double Slope) {
+  if (Slope * LastSlope < 0) {
+    Step /= 2;
+    LastSlope = 0;
+    return;
+  }
+  if (Slope * LastSlope > 0)
+    Step = std::min(Step * 1.2F, 0.7F);
+  LastSlope = (Slope > 1e-4) - (Slope < -1e-4);
+  Log = std::clamp(Log - LastSlope * Step, -LargestLog, LargestLog);
+}
+
+static double damp(double Samples) {
+  return std::log1p(Samples / Knee) / std::log1p(1 / Knee);
+}
+
+FunctionModel::FunctionModel(const FunctionProfile &Function,
+                             double SampleWeight)
+    : Flow(recordedFlow(Function)), Solver(Flow), Odds(Flow.Edges.size(), 1),
+      EdgeLogits(Flow.Edges.size()), Counts(Flow.Nodes.size()),
+      Slopes(Flow.Nodes.size()) {
+  gatherEvidence(Function, SampleWeight);
+  choosePriors();
+
+  double Instructions = 1;
+  for (const BlockProfile &Block : Function.Blocks)
+    Instructions += Block.Samples.empty() ? 0 : Block.Instructions;
+  double Start =
+      std::log((Function.sampleCount() * SampleWeight + 0.01) / Instructions);
+  Roots.push_back({0, {Start}});
+  std::vector<bool> Reached(Flow.Nodes.size());
+  Reached[0] = true;
+  for (uint32_t Node : Flow.forwardOrder()) {
+    if (!Reached[Node])
+      Roots.push_back({Node, {Start - 10}});
+    for (uint32_t Jump : Flow.Out[Node])
+      Reached[Flow.Edges[Jump].To] = true;
+  }
+}
+
+void FunctionModel::gatherEvidence(const FunctionProfile &Function,
+                                   double SampleWeight) {
+  for (const BlockProfile &Block : Function.Blocks) {
+    Evidence &Sum = Seen.emplace_back();
+    for (const Sample &Site : Block.Samples)
+      (Site.Offset == 0 ? Sum.Head : Sum.Body) +=
+          damp(Site.Count * SampleWeight);
+    Sum.BodyWidth = Block.Instructions > 1
+                        ? std::pow(Block.Instructions - 1.0, WidthPower)
+                        : 0;
+    // The instruction that a call returns to is slow too.
+    uint64_t Last = 0;
+    for (const Call &Site : Block.Calls)
+      if (std::exchange(Last, Site.Offset) != Site.Offset &&
+          Site.Offset < Block.Size)
+        Sum.BodyWidth += 1;
+  }
+}
+
+void FunctionModel::choosePriors() {
+  Prior.resize(Flow.Edges.size());
+  ArrivalCost.resize(Flow.Edges.size());
+  for (auto [Node, Jumps] : enumerate(Flow.Out)) {
+    double Recorded = 0;
+    for (uint32_t Jump : Jumps)
+      Recorded += Flow.Edges[Jump].Count;
+    double FromRecords = std::min(Recorded, RecordTrust);
+    PriorStrength.push_back(CompilerTrust + FromRecords);
+    for (uint32_t Jump : Jumps) {
+      bool Falls = Flow.Edges[Jump].To == Node + 1;
+      ArrivalCost[Jump] = Falls ? 1 : TakenCost;
+      Prior[Jump] =
+          (CompilerTrust * Flow.Probability[Jump] +
+           FromRecords * Flow.Edges[Jump].Count / std::max(Recorded, 1.0)) /
+          PriorStrength.back();
+      EdgeLogits[Jump].Log = std::log(Prior[Jump]);
+    }
+  }
+}
+
+void FunctionModel::predict() {
+  for (const auto &Jumps : Flow.Out) {
+    if (Jumps.size() < 2)
+      continue;
+    double Total = 0;
+    for (uint32_t Jump : Jumps)
+      Total += Odds[Jump] = std::exp(EdgeLogits[Jump].Log);
+    for (uint32_t Jump : Jumps)
+      Odds[Jump] /= Total;
+  }
+  Solver.setProbabilities(Odds);
+  fill(Counts, 0);
+  for (const auto &[Node, Source] : Roots)
+    Counts[Node] = std::exp(Source.Log);
+  Entries = Counts.front();
+  Solver.spreadForward(Counts);
+  fill(Slopes, 0);
+  EntrySlope = 0;
+}
+
+/// The slope, by \p Rate, of the misfit of \p Width instructions that should
+/// each catch that many samples and together showed \p Observed.
+static double misfitSlope(double Rate, double Width, double Observed,
+                          double Trust) {
+  Rate += StrayRate;
+  double Expected = Gain * Width * std::log1p(Rate);
+  double Growth = Gain * Width / (1 + Rate);
+  return (1 - Observed / Expected) * Trust / (Trust + Expected) * Growth;
+}
+
+void FunctionModel::addSampleSlopes(std::vector<double> &EdgeSlopes) {
+  for (auto [Node, Sum] : enumerate(Seen)) {
+    if (Flow.Nodes[Node].Size == 0)
+      continue;
+    if (Sum.BodyWidth > 0)
+      Slopes[Node] +=
+          misfitSlope(Counts[Node], Sum.BodyWidth, Sum.Body, BodyTrust);
+    if (Node != 0 && Flow.In[Node].empty()) {
+      Slopes[Node] += misfitSlope(Counts[Node], 1, Sum.Head, HeadTrust);
+      continue;
+    }
+    double Rate = Node == 0 ? TakenCost * Entries : 0;
+    for (uint32_t Jump : Flow.In[Node])
+      Rate += ArrivalCost[Jump] * edgeCount(Jump);
+    double Slope = misfitSlope(Rate, 1, Sum.Head, HeadTrust);
+    if (Node == 0)
+      EntrySlope += Slope * TakenCost * Entries;
+    for (uint32_t Jump : Flow.In[Node]) {
+      EdgeSlopes[Jump] = Slope * ArrivalCost[Jump];
+      Slopes[Flow.Edges[Jump].From] += EdgeSlopes[Jump] * Odds[Jump];
+    }
+  }
+}
+
+void FunctionModel::improve() {
+  std::vector<double> EdgeSlopes(Flow.Edges.size());
+  addSampleSlopes(EdgeSlopes);
+  Solver.spreadBackward(Slopes);
+
+  for (auto [Node, Jumps] : enumerate(Flow.Out)) {
+    if (Jumps.size() < 2)
+      continue;
+    double Mean = 0;
+    for (uint32_t Jump : Jumps) {
+      EdgeSlopes[Jump] += Slopes[Flow.Edges[Jump].To];
+      Mean += Odds[Jump] * EdgeSlopes[Jump];
+    }
+    for (uint32_t Jump : Jumps)
+      EdgeLogits[Jump].descend(edgeCount(Jump) * (EdgeSlopes[Jump] - Mean) +
+                               PriorStrength[Node] *
+                                   (Odds[Jump] - Prior[Jump]));
+  }
+  for (auto &[Node, Source] : Roots)
+    Source.descend(std::exp(Source.Log) * Slopes[Node] +
+                   (Node == 0 ? EntrySlope : 0));
+}
+
+} // namespace hotweave

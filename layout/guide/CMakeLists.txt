@@ -1,0 +1,3 @@
+hotweave_add_library(HotweaveGuide
+  Guide.cpp)
+target_link_libraries(HotweaveGuide PUBLIC HotweaveBinding HotweaveCounts)

@@ -1,0 +1,4 @@
+hotweave_add_library(HotweaveMatching
+  BlockMatcher.cpp
+  FunctionMatcher.cpp)
+target_link_libraries(HotweaveMatching PUBLIC HotweaveBinding HotweaveCounts)

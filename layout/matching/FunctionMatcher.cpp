@@ -1,0 +1,123 @@
+#include "layout/matching/FunctionMatcher.h"
+#include "layout/matching/BlockMatcher.h"
+#include "profile/binding/FunctionNames.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+/// Below this BlockMatch::quality, a changed function is left alone.
+static constexpr double MinQuality = 0.25;
+/// With no name to go by, the whole function must be nearly the same.
+static constexpr double MinRenamedSimilarity = 0.7;
+/// Smaller functions look too much alike, unless they are the same throughout.
+static constexpr size_t MinRenamedBlocks = 4;
+
+/// How well the profile's name for \p Name fits \p Source: the path components
+/// that they end in alike, or nothing if it is a namesake from another file.
+static std::optional<unsigned> sourceFit(const FunctionProfile &Function,
+                                         StringRef Name, StringRef Source) {
+  std::optional<unsigned> Best;
+  auto Consider = [&](const FunctionName &Named) {
+    if (Named.Name != Name)
+      return;
+    unsigned Alike = 0;
+    while (Alike < SourceComponents &&
+           pathEnd(Named.Source, Alike + 1) == pathEnd(Source, Alike + 1))
+      ++Alike;
+    if (Alike || Named.Source.empty())
+      Best = std::max(Best.value_or(0), Alike);
+  };
+  Consider(Function.Name);
+  for_each(Function.Aliases, Consider);
+  return Best;
+}
+
+Expected<std::vector<FunctionProfile>>
+findProfiles(const HwpReader &Reader, StringRef Symbol, StringRef Source) {
+  StringRef Name = stableName(Symbol);
+  std::vector<FunctionProfile> Found;
+  unsigned BestFit = 0;
+  for (size_t Position : Reader.find(Name)) {
+    Expected<FunctionProfile> Function = Reader.read(Position);
+    if (!Function)
+      return Function.takeError();
+    std::optional<unsigned> Fit = sourceFit(*Function, Name, Source);
+    if (!Fit || *Fit < BestFit)
+      continue;
+    if (*Fit > BestFit)
+      Found.clear();
+    BestFit = *Fit;
+    Found.push_back(std::move(*Function));
+  }
+  return Found;
+}
+
+Match matchByName(const FunctionProfile &Present,
+                  std::vector<FunctionProfile> Candidates) {
+  FunctionProfile *Best = nullptr;
+  std::tuple<bool, double, uint64_t, uint64_t> BestRank;
+  for (FunctionProfile &Each : Candidates) {
+    bool IsSame = haveSameGraph(Each, Present);
+    std::tuple Rank(IsSame, IsSame ? 1 : BlockMatch(Each, Present).quality(),
+                    Each.branchCount(), Each.sampleCount());
+    if (!Best || Rank > BestRank) {
+      Best = &Each;
+      BestRank = Rank;
+    }
+  }
+  if (!Best || !Best->ran())
+    return {};
+  if (std::get<bool>(BestRank))
+    return {Outcome::Applied, *Best, copyCounts(*Best, Present)};
+  // One block has one order, whatever became of its code.
+  bool IsTrivial = Present.Blocks.size() == 1 && Best->Blocks.size() == 1;
+  if (std::get<double>(BestRank) < MinQuality && !IsTrivial)
+    return {Outcome::PoorMatch, *Best};
+  return {Outcome::AppliedStale, *Best,
+          BlockMatch(*Best, Present).transferCounts()};
+}
+
+Expected<std::vector<FunctionProfile>>
+findOrphans(const HwpReader &Reader, StringRef Source,
+            function_ref<bool(StringRef Name)> StillExists) {
+  std::vector<FunctionProfile> Orphans;
+  StringRef File = pathEnd(Source, 1);
+  for (auto [Position, Entry] : enumerate(Reader.index())) {
+    if (Entry.File != File || StillExists(Entry.Name.Name))
+      continue;
+    Expected<FunctionProfile> Function = Reader.read(Position);
+    if (!Function)
+      return Function.takeError();
+    if (Function->ran())
+      Orphans.push_back(std::move(*Function));
+  }
+  return Orphans;
+}
+
+Match matchRenamed(const FunctionProfile &Present,
+                   ArrayRef<FunctionProfile> Orphans) {
+  const FunctionProfile *Best = nullptr;
+  double BestSimilarity = MinRenamedSimilarity;
+  for (const FunctionProfile &Each : Orphans) {
+    size_t Fewer = std::min(Each.Blocks.size(), Present.Blocks.size());
+    size_t More = std::max(Each.Blocks.size(), Present.Blocks.size());
+    if (Fewer == More && Each.graphHash() == Present.graphHash() &&
+        haveSameGraph(Each, Present))
+      return {Outcome::AppliedRenamed, Each, copyCounts(Each, Present)};
+    if (Fewer < MinRenamedBlocks || Fewer < BestSimilarity * More)
+      continue;
+    double Similarity = BlockMatch(Each, Present).similarity();
+    if (Similarity >= BestSimilarity) {
+      Best = &Each;
+      BestSimilarity = Similarity;
+    }
+  }
+  if (!Best)
+    return {};
+  return {Outcome::AppliedRenamed, *Best,
+          BlockMatch(*Best, Present).transferCounts()};
+}
+
+} // namespace hotweave

@@ -1,0 +1,15 @@
+#ifndef HOTWEAVE_PASSES_HOST_RELEASEHEAP_H
+#define HOTWEAVE_PASSES_HOST_RELEASEHEAP_H
+
+namespace hotweave {
+
+/// Gives freed memory back to the system when the calling thread ends.
+///
+/// lld's peak comes after code generation, as it reads the objects with their
+/// block maps and notes. glibc would still hold what ThinLTO's threads freed,
+/// in arenas that lld's main thread does not reuse.
+void releaseHeapAtThreadExit();
+
+} // namespace hotweave
+
+#endif

@@ -1,0 +1,55 @@
+#include "passes/host/Session.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/LLVMContext.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+static void report(LLVMContext &Context, const Twine &Message,
+                   DiagnosticSeverity Severity) {
+  Context.diagnose(DiagnosticInfoGeneric("hotweave: " + Message, Severity));
+}
+
+bool isSupported(const Triple &Target) {
+  return Target.isOSBinFormatELF() && Target.isArch64Bit() &&
+         Target.isLittleEndian() && (Target.isX86() || Target.isAArch64());
+}
+
+void reportError(LLVMContext &Context, const Twine &Message) {
+  report(Context, Message, DS_Error);
+}
+
+Session::Session(PassSettings Settings,
+                 Expected<std::unique_ptr<HwpReader>> Opened,
+                 Expected<std::optional<Guide>> OpenedGuide,
+                 std::string Warning)
+    : Settings(std::move(Settings)), Warning(std::move(Warning)) {
+  if (Error Cause = joinErrors(std::move(Opened).moveInto(Reader),
+                               std::move(OpenedGuide).moveInto(Advice)))
+    Failure = toString(std::move(Cause));
+}
+
+const HwpReader *Session::profile(LLVMContext &Context) const {
+  if (!Reported.exchange(true)) {
+    if (!Failure.empty())
+      reportError(Context, Failure);
+    if (!Warning.empty())
+      report(Context, Warning, DS_Warning);
+  }
+  return Reader.get();
+}
+
+const HwpReader *Session::requireProfile(LLVMContext &Context) const {
+  if (!Reader && Failure.empty())
+    reportError(Context, "this pass needs -hotweave-profile=FILE");
+  return profile(Context);
+}
+
+const Guide *Session::guide(LLVMContext &Context) const {
+  profile(Context);
+  return Advice ? &*Advice : nullptr;
+}
+
+} // namespace hotweave

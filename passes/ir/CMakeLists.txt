@@ -1,0 +1,6 @@
+hotweave_add_library(HotweaveIRPasses
+  AnnotatePass.cpp
+  GuidePass.cpp
+  KeptModules.cpp
+  Probes.cpp)
+target_link_libraries(HotweaveIRPasses PUBLIC HotweaveHost HotweaveMatching HotweavePlanning)

@@ -1,0 +1,8 @@
+hotweave_add_library(HotweaveMachinePass
+  Describe.cpp
+  Hazards.cpp
+  LayoutPass.cpp
+  NoteWriter.cpp
+  Rearrange.cpp
+  Repairs.cpp)
+target_link_libraries(HotweaveMachinePass PUBLIC HotweaveIRPasses)

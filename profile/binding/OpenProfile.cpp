@@ -1,0 +1,52 @@
+#include "profile/binding/OpenProfile.h"
+#include "profile/formats/Fdata.h"
+#include "profile/support/Failure.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+/// Returns the bound profile as the bytes of a `.hwp` file.
+static Expected<std::unique_ptr<MemoryBuffer>>
+bindFdata(StringRef Path, StringRef BinaryPath,
+          function_ref<void(Binding &)> Complete) {
+  if (BinaryPath.empty())
+    return failure(Path + ": not a .hwp file; bind it with 'hotweave merge "
+                          "--binary BINARY -o OUT.hwp'");
+  Expected<RawProfile> Raw = readFdataFile(Path);
+  if (!Raw)
+    return Raw.takeError();
+  auto File = Binary::open(BinaryPath);
+  if (!File)
+    return File.takeError();
+  Expected<Binding> Result = bindProfile(*Raw, **File);
+  if (!Result)
+    return createFileError(Path, Result.takeError());
+  Complete(*Result);
+  std::string Bytes;
+  raw_string_ostream Out(Bytes);
+  writeHwp(Result->Bound, Out);
+  return MemoryBuffer::getMemBufferCopy(Bytes, Path);
+}
+
+Expected<std::unique_ptr<HwpReader>>
+openProfile(StringRef Path, StringRef BinaryPath,
+            function_ref<void(Binding &)> Complete) {
+  auto Buffer = MemoryBuffer::getFile(Path);
+  if (!Buffer)
+    return createFileError(Path, Buffer.getError());
+  if (!looksLikeHwp((*Buffer)->getBuffer()))
+    if (Error Cause = bindFdata(Path, BinaryPath, Complete).moveInto(*Buffer))
+      return Cause;
+  return HwpReader::open(std::move(*Buffer));
+}
+
+Expected<Profile> readProfile(StringRef Path, StringRef BinaryPath,
+                              function_ref<void(Binding &)> Complete) {
+  auto Reader = openProfile(Path, BinaryPath, Complete);
+  if (!Reader)
+    return Reader.takeError();
+  return (*Reader)->readAll();
+}
+
+} // namespace hotweave

@@ -1,1 +1,0 @@
-target_sources(HotweaveProfile PRIVATE HwpReader.cpp HwpWriter.cpp Merge.cpp)

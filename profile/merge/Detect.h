@@ -1,0 +1,29 @@
+// Tells a profile's format from its first bytes. Names say nothing: public
+// `.fdata` files exist that hold YAML.
+
+#ifndef HOTWEAVE_PROFILE_MERGE_DETECT_H
+#define HOTWEAVE_PROFILE_MERGE_DETECT_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace hotweave {
+
+enum class Format { Fdata, Yaml, Hwp, PreAggregated, PerfScript, PerfData };
+constexpr Format AllFormats[] = {Format::Fdata,      Format::Yaml,
+                                 Format::Hwp,        Format::PreAggregated,
+                                 Format::PerfScript, Format::PerfData};
+
+/// How many bytes detectFormat wants, if the input has them.
+constexpr size_t DetectionSize = size_t(1) << 16;
+
+/// Anything unknown counts as fdata, whose first lines may be damaged.
+Format detectFormat(llvm::StringRef Start);
+
+/// Why a file that starts so cannot be a profile; empty if it can.
+llvm::StringRef explainForeignFile(llvm::StringRef Start);
+
+llvm::StringRef formatName(Format Kind);
+
+} // namespace hotweave
+
+#endif

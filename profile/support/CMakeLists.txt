@@ -1,0 +1,5 @@
+hotweave_add_library(HotweaveSupport
+  InputStream.cpp
+  Messages.cpp
+  OutputFile.cpp
+  Subprocess.cpp)

@@ -1,0 +1,47 @@
+// Runs a tool such as perf, keeping its messages for the error if it fails.
+
+#ifndef HOTWEAVE_PROFILE_SUPPORT_SUBPROCESS_H
+#define HOTWEAVE_PROFILE_SUPPORT_SUBPROCESS_H
+
+#include "profile/support/InputStream.h"
+#include <string>
+#include <sys/types.h>
+#include <vector>
+
+namespace hotweave {
+
+/// The stream is the tool's standard output. The tool has a process group of
+/// its own, out of the terminal's reach, and ends when this process does.
+class Subprocess : public InputStream {
+public:
+  /// \p Input becomes its standard input; by default that is empty.
+  static llvm::Expected<std::unique_ptr<Subprocess>>
+  start(llvm::ArrayRef<std::string> Words, int Input = -1);
+  /// Runs it to its end and returns its standard output.
+  static llvm::Expected<std::string> run(llvm::ArrayRef<std::string> Words);
+  ~Subprocess() override;
+
+  /// Asks it to finish, as Ctrl-C would.
+  void interrupt();
+  /// Fails unless it ends well or by interrupt().
+  llvm::Error wait();
+  /// Its standard error so far, on one line.
+  std::string messages() const;
+
+private:
+  using InputStream::InputStream;
+  llvm::Expected<size_t> read(llvm::MutableArrayRef<char> Space) override;
+
+  pid_t Id = -1;
+  int Output = -1, Messages = -1;
+  bool Interrupted = false;
+};
+
+/// \p Words as exec takes them.
+std::vector<char *> toArgv(llvm::ArrayRef<std::string> Words);
+/// "What: the text of errno".
+llvm::Error systemFailure(const llvm::Twine &What);
+
+} // namespace hotweave
+
+#endif

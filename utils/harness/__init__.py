@@ -1,0 +1,1 @@
+"""What the benchmarks, the clang bootstrap and the stress scripts share."""

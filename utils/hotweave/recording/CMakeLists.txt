@@ -1,2 +1,0 @@
-target_sources(hotweave PRIVATE Record.cpp)
-target_link_libraries(hotweave PRIVATE HotweaveRecord)

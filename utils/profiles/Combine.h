@@ -1,0 +1,32 @@
+// Makes one profile out of many inputs, or says why they do not go together.
+
+#ifndef HOTWEAVE_UTILS_PROFILES_COMBINE_H
+#define HOTWEAVE_UTILS_PROFILES_COMBINE_H
+
+#include "profile/merge/Loader.h"
+#include <variant>
+
+namespace hotweave {
+
+struct CombineRequest {
+  /// Files and folders.
+  std::vector<MergeInput> Inputs;
+  /// Empty if there is none.
+  std::string BinaryPath;
+  /// Fdata, Yaml or Hwp. By default Hwp with a binary, else the inputs' own.
+  std::optional<Format> Target;
+  unsigned Jobs = 0;
+  bool Strict = false;
+  bool Quiet = false;
+  bool AllowMixedEvents = false;
+  bool AllowMixedBuilds = false;
+};
+
+using AnyProfile = std::variant<RawProfile, YamlProfile, Profile>;
+
+/// Prints warnings, and the inputs' errors, as it goes.
+llvm::Expected<AnyProfile> combineInputs(const CombineRequest &Request);
+
+} // namespace hotweave
+
+#endif

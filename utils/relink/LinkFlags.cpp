@@ -1,0 +1,230 @@
+#include "utils/relink/LinkFlags.h"
+#include "layout/planning/FunctionOrder.h"
+#include "profile/Probes.h"
+#include "profile/support/Failure.h"
+#include "profile/support/Messages.h"
+#include "profile/support/OutputFile.h"
+#include "profile/support/StableHash.h"
+#include "utils/profiles/BoundProfiles.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+using Words = std::vector<std::string>;
+
+static std::string absolute(const Twine &Path) {
+  SmallString<256> Full;
+  Path.toVector(Full);
+  // Without a working folder, the path as given is the best there is.
+  std::ignore = sys::fs::make_absolute(Full);
+  sys::path::remove_dots(Full);
+  return std::string(Full);
+}
+
+bool isPlainWord(StringRef Word) {
+  return all_of(Word, [](char Each) {
+    return isAlnum(Each) || !isASCII(Each) ||
+           StringRef("+,-./:=@_~%").contains(Each);
+  });
+}
+
+std::string ownExecutable() {
+  static char Anchor;
+  return sys::fs::getMainExecutable("hotweave", &Anchor);
+}
+
+Expected<std::string> findPlugin() {
+  std::string Self = ownExecutable();
+  std::string Plugin = (sys::path::parent_path(sys::path::parent_path(Self)) +
+                        "/lib/Hotweave.so")
+                           .str();
+  if (!sys::fs::exists(Plugin))
+    return failure("the plugin is missing: expected " + Plugin);
+  return Plugin;
+}
+
+static Expected<uint64_t> hashFile(StringRef Path) {
+  auto Buffer = MemoryBuffer::getFile(Path);
+  if (!Buffer)
+    return createFileError(Path, Buffer.getError());
+  return xxh3_64bits((*Buffer)->getBuffer());
+}
+
+/// Caches key on the text of options, not on the files that they name. The
+/// profile's and the guide's hashes come last, where the plugin checks them.
+static Expected<std::string> digestOf(const FlagRequest &Request,
+                                      StringRef Plugin) {
+  SmallVector<StringRef> Files = {Plugin};
+  if (Request.CachedProfile.empty())
+    append_values(Files, Request.Binary, Request.Profile);
+  Words Parts;
+  for (StringRef Path : Files) {
+    if (Path.empty())
+      continue;
+    Expected<uint64_t> Hash = hashFile(Path);
+    if (!Hash)
+      return Hash.takeError();
+    Parts.push_back(utohexstr(*Hash, /*LowerCase=*/true));
+  }
+  if (Request.Guide.empty())
+    return join(Parts, ".");
+  Expected<uint64_t> Hash = hashFile(Request.Guide);
+  if (!Hash)
+    return Hash.takeError();
+  return join(Parts, ".") + "+" + utohexstr(*Hash, /*LowerCase=*/true);
+}
+
+static void addGuideOptions(const FlagRequest &Request, Words &Options) {
+  Options.push_back("-hotweave-guide=" + absolute(Request.Guide));
+  // What a recording missed may still run, and must not be made small and slow.
+  Options.push_back("-pgso=false");
+  // Puts larger hot callees within the inliner's reach.
+  if (Request.For == Host::Lto || Request.For == Host::Distributor)
+    Options.push_back("-import-instr-limit=400");
+}
+
+static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
+  Words Options;
+  const std::string &Read =
+      Request.CachedProfile.empty() ? Request.Profile : Request.CachedProfile;
+  if (!Read.empty())
+    Options.push_back("-hotweave-profile=" + absolute(Read));
+  if (!Request.Binary.empty())
+    Options.push_back("-hotweave-binary=" + absolute(Request.Binary));
+  // A compile job cannot know that the link will get the order file.
+  if (!Read.empty() &&
+      (Request.For == Host::Lto || Request.For == Host::Distributor))
+    Options.push_back("-hotweave-ordered");
+  // llvm-bolt skips some split functions and miscounts jumps between parts.
+  if (Request.EmitRelocs && !Read.empty() &&
+      none_of(Request.PluginOptions, [](StringRef Option) {
+        return Option.ltrim('-').split('=').first == "hotweave-split";
+      }))
+    Options.push_back("-hotweave-split=false");
+  if (!Request.Guide.empty())
+    addGuideOptions(Request, Options);
+  else if (Request.Probes)
+    Options.push_back("-hotweave-probes");
+  if (Request.RandomSeed)
+    Options.push_back("-hotweave-random-seed=" + utostr(*Request.RandomSeed));
+  append_range(Options, Request.PluginOptions);
+  Options.push_back(("-hotweave-digest=" + Digest).str());
+  return Options;
+}
+
+static Words compileFlags(const std::string &Plugin, const Words &Options) {
+  // Builds give the same flags to assembly files and links. Plain `-mllvm`
+  // would reach the assembler, which loads no plugin. `-fplugin` loads it early
+  // enough to refuse an old clang, and makes ccache hash it.
+  Words Flags = {"--start-no-unused-arguments", "-ffunction-sections",
+                 "-fplugin=" + Plugin, "-fpass-plugin=" + Plugin};
+  for (const std::string &Option : Options)
+    append_values(Flags, "-Xclang", "-mllvm", "-Xclang", Option);
+  Flags.push_back("--end-no-unused-arguments");
+  return Flags;
+}
+
+static void passToLinker(Words &Flags, const Words &Arguments) {
+  // `-Wl,` would cut a path at its commas.
+  if (none_of(Arguments, [](StringRef Each) { return Each.contains(','); }))
+    return Flags.push_back("-Wl," + join(Arguments, ","));
+  for (const std::string &Argument : Arguments)
+    append_values(Flags, "-Xlinker", Argument);
+}
+
+static Words linkFlags(const FlagRequest &Request, const std::string &Plugin,
+                       const Words &Options, const std::string &OrderFile) {
+  Words Flags = {"-fuse-ld=lld", "-Wl,--build-id"};
+  if (Request.Profile.empty() || Request.EmitRelocs)
+    Flags.push_back("-Wl,--emit-relocs");
+  if (Request.For != Host::Link) {
+    Flags.push_back("-Wl,--lto-basic-block-address-map");
+    // The options exist only once the plugin is loaded.
+    passToLinker(Flags, {"-mllvm", "-load=" + Plugin});
+    for (const std::string &Option : Options)
+      passToLinker(Flags, {"-mllvm", Option});
+    passToLinker(Flags, {"--load-pass-plugin=" + Plugin});
+  }
+  if (Request.For == Host::Distributor)
+    for (const std::string &Flag : compileFlags(Plugin, Options))
+      passToLinker(Flags, {"--thinlto-remote-compiler-arg=" + Flag});
+  if (!Request.Profile.empty()) {
+    passToLinker(Flags, {"--symbol-ordering-file=" + OrderFile});
+    append_values(Flags, "-Wl,--no-warn-symbol-ordering",
+                  "-Wl,--discard-locals");
+    // Compiled objects mark their hot functions `.text.hot`, which must join
+    // native code in `.text` for one order to span both.
+    if (Request.For != Host::Link)
+      Flags.push_back("-Wl,-z,keep-text-section-prefix");
+  }
+  return Flags;
+}
+
+/// Leaves an unchanged file alone, so that build tools see no reason to relink.
+static Error updateOrderFile(const Profile &Bound, StringRef Path) {
+  std::string Text;
+  raw_string_ostream Stream(Text);
+  writeOrderFile(Bound, Stream);
+  if (sys::fs::is_regular_file(Path))
+    if (auto Old = MemoryBuffer::getFile(Path);
+        Old && (*Old)->getBuffer() == Text)
+      return Error::success();
+  return writeOutput(Path, [&](raw_ostream &Out) {
+    Out << Text;
+    return Error::success();
+  });
+}
+
+Expected<Words> prepareFlags(const FlagRequest &Request) {
+  Expected<std::string> Plugin = findPlugin();
+  if (!Plugin)
+    return Plugin.takeError();
+  bool Links = Request.For == Host::Lto || Request.For == Host::Link ||
+               Request.For == Host::Distributor;
+  std::string OrderFile =
+      absolute(Request.OrderFile.empty() ? Request.Profile + ".order"
+                                         : Request.OrderFile);
+  if (!Request.Profile.empty()) {
+    Expected<Profile> Bound = readBoundProfile(Request.Profile, Request.Binary);
+    if (!Bound)
+      return Bound.takeError();
+    if (none_of(Bound->Functions, [](const auto &Each) { return Each.ran(); }))
+      reportWarning(Request.Profile +
+                    ": every count is zero, so nothing will move");
+    if (!Request.Probes && Request.Guide.empty() &&
+        any_of(Bound->Functions,
+               [](const auto &Each) { return hasProbes(Each.Blocks); }))
+      reportWarning(Request.Profile +
+                    ": the recorded build had --probes or --guide; without "
+                    "the same option, much of the profile will be stale");
+    if (Links || !Request.OrderFile.empty())
+      if (Error Cause = updateOrderFile(*Bound, OrderFile))
+        return Cause;
+  }
+  if (!Request.Guide.empty())
+    if (Error Cause = readGuide(Request.Guide).takeError())
+      return Cause;
+  Expected<std::string> Digest = digestOf(Request, *Plugin);
+  if (!Digest)
+    return Digest.takeError();
+
+  Words Options = pluginOptions(Request, *Digest);
+  if (Links)
+    return linkFlags(Request, *Plugin, Options, OrderFile);
+  if (Request.For == Host::Compile)
+    return compileFlags(*Plugin, Options);
+  Words Flags = {"-load-pass-plugin=" + *Plugin};
+  if (Request.For == Host::Opt)
+    append_values(Flags, "-passes=hotweave", "-module-summary", "-module-hash");
+  else
+    Flags.push_back("-function-sections");
+  append_range(Flags, Options);
+  return Flags;
+}
+
+} // namespace hotweave
