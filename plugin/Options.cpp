@@ -1,5 +1,5 @@
 #include "plugin/Options.h"
-#include "layout/counts/Estimator.h"
+#include "layout/counts/Inference.h"
 #include "profile/binding/OpenProfile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"

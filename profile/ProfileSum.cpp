@@ -43,7 +43,8 @@ template <typename T> void sortDistinct(std::vector<T> &Items) {
   Items.erase(llvm::unique(Items), Items.end());
 }
 
-/// Combines and tidies functions, noting whether a count saturates.
+/// Sums functions and puts them in canonical ("tidy") form, noting whether a
+/// count saturates.
 class FunctionFolder {
 public:
   explicit FunctionFolder(bool &Saturated) : Saturated(Saturated) {}

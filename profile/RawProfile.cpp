@@ -24,6 +24,7 @@ struct Row {
 
   auto key() const { return std::tie(From, FromOffset, To, ToOffset); }
   uint64_t hash() const {
+    // Fibonacci hashing, with the high half folded into the low.
     auto Mix = [](uint64_t Word) {
       Word *= 0x9e3779b97f4a7c15;
       return Word ^ (Word >> 32);
@@ -32,9 +33,9 @@ struct Row {
   }
 };
 
-/// Rows lie densely in order of arrival, behind a small open-addressed index.
-/// The rows that most inputs share arrive first and so stay in the cache, which
-/// a DenseMap would scatter among the rare ones.
+/// An insertion-ordered hash table: a dense array of rows, and an index with
+/// linear probing. The rows that most inputs share arrive first and so lie
+/// together in the cache, where a DenseMap would scatter them.
 class RowTable {
 public:
   /// Returns the row's position.

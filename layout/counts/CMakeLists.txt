@@ -1,10 +1,10 @@
 hotweave_add_library(HotweaveCounts
   EdgeFit.cpp
   Estimator.cpp
-  Evaluation.cpp
   FlowCompletion.cpp
   FlowGraph.cpp
   FlowRepair.cpp
   FunctionModel.cpp
+  Inference.cpp
   VisitSolver.cpp)
 target_link_libraries(HotweaveCounts PUBLIC HotweaveGraph)

@@ -1,7 +1,10 @@
-// First deduces what conservation of flow settles, then fits the other edges by
-// scaling them, in turn, to what their sources give and their targets take.
+// Edge counts from block counts. Flow conservation settles what it can: where a
+// block has one unknown edge on a side, that edge gets the remainder. The rest
+// is iterative proportional fitting: starting from the compiler's odds, scale
+// each block's outgoing edges to its count, then its incoming edges, and
+// repeat.
 
-#include "layout/counts/EdgeFit.h"
+#include "layout/counts/Inference.h"
 #include "profile/support/Counts.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"

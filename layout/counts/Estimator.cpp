@@ -1,7 +1,9 @@
-// Fits all functions' models at once, each tied to those of its callers.
+// Infers counts from plain samples. Each function has a FunctionModel, and all
+// are trained together, with a penalty where a function's entries differ from
+// the counts of its call sites. So a callee that caught no sample can be hot.
 
-#include "layout/counts/Estimator.h"
 #include "layout/counts/FunctionModel.h"
+#include "layout/counts/Inference.h"
 #include "profile/support/Counts.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -17,7 +19,7 @@ constexpr unsigned Rounds = 80;
 /// Damping flattens the misfit of huge counts, so a profile is scaled down to
 /// this many samples in its hottest function.
 constexpr double MostSamples = 1e5;
-/// Leaves the estimates of such a profile room below 2^64.
+/// Keeps the estimates below 2^64 when they are scaled back up.
 constexpr double LargestScale = 1e8;
 /// How firmly a function's entries follow the counts of its call sites.
 constexpr double CallTrust = 2.5;
@@ -92,7 +94,8 @@ private:
       Calls += Members[Caller].Model.nodeCount(Node);
     double Entries = Callee.Model.entries();
     double Excess = std::log(Calls / (Entries + Tiny));
-    // Too few calls prove little: it may also be called through a pointer.
+    // The penalty is quadratic in the log ratio. For too few calls it is a
+    // Cauchy loss instead, since calls through a pointer may be the rest.
     double Slope = CallTrust * Excess / (Excess > 0 ? 1 : 1 + Excess * Excess);
     Callee.Model.addSlopeAtEntry(-Slope * Entries / (Entries + Tiny));
     for (auto [Caller, Node] : Callee.Sites)
@@ -116,7 +119,8 @@ private:
           SaturatingMultiply(Jump.Count, EstimatesPerRecord);
   }
 
-  /// Guesses would only blur records that cover every sample.
+  /// Whether branch records account for every sample. A model would then only
+  /// add noise.
   static bool recordsSayAll(const Member &Each) {
     for (auto [Node, Block] :
          zip(Each.Model.recorded().Nodes, Each.Function.Blocks))

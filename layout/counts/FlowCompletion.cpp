@@ -1,5 +1,10 @@
-#include "layout/counts/FlowCompletion.h"
-#include "layout/counts/FlowRepair.h"
+// Extends a stale profile's counts to new blocks and edges, as a greedy
+// stand-in for minimum-cost flow. A backward pass finds how much flow each node
+// can still take in (its room). A forward pass then hands each node's surplus
+// to its successors by water-filling: in proportion to the compiler's odds, up
+// to each one's room.
+
+#include "layout/counts/Inference.h"
 #include "profile/support/Counts.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -8,8 +13,8 @@ using namespace llvm;
 namespace hotweave {
 namespace {
 
-/// New code that nothing speaks for still gets this share of its odds, since
-/// splitting hot code off costs far more than keeping cold code near.
+/// A new block gets at least this share of what the compiler's odds would give
+/// it: splitting hot code off costs far more than keeping cold code near.
 constexpr double BenefitOfDoubt = 0.01;
 
 class Completion {
@@ -58,13 +63,15 @@ private:
     SmallVector<uint32_t, 4> Open;
     for (uint32_t Jump : Flow.Out[Node]) {
       uint32_t To = Flow.Edges[Jump].To;
-      // A new loop gives back all that enters it.
+      // A back edge in new code gets its share without using up the surplus,
+      // since all that enters a loop leaves it again.
       if (!NodeIsKnown[To] && IsDone[To])
         send(Jump, Whole * Flow.Probability[Jump]);
       else if (!EdgeIsKnown[Jump])
         Open.push_back(Jump);
     }
-    // Those with least room for their odds fill first, and pass the rest on.
+    // The edge with the least room for its probability fills first, and what
+    // it cannot take is shared among the others.
     auto RoomOf = [&](uint32_t Jump) { return Room[Flow.Edges[Jump].To]; };
     stable_sort(Open, [&](uint32_t A, uint32_t B) {
       return RoomOf(A) / Flow.Probability[A] < RoomOf(B) / Flow.Probability[B];

@@ -1,7 +1,4 @@
 #include "layout/counts/FlowGraph.h"
-#include "layout/counts/FlowRepair.h"
-#include "layout/counts/VisitSolver.h"
-#include "profile/support/Counts.h"
 #include "llvm/ADT/STLExtras.h"
 #include <unordered_map>
 
@@ -11,10 +8,6 @@ namespace hotweave {
 
 /// Added to each of the compiler's probabilities, so that none is zero.
 static constexpr double LeastProbability = 1e-4;
-/// Over an even share: below this lie `__builtin_expect` and calls that abort.
-static constexpr double ImplausibleOdds = 0.002;
-/// A guessed loop must not outweigh the code that was measured.
-static constexpr double MostGuessedRuns = 4;
 
 FlowGraph::FlowGraph(const FunctionProfile &Function)
     : Out(Function.Blocks.size()), In(Function.Blocks.size()) {
@@ -67,78 +60,6 @@ std::vector<uint32_t> FlowGraph::forwardOrder() const {
     std::reverse(Order.begin() + Start, Order.end());
   }
   return Order;
-}
-
-static FlowGraph withCounts(const FunctionProfile &Function,
-                            uint64_t EntryCount, uint64_t Successor::*Count) {
-  FlowGraph Flow(Function);
-  Flow.EntryCount = EntryCount;
-  if (!Flow.Nodes.empty())
-    Flow.Nodes.front().Count = EntryCount;
-  for (auto [Jump, Position] : zip(Flow.Edges, Flow.SuccessorPosition))
-    Jump.Count = Function.Blocks[Jump.From].Successors[Position].*Count;
-  Flow.raiseNodeCounts();
-  return Flow;
-}
-
-FlowGraph recordedFlow(const FunctionProfile &Function) {
-  FlowGraph Flow = withCounts(Function, Function.EntryCount, &Successor::Count);
-  for (auto [Node, Block] : zip(Flow.Nodes, Function.Blocks))
-    for (const Call &Site : Block.Calls)
-      Node.Count = std::max(Node.Count, Site.Count);
-  repairFlow(Flow);
-  return Flow;
-}
-
-bool isOpaque(const FunctionProfile &Function) {
-  auto IsCounted = [](const auto &Each) { return Each.Count != 0; };
-  auto HasCounts = [&](const BlockProfile &Block) {
-    return any_of(Block.Successors, IsCounted) ||
-           any_of(Block.Calls, IsCounted);
-  };
-  return Function.EntryCount && Function.Blocks.size() > 1 &&
-         none_of(Function.Blocks, HasCounts);
-}
-
-/// The counts that the compiler's odds give. Only what it holds to be all but
-/// impossible is cold.
-static FlowGraph guessedFlow(const FunctionProfile &Function) {
-  FlowGraph Flow(Function);
-  Flow.Nodes.front().Count = Flow.EntryCount = Function.EntryCount;
-  VisitSolver Solver(Flow);
-  Solver.setProbabilities(Flow.Probability);
-  std::vector<double> Visits(Flow.Nodes.size());
-  Visits.front() = Function.EntryCount;
-  Solver.spreadForward(Visits);
-  std::vector<bool> IsPlausible(Flow.Nodes.size());
-  IsPlausible.front() = true;
-  for (uint32_t Node : Flow.forwardOrder())
-    for (uint32_t Position : Flow.Out[Node]) {
-      Graph::Edge &Jump = Flow.Edges[Position];
-      double Odds = Flow.Probability[Position];
-      if (!IsPlausible[Node] || Odds * Flow.Out[Node].size() < ImplausibleOdds)
-        continue;
-      IsPlausible[Jump.To] = true;
-      Jump.Count = std::max<uint64_t>(
-          toCount(std::min(Visits[Node], MostGuessedRuns * Flow.EntryCount) *
-                  Odds),
-          1);
-    }
-  Flow.raiseNodeCounts();
-  return Flow;
-}
-
-FlowGraph flowOf(const FunctionProfile &Function) {
-  FlowGraph Flow =
-      Function.EntryEstimate
-          ? withCounts(Function, Function.EntryEstimate, &Successor::Estimate)
-      : isOpaque(Function) ? guessedFlow(Function)
-                           : recordedFlow(Function);
-  // Whatever the estimates say, a block that caught a sample did run.
-  for (auto [Node, Block] : zip(Flow.Nodes, Function.Blocks))
-    if (Node.Count == 0)
-      Node.Count = Block.sampleCount();
-  return Flow;
 }
 
 } // namespace hotweave

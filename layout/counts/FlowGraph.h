@@ -1,4 +1,5 @@
-// A function's profile as a graph with counts that planning can rely on.
+// A function's control-flow graph with counts, and what it takes to walk it.
+// Inference.h fills in the counts.
 
 #ifndef HOTWEAVE_LAYOUT_COUNTS_FLOWGRAPH_H
 #define HOTWEAVE_LAYOUT_COUNTS_FLOWGRAPH_H
@@ -28,17 +29,6 @@ struct FlowGraph : Graph {
   std::vector<double> Probability;
   std::vector<bool> IsLandingPad;
 };
-
-/// Whether records saw the function entered, and nothing of its inside, as for
-/// one that `llvm-bolt` could not instrument.
-bool isOpaque(const FunctionProfile &Function);
-
-/// The counts of the branch records alone, with their gaps filled.
-FlowGraph recordedFlow(const FunctionProfile &Function);
-
-/// The best counts known: the estimates where there are any, else recordedFlow,
-/// or the compiler's guess if records show only entries.
-FlowGraph flowOf(const FunctionProfile &Function);
 
 } // namespace hotweave
 

@@ -1,4 +1,8 @@
-#include "layout/counts/FlowRepair.h"
+// Restores flow conservation with local rules. A block's only incoming or
+// outgoing edge carries its whole count. A block that ran but was never seen to
+// leave, or to be entered, gets its likeliest edge.
+
+#include "layout/counts/Inference.h"
 #include "profile/support/Counts.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -56,7 +60,8 @@ private:
     const auto &Edges = Flow.Out[Node];
     if (Edges.size() == 1)
       return raise(Edges.front(), missingOut(Node));
-    // An unseen edge between a surplus and a lack explains both.
+    // If this node lacks outflow and a successor lacks inflow, the unrecorded
+    // edge between them is what is missing.
     for (uint32_t Jump : Edges)
       if (Flow.Edges[Jump].Count == 0)
         raise(Jump, std::min(missingOut(Node), missingIn(Flow.Edges[Jump].To)));

@@ -1,4 +1,5 @@
 #include "layout/counts/FunctionModel.h"
+#include "layout/counts/Inference.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
 
@@ -14,7 +15,8 @@ namespace hotweave {
 static constexpr double Knee = 0.16;
 /// A block of N instructions shows `Gain * N^WidthPower` times its damped rate.
 static constexpr double Gain = 2.5, WidthPower = 0.73;
-/// The most that a block's first instruction, and its others, can testify.
+/// The loss flattens beyond this many expected samples, in a block's head and
+/// in its body, so that one stall cannot outweigh the other blocks.
 static constexpr double HeadTrust = 2.5, BodyTrust = 3;
 /// An instruction catches this many times the samples when it is jumped to.
 static constexpr double TakenCost = 3;
@@ -22,7 +24,8 @@ static constexpr double TakenCost = 3;
 static constexpr double CompilerTrust = 0.3, RecordTrust = 10;
 /// The rate of stray samples, which keeps one of them from being impossible.
 static constexpr double StrayRate = 4e-5;
-static constexpr double LargestLog = 60;
+/// Bounds on a parameter, and on the gradient that still moves it.
+static constexpr double LargestLog = 60, LeastSlope = 1e-4;
 
 void FunctionModel::Unknown::descend(double Slope) {
   if (Slope * LastSlope < 0) {
@@ -32,7 +35,7 @@ void FunctionModel::Unknown::descend(double Slope) {
   }
   if (Slope * LastSlope > 0)
     Step = std::min(Step * 1.2F, 0.7F);
-  LastSlope = (Slope > 1e-4) - (Slope < -1e-4);
+  LastSlope = std::abs(Slope) > LeastSlope ? std::copysign(1.0, Slope) : 0;
   Log = std::clamp(Log - LastSlope * Step, -LargestLog, LargestLog);
 }
 
@@ -68,9 +71,10 @@ void FunctionModel::gatherEvidence(const FunctionProfile &Function,
                                    double SampleWeight) {
   for (const BlockProfile &Block : Function.Blocks) {
     Evidence &Sum = Seen.emplace_back();
-    for (const Sample &Site : Block.Samples)
-      (Site.Offset == 0 ? Sum.Head : Sum.Body) +=
-          damp(Site.Count * SampleWeight);
+    for (const Sample &Site : Block.Samples) {
+      double &Part = Site.Offset == 0 ? Sum.Head : Sum.Body;
+      Part += damp(Site.Count * SampleWeight);
+    }
     Sum.BodyWidth = Block.Instructions > 1
                         ? std::pow(Block.Instructions - 1.0, WidthPower)
                         : 0;
@@ -109,8 +113,10 @@ void FunctionModel::predict() {
     if (Jumps.size() < 2)
       continue;
     double Total = 0;
-    for (uint32_t Jump : Jumps)
-      Total += Odds[Jump] = std::exp(EdgeLogits[Jump].Log);
+    for (uint32_t Jump : Jumps) {
+      Odds[Jump] = std::exp(EdgeLogits[Jump].Log);
+      Total += Odds[Jump];
+    }
     for (uint32_t Jump : Jumps)
       Odds[Jump] /= Total;
   }
@@ -124,8 +130,8 @@ void FunctionModel::predict() {
   EntrySlope = 0;
 }
 
-/// The slope, by \p Rate, of the misfit of \p Width instructions that should
-/// each catch that many samples and together showed \p Observed.
+/// The derivative by \p Rate of the Poisson loss, for \p Width instructions
+/// that should each catch that many samples and together showed \p Observed.
 static double misfitSlope(double Rate, double Width, double Observed,
                           double Trust) {
   Rate += StrayRate;
@@ -161,6 +167,8 @@ void FunctionModel::addSampleSlopes(std::vector<double> &EdgeSlopes) {
 void FunctionModel::improve() {
   std::vector<double> EdgeSlopes(Flow.Edges.size());
   addSampleSlopes(EdgeSlopes);
+  // The adjoint method: one backward solve carries every node's gradient to
+  // the edges that lead to it.
   Solver.spreadBackward(Slopes);
 
   for (auto [Node, Jumps] : enumerate(Flow.Out)) {

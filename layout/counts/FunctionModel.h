@@ -1,14 +1,12 @@
-// One function as a Markov chain, fitted to the samples that it caught.
+// One function as an absorbing Markov chain, fitted to its samples by gradient
+// descent on a robust Poisson loss. In these files the loss is "the misfit" and
+// its gradient "the slope".
 
 #ifndef HOTWEAVE_LAYOUT_COUNTS_FUNCTIONMODEL_H
 #define HOTWEAVE_LAYOUT_COUNTS_FUNCTIONMODEL_H
 
 #include "layout/counts/FlowGraph.h"
 #include "layout/counts/VisitSolver.h"
-
-#include <cstdlib>
-#define TUNE(Name, Value)                                                      \
-  static const double Name = getenv(#Name) ? atof(getenv(#Name)) : Value
 
 namespace hotweave {
 
@@ -22,12 +20,12 @@ public:
 
   /// Computes the counts from the present unknowns.
   void predict();
-  /// Adds to the slope of the misfit, for evidence from outside the function.
+  /// Adds to the gradient, for evidence from outside the function.
   void addSlopeAtNode(uint32_t Node, double PerCount) {
     Slopes[Node] += PerCount;
   }
   void addSlopeAtEntry(double PerLogCount) { EntrySlope += PerLogCount; }
-  /// Moves each unknown down the slope of the misfit.
+  /// Takes one step of gradient descent in every unknown.
   void improve();
 
   /// The graph, with the counts of any branch records.
@@ -39,14 +37,17 @@ public:
   }
 
 private:
-  /// Follows the sign of its slope, with steps that grow while that holds. The
-  /// slopes here differ by many orders of magnitude.
+  /// A parameter trained by Rprop (resilient backpropagation), which uses only
+  /// the gradient's sign: the step grows while the sign holds, and halves when
+  /// it flips. Gradients here differ by many orders of magnitude, so no one
+  /// learning rate would do.
   struct Unknown {
     double Log = 0;
     float Step = 0.3F, LastSlope = 0;
     void descend(double Slope);
   };
-  /// What a block's samples say, with outliers damped.
+  /// A block's damped samples, on its first instruction (the head) and on the
+  /// others (the body).
   struct Evidence {
     double Head = 0, Body = 0, BodyWidth = 0;
   };
@@ -58,10 +59,12 @@ private:
   FlowGraph Flow;
   VisitSolver Solver;
   std::vector<Evidence> Seen;
-  /// For each edge: what to believe without samples, how much an arrival by it
-  /// slows the target's first instruction, and its present probability.
+  /// For each edge: its prior probability, how much an arrival by it slows the
+  /// target's first instruction, and its present probability.
   std::vector<double> Prior, ArrivalCost, Odds;
+  /// For each node: the weight of its Dirichlet prior, in samples.
   std::vector<double> PriorStrength;
+  /// A node's Odds are the softmax of its edges' logits.
   std::vector<Unknown> EdgeLogits;
   /// The entry, then the landing pads and other nodes that no edge leads to.
   std::vector<std::pair<uint32_t, Unknown>> Roots;

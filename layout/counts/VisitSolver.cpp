@@ -25,7 +25,7 @@ VisitSolver::VisitSolver(const Graph &Shape) {
   for (const Graph::Edge &Jump : Shape.Edges)
     WeightOfEdge.push_back(WeightOf(Jump.From, Jump.To));
 
-  // The node that needs the fewest bypasses goes first.
+  // Markowitz ordering: the node that needs the fewest bypasses goes first.
   using Candidate = std::pair<size_t, uint32_t>;
   std::priority_queue<Candidate, std::vector<Candidate>, std::greater<>> Queue;
   auto CostOf = [&](uint32_t Node) {

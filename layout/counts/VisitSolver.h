@@ -1,4 +1,6 @@
-// How often each block runs, given the probability of each edge.
+// How often each block runs, given the probability of each edge: the expected
+// visits of an absorbing Markov chain. They solve the linear system
+//   visits(B) = entries(B) + sum over edges A->B of visits(A) * probability.
 
 #ifndef HOTWEAVE_LAYOUT_COUNTS_VISITSOLVER_H
 #define HOTWEAVE_LAYOUT_COUNTS_VISITSOLVER_H
@@ -8,9 +10,11 @@
 
 namespace hotweave {
 
-/// Gaussian elimination on the graph, planned once and replayed for each set of
-/// probabilities. It is exact for loops of any shape. Only on a graph too dense
-/// to solve in linear time does it lose some flow.
+/// Sparse LU factorisation, done on the graph: eliminating a node joins each of
+/// its predecessors to each successor by a "bypass" (the fill-in). The order is
+/// planned once and replayed for each set of probabilities. It is exact for
+/// loops of any shape, but drops the fill-in, and so some flow, on a graph too
+/// dense to solve in linear time.
 class VisitSolver {
 public:
   explicit VisitSolver(const Graph &Shape);
@@ -19,8 +23,8 @@ public:
   void setProbabilities(llvm::ArrayRef<double> Probabilities);
   /// Turns each node's entries from outside into its visits.
   void spreadForward(llvm::MutableArrayRef<double> Values) const;
-  /// Turns the cost of one visit to each node into the expected cost of all
-  /// that follows from one.
+  /// Solves the transposed system: turns the cost of one visit to each node
+  /// into the expected cost of all that follows from one.
   void spreadBackward(llvm::MutableArrayRef<double> Values) const;
 
 private:

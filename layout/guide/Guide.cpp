@@ -1,6 +1,5 @@
 #include "layout/guide/Guide.h"
-#include "layout/counts/Estimator.h"
-#include "layout/counts/FlowGraph.h"
+#include "layout/counts/Inference.h"
 #include "profile/Probes.h"
 #include "profile/binding/FunctionNames.h"
 #include "profile/support/Counts.h"

@@ -3,7 +3,7 @@
 // place in the graph is all that pairs it.
 
 #include "layout/matching/BlockMatcher.h"
-#include "layout/counts/FlowCompletion.h"
+#include "layout/counts/Inference.h"
 #include "layout/matching/Fingerprint.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"

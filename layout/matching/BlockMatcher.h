@@ -3,7 +3,7 @@
 #ifndef HOTWEAVE_LAYOUT_MATCHING_BLOCKMATCHER_H
 #define HOTWEAVE_LAYOUT_MATCHING_BLOCKMATCHER_H
 
-#include "layout/counts/FlowGraph.h"
+#include "layout/counts/Inference.h"
 
 namespace hotweave {
 

@@ -3,7 +3,7 @@
 #ifndef HOTWEAVE_LAYOUT_MATCHING_FUNCTIONMATCHER_H
 #define HOTWEAVE_LAYOUT_MATCHING_FUNCTIONMATCHER_H
 
-#include "layout/counts/FlowGraph.h"
+#include "layout/counts/Inference.h"
 #include "profile/binding/Note.h"
 #include "profile/formats/hwp/Hwp.h"
 #include <optional>

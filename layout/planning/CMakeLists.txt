@@ -1,4 +1,5 @@
 hotweave_add_library(HotweavePlanning
+  Evaluation.cpp
   Footprint.cpp
   FunctionOrder.cpp
   Planner.cpp)

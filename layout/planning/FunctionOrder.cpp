@@ -1,5 +1,5 @@
 #include "layout/planning/FunctionOrder.h"
-#include "layout/counts/Estimator.h"
+#include "layout/counts/Inference.h"
 #include "layout/planning/Planner.h"
 #include "profile/support/Counts.h"
 #include "llvm/ADT/StringExtras.h"

@@ -3,7 +3,7 @@
 #ifndef HOTWEAVE_LAYOUT_PLANNING_FUNCTIONORDER_H
 #define HOTWEAVE_LAYOUT_PLANNING_FUNCTIONORDER_H
 
-#include "layout/counts/FlowGraph.h"
+#include "layout/counts/Inference.h"
 
 namespace hotweave {
 

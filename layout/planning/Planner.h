@@ -3,7 +3,7 @@
 #ifndef HOTWEAVE_LAYOUT_PLANNING_PLANNER_H
 #define HOTWEAVE_LAYOUT_PLANNING_PLANNER_H
 
-#include "layout/counts/FlowGraph.h"
+#include "layout/counts/Inference.h"
 #include "layout/search/ExtTsp.h"
 
 namespace hotweave {

@@ -25,8 +25,9 @@ struct Splice {
   double Gain = 0;
 };
 
-/// Starts with one chain for each node that ran. Chains are linked lists with
-/// an origin of their own, so joining two renumbers only the smaller.
+/// Starts with one chain for each node that ran. Chains are linked lists whose
+/// addresses may start anywhere, so joining two renumbers only the smaller
+/// (union by size).
 class ChainSet {
 public:
   struct Place {

@@ -1,4 +1,4 @@
-// How hot a stretch of code is: executions for each byte.
+// How hot a chain of blocks is: executions for each byte.
 
 #ifndef HOTWEAVE_LAYOUT_SEARCH_DENSITY_H
 #define HOTWEAVE_LAYOUT_SEARCH_DENSITY_H

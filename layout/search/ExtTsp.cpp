@@ -1,6 +1,5 @@
 // The search from end to end: clean the graph, merge what ran into chains,
-// polish them, sort them by density, and put what never ran last. See
-// docs/layout-search.md.
+// polish them, sort them by density, and put what never ran last.
 
 #include "layout/search/ExtTsp.h"
 #include "layout/search/GreedyMerge.h"

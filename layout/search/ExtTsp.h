@@ -1,4 +1,15 @@
-// Orders a graph's nodes so that hot edges fall through or jump a short way.
+// Block ordering by the extended travelling salesman problem (ExtTSP), from
+// Newell and Pupyrev, "Improved Basic Block Reordering". An edge scores its
+// count if it falls through, and a little if it is a short jump; the search
+// looks for the order with the highest total. For example, if A branches to B
+// 10 times and to C 90 times, and both go on to D, then A C D B makes 180 of
+// the 200 edge counts fall through, where A B C D makes 100.
+//
+//   CleanGraph     bounds the input's numbers, and scores an order
+//   GreedyMerge    joins chains of nodes, the pair that gains most first
+//   SpliceFinder   finds the best way to join one pair
+//   ChainSet       holds the chains
+//   Polish         improves each finished chain by local search
 
 #ifndef HOTWEAVE_LAYOUT_SEARCH_EXTTSP_H
 #define HOTWEAVE_LAYOUT_SEARCH_EXTTSP_H

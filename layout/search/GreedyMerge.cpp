@@ -1,7 +1,8 @@
-// Pairs of chains wait in a queue under a guess at their gain: at first the
-// most that their jumps could score, later the gain last computed. A gain is
-// computed only when its pair reaches the front, so a merge costs nothing for
-// the many neighbours that are too cold to matter yet.
+// Pettis-Hansen chain merging, evaluated lazily ("lazy greedy"). Pairs of
+// chains wait in a priority queue under an estimate of their gain: at first an
+// upper bound, later the gain last computed. A gain is computed only when its
+// pair reaches the front, so a merge costs nothing for the many neighbours that
+// are too cold to matter yet.
 
 #include "layout/search/GreedyMerge.h"
 #include "layout/search/SpliceFinder.h"
@@ -18,8 +19,9 @@ namespace {
 constexpr unsigned MaxTriesPerMerge = 32;
 /// How often pairs that gained nothing get another look.
 constexpr unsigned MaxRounds = 4;
-/// A link with more jumps is slow to plan, so new jumps raise its guess by
-/// less. Otherwise two long chains would be rescored whenever either grew.
+/// A link with more jumps than this is slow to score, so new jumps raise its
+/// priority by less. Otherwise two long chains would be rescored whenever
+/// either grew.
 constexpr double ShortLink = 32;
 
 /// Two chains and the jumps between them.
@@ -30,9 +32,9 @@ struct Link {
   SmallVector<uint32_t, 4> Jumps;
   /// What the jumps would score if they all fell through.
   double Ceiling = 0;
-  /// The part of the ceiling that Plan has not seen.
+  /// The part of Ceiling from jumps added since Plan was computed.
   double Unplanned = 0;
-  /// The queue's older entries for this link have lower tickets.
+  /// For lazy deletion: a queue entry with an older ticket is ignored.
   uint32_t Ticket = 0;
   /// The time at which Plan was computed.
   uint32_t PlannedAt = 0;

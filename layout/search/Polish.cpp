@@ -1,7 +1,8 @@
-// The one move swaps two neighbouring stretches of a chain: three cuts, and
-// three new joints. A taken jump suggests two of the cuts, after its source and
-// before its target, and the third goes where the fewest fall-throughs are
-// lost. Cut N lies before the chain's Nth node.
+// Or-opt local search, as for the asymmetric travelling salesman problem: the
+// one move exchanges two adjacent segments of a chain (A B C D becomes A C B
+// D), which takes three cuts. A taken jump that could fall through gives two of
+// them, after its source and before its target, and the third goes where the
+// fewest fall-throughs are lost. Cut N lies before the chain's Nth node.
 
 #include "layout/search/Polish.h"
 #include "layout/search/ChainSet.h"
@@ -45,6 +46,7 @@ private:
     uint32_t Cut;
   };
 
+  /// What an edge gains by falling through, over the shortest jump.
   static double premium(const CleanGraph::Jump &Edge) {
     return Edge.FallThrough - Edge.Near;
   }
@@ -59,7 +61,8 @@ private:
   ArrayRef<uint32_t> Jumps;
   /// By node.
   std::vector<uint32_t> Position;
-  /// By cut: its address, the premium it breaks, and what it does on balance.
+  /// By cut: its address, the premium of the fall-through that it breaks
+  /// (Bond), and that of the fall-throughs that it would make (Promise).
   SmallVector<int64_t, 32> Address;
   SmallVector<double, 32> Bond, Promise;
   SmallVector<RankedCut, 32> Ranked;
@@ -136,8 +139,8 @@ double Polisher::gainOf(Cuts Swap) const {
 bool Polisher::tryToFallThrough(const CleanGraph::Jump &Edge) {
   uint32_t AfterSource = Position[Edge.From] + 1;
   uint32_t BeforeTarget = Position[Edge.To];
-  // Of a swap's three joints, one beats the joint it replaces. Start only
-  // there.
+  // Lin and Kernighan's gain criterion: in a move that gains, some new
+  // fall-through beats the one that it replaces, so start only from such.
   double Margin = premium(Edge) * (1 + Slack) - Bond[AfterSource];
   if (AfterSource == BeforeTarget || Edge.To == EntryNode || Margin <= 0)
     return false;

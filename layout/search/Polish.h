@@ -1,4 +1,5 @@
-// Undoes choices that looked best early in the greedy merge and were not.
+// Local search on finished chains, which undoes choices that looked best early
+// in the greedy merge and were not.
 
 #ifndef HOTWEAVE_LAYOUT_SEARCH_POLISH_H
 #define HOTWEAVE_LAYOUT_SEARCH_POLISH_H

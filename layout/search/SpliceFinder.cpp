@@ -1,6 +1,8 @@
-// A splice moves three rigid pieces, so only the jumps from one piece to
-// another change their score. Most cuts would break a fall-through worth more
-// than anything the guest brings; one pass over the host rules those out.
+// Tries joining two chains end to end, and cutting one (the host) in two to
+// arrange its parts around the other (the guest). Only jumps between those
+// three pieces change their score. Cuts are pruned as in branch and bound: one
+// pass over the host gives each an optimistic estimate of its gain, and only
+// those that could beat the best so far are scored exactly.
 
 #include "layout/search/SpliceFinder.h"
 #include "llvm/ADT/STLExtras.h"
@@ -58,8 +60,10 @@ void SpliceFinder::rankCuts(uint32_t HostId, uint32_t GuestId) {
     // The cut that lets this jump fall through; any does at the host's ends.
     uint32_t Cut =
         Edge.To == Visitor.Head ? Chains.place(Edge.From).Next : Edge.To;
-    (Cut == None || Cut == Host.Head ? Anywhere : Promise[Cut]) +=
-        Edge.FallThrough - Edge.Near;
+    if (Cut == None || Cut == Host.Head)
+      Anywhere += Edge.FallThrough - Edge.Near;
+    else
+      Promise[Cut] += Edge.FallThrough - Edge.Near;
   }
 
   Cuts.clear();

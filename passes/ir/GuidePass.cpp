@@ -1,5 +1,5 @@
 #include "passes/ir/GuidePass.h"
-#include "layout/counts/EdgeFit.h"
+#include "layout/counts/Inference.h"
 #include "passes/ir/Probes.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"

@@ -1,4 +1,4 @@
-// An open-addressed table that holds the counts beside their keys.
+// A hash table with linear probing, which holds the counts beside their keys.
 
 #include "profile/formats/BranchCache.h"
 #include "profile/support/Counts.h"
@@ -62,7 +62,7 @@ bool BranchCache::tryAdd(StringRef Line) {
 }
 
 LineSpan BranchCache::addKnownLines(StringRef Text) {
-  // Work done beyond an unknown line is lost, so batches start small.
+  // A miss wastes the rest of its batch, so batches start small and double.
   constexpr size_t LargestBatch = 32;
   Slot Batch[LargestBatch];
   size_t Ends[LargestBatch];
@@ -77,8 +77,8 @@ LineSpan BranchCache::addKnownLines(StringRef Text) {
       Ends[Size] = End + 1;
     }
     size_t Added = 0;
-    while (Added < Size && addIfKnown(Batch[Added]))
-      Done = {Ends[Added++], Done.Lines + 1};
+    for (; Added < Size && addIfKnown(Batch[Added]); ++Added)
+      Done = {Ends[Added], Done.Lines + 1};
     if (Added < Wanted)
       return Done;
   }

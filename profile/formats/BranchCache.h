@@ -1,7 +1,7 @@
-// Lets a merge count an fdata line without parsing it, once a line with the
-// same two places has been parsed. Profiles of one program mostly repeat each
-// other's places, so this is what nearly every line of a large merge costs: one
-// hash and one probe.
+// Memoises the fdata parser: a line is counted without being parsed, once a
+// line with the same two places has been. Profiles of one program mostly repeat
+// each other's places, so this is what nearly every line of a large merge
+// costs: one hash and one probe.
 
 #ifndef HOTWEAVE_PROFILE_FORMATS_BRANCHCACHE_H
 #define HOTWEAVE_PROFILE_FORMATS_BRANCHCACHE_H
@@ -17,12 +17,12 @@ class BranchCache {
 public:
   explicit BranchCache(RawProfile &Sum) : Sum(Sum) {}
 
-  /// Counts \p Line if it is known places, then two plain numbers.
+  /// Counts \p Line if its places are cached and two plain numbers follow.
   bool tryAdd(llvm::StringRef Line);
   /// Does the same for the lines that open \p Text, up to the first unknown
-  /// one. It is quicker, since it waits for many slots at once.
+  /// one. It is quicker, since it prefetches a batch of slots at a time.
   LineSpan addKnownLines(llvm::StringRef Text);
-  /// Adds what the line that tryAdd last turned down was parsed into.
+  /// Adds and caches \p Record, parsed from the line that tryAdd last missed.
   void add(const BranchRecord &Record);
   /// Moves the counts to the profile, which is incomplete until then, and
   /// forgets every line.

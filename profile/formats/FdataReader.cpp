@@ -37,7 +37,8 @@ public:
     skipBlanks();
   }
 
-  /// \p Outside is the kind of a place in no symbol; the next two are in one.
+  /// A place starts with a digit: \p Outside if it lies in no symbol, and one
+  /// or two more for a global or a local symbol.
   bool place(char Outside, Place &At) {
     const char *Start = Next;
     if (Next == End || *Next < Outside || *Next > Outside + 2)
@@ -154,7 +155,7 @@ public:
   }
 
 private:
-  /// Where one line was known, more usually follow.
+  /// After one cache hit more usually follow, so they are taken in batches.
   void addKnownLines() {
     LineSpan Known = Cache->addKnownLines(Lines.ahead());
     Lines.pass(Known);
@@ -164,8 +165,11 @@ private:
   /// A header may come again, as in joined files. Returns false if the records
   /// after it cannot be summed with those before.
   bool parseHeader(StringRef Line) {
-    if (Line.equals_insensitive("boltedcollection"))
-      return std::exchange(Seen.Bolted, true) || Seen.empty();
+    if (Line.equals_insensitive("boltedcollection")) {
+      bool Agrees = Seen.Bolted || Seen.empty();
+      Seen.Bolted = true;
+      return Agrees;
+    }
     auto [Word, Rest] = getToken(Line, " \t");
     if (!Word.equals_insensitive("no_lbr")) {
       Lines.skip(quoteForMessage(Word) +

@@ -15,7 +15,7 @@ class RecordWriter {
 public:
   explicit RecordWriter(raw_ostream &Out) : Out(Out) {}
 
-  /// \p Outside is the kind of a place in no symbol.
+  /// \p Outside is the digit that starts a place in no symbol.
   RecordWriter &place(char Outside, const Place &At) {
     Out << char(Outside + At.InSymbol) << ' ' << spell(At.Name) << ' ';
     Out.write_hex(At.Offset) << ' ';

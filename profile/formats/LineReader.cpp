@@ -25,7 +25,8 @@ bool LineReader::readLineAcrossBuffers(StringRef &Line) {
         break;
       // One NUL stays, so that the rest of the line is known to be damaged.
       In.consume(Searched - 1);
-      Dropped += std::exchange(Searched, 1) - 1;
+      Dropped += Searched - 1;
+      Searched = 1;
     }
     if (!fill())
       break;

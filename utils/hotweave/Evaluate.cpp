@@ -1,6 +1,6 @@
 // `hotweave evaluate`: judges a profile by the layout that it gives.
 
-#include "layout/counts/Evaluation.h"
+#include "layout/planning/Evaluation.h"
 #include "profile/support/Failure.h"
 #include "utils/hotweave/Subcommand.h"
 #include "utils/profiles/BoundProfiles.h"

@@ -1,5 +1,5 @@
 #include "utils/profiles/BoundProfiles.h"
-#include "layout/counts/Estimator.h"
+#include "layout/counts/Inference.h"
 #include "layout/guide/Guide.h"
 #include "profile/binding/OpenProfile.h"
 #include "profile/formats/hwp/Hwp.h"

@@ -14,8 +14,8 @@ namespace hotweave {
 /// Whether a file that starts with \p Bytes claims to be `.hwp`.
 bool looksLikeHwp(llvm::StringRef Bytes);
 
-/// Bounds on what a small file can unfold into. All other memory is in
-/// proportion to the file's size.
+/// Bounds against decompression bombs. All other memory is in proportion to the
+/// file's size.
 struct HwpLimits {
   uint64_t NameTableBytes = uint64_t(256) << 20;
   uint64_t Names = uint64_t(16) << 20;

@@ -311,8 +311,8 @@ HwpReader::Sections::decodeFunction(const IndexEntry &Indexed,
 }
 
 bool looksLikeHwp(StringRef Bytes) {
-  // A file cut inside the magic, or with its line ends changed, is still ours
-  // to explain.
+  // Only the magic's start is compared, so that a file that is cut short, or
+  // whose line ends were converted, still gets this reader's message.
   constexpr size_t Signature = 4;
   return !Bytes.empty() && hwp::Magic.starts_with(Bytes.take_front(Signature));
 }

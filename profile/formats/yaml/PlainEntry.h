@@ -1,6 +1,5 @@
-// Parses one function of a YAML profile, if it is laid out just as BOLT writes
-// it. That is nearly every byte of a real profile, and libyaml, which still
-// reads everything else, takes several times as long over it.
+// The YAML reader's fast path: a recursive-descent parser for one function, if
+// it is laid out just as BOLT writes it. See Yaml.h.
 
 #ifndef HOTWEAVE_PROFILE_FORMATS_YAML_PLAINENTRY_H
 #define HOTWEAVE_PROFILE_FORMATS_YAML_PLAINENTRY_H

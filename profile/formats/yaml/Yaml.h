@@ -1,4 +1,19 @@
 // BOLT's YAML profile: counts named by function and by BOLT's own blocks.
+//
+// There is one reader, with two parsers beneath it. Both parsers give the same
+// tree of YamlNodes, one function at a time, and the fuzzer checks that they
+// do.
+//
+//   YamlReader   Checks a tree's fields and fills the structures below. Only it
+//                knows BOLT's keys.
+//   YamlStream   The general parser, libyaml, with recovery after damage.
+//   LLVM's
+//                YAML library cannot resume after an error, and needs the whole
+//                input in memory.
+//   PlainEntry   A fast path for functions spelled exactly as BOLT writes them,
+//                which is nearly every byte of a real profile. It is several
+//                times as fast as libyaml, reports no errors, and leaves to
+//                YamlStream whatever it is unsure of.
 
 #ifndef HOTWEAVE_PROFILE_FORMATS_YAML_YAML_H
 #define HOTWEAVE_PROFILE_FORMATS_YAML_YAML_H

@@ -158,7 +158,8 @@ private:
   void noteMissingEnd() {
     Damage.warn(std::min(Stream.line(), Lines.lineNumber()),
                 "no '...' ends the profile, so it may be cut off");
-    // Half a table would conflict with the whole ones of other inputs.
+    // The last section may be incomplete, and would then conflict with the same
+    // section of other inputs.
     Doc.Extra.erase(Doc.LastKey);
   }
 

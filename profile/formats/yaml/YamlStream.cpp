@@ -148,7 +148,7 @@ const YamlNode *YamlStream::readValue() {
 }
 
 void YamlStream::readPlainEntries(function_ref<void(const YamlNode &)> Take) {
-  // Lines can be taken from under libyaml only if it has seen none of them.
+  // The fast path may consume lines only if libyaml has buffered none of them.
   if (AtEnd || line() != Lines.lineNumber() || Line != FunctionsLine ||
       Parser.flow_level != 0)
     return;
@@ -167,6 +167,8 @@ void YamlStream::readPlainEntries(function_ref<void(const YamlNode &)> Take) {
   }
 }
 
+/// Panic-mode recovery: skips to the next line that starts a function or a
+/// section, and gives it to a new parser.
 bool YamlStream::restart() {
   for (bool HasLine = !AtEnd; HasLine; HasLine = pullLine()) {
     bool IsFunction = Line.ltrim().starts_with("- name:");
@@ -175,7 +177,7 @@ bool YamlStream::restart() {
     if ((!IsFunction && !IsTop) || Lines.lineNumber() == RestartLine)
       continue;
     RestartLine = Lines.lineNumber();
-    FirstLine = RestartLine - IsFunction;
+    FirstLine = IsFunction ? RestartLine - 1 : RestartLine;
     Queue = ((IsFunction ? "functions:\n" : "") + Line + "\n").str();
     Sent = 0;
     yaml_parser_delete(&Parser);

@@ -12,8 +12,8 @@ namespace hotweave {
 
 constexpr unsigned MaxYamlNesting = 32;
 
-/// Nodes lie in one array, each followed by its descendants. A mapping's
-/// children are its keys and values in turn.
+/// A tree stored as one array in pre-order. A mapping's children are its keys
+/// and values in turn.
 struct YamlNode {
   enum Shape : uint8_t { Plain, Quoted, Sequence, Mapping };
 

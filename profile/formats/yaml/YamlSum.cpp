@@ -12,7 +12,8 @@ using namespace llvm;
 
 namespace hotweave {
 
-/// Callees from here up are positions; no file's number is so large.
+/// A callee of FirstPosition + N is the sum's Nth entry. A file's own function
+/// numbers have 32 bits, so the two cannot be confused.
 static constexpr uint64_t FirstPosition = uint64_t(1) << 32;
 
 static void keepSmallest(std::string &Kept, std::string Other) {
@@ -169,7 +170,7 @@ void YamlSum::add(YamlProfile Input, uint64_t Weight, StringRef File) {
     if (IsNew)
       Entries.push_back({{New.Name, 0, New.BlockCount, New.Hash}, File});
     Places.push_back(Place->second);
-    // A number that two functions claim names neither.
+    // If two functions have one number, calls to it go to "unknown".
     auto [Callee, IsFree] =
         Callees.try_emplace(New.Id, FirstPosition + Place->second);
     if (!IsFree)

@@ -1,5 +1,5 @@
 #include "layout/guide/Guide.h"
-#include "layout/counts/EdgeFit.h"
+#include "layout/counts/Inference.h"
 #include "profile/Probes.h"
 #include "test/unit/planning/Sketch.h"
 #include <gtest/gtest.h>

@@ -1,6 +1,6 @@
 // From plain samples to edge counts.
 
-#include "layout/counts/Estimator.h"
+#include "layout/counts/Inference.h"
 #include "layout/counts/VisitSolver.h"
 #include "layout/planning/Planner.h"
 #include "test/unit/planning/Sketch.h"

@@ -1,8 +1,8 @@
 // From counts to an order, a split, alignments and an order of functions.
 
 #include "layout/planning/Planner.h"
-#include "layout/counts/Estimator.h"
-#include "layout/counts/Evaluation.h"
+#include "layout/counts/Inference.h"
+#include "layout/planning/Evaluation.h"
 #include "layout/planning/FunctionOrder.h"
 #include "test/unit/planning/Sketch.h"
 #include <gtest/gtest.h>

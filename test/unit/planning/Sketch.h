@@ -3,7 +3,7 @@
 #ifndef HOTWEAVE_TEST_UNIT_PLANNING_SKETCH_H
 #define HOTWEAVE_TEST_UNIT_PLANNING_SKETCH_H
 
-#include "layout/counts/FlowGraph.h"
+#include "layout/counts/Inference.h"
 #include "profile/support/Counts.h"
 #include "profile/support/StableHash.h"
 #include <random>

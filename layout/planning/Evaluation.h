@@ -1,7 +1,7 @@
 // Judges a layout under exact counts, without linking or timing anything.
 
-#ifndef HOTWEAVE_LAYOUT_COUNTS_EVALUATION_H
-#define HOTWEAVE_LAYOUT_COUNTS_EVALUATION_H
+#ifndef HOTWEAVE_LAYOUT_PLANNING_EVALUATION_H
+#define HOTWEAVE_LAYOUT_PLANNING_EVALUATION_H
 
 #include "profile/Profile.h"
 

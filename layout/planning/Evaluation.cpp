@@ -1,4 +1,4 @@
-#include "layout/counts/Evaluation.h"
+#include "layout/planning/Evaluation.h"
 #include "layout/planning/Footprint.h"
 #include "layout/planning/FunctionOrder.h"
 #include "layout/planning/Planner.h"
