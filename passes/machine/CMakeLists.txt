@@ -4,5 +4,6 @@ hotweave_add_library(HotweaveMachinePass
   LayoutPass.cpp
   NoteWriter.cpp
   Rearrange.cpp
-  Repairs.cpp)
+  Repairs.cpp
+  SplitParts.cpp)
 target_link_libraries(HotweaveMachinePass PUBLIC HotweaveIRPasses)

@@ -8,13 +8,16 @@
 #include "passes/machine/Hazards.h"
 #include "passes/machine/NoteWriter.h"
 #include "passes/machine/Rearrange.h"
+#include "passes/machine/SplitParts.h"
 #include "profile/binding/FunctionNames.h"
 #include "profile/support/StableHash.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/IR/LegacyPassManagers.h"
 #include "llvm/IR/Module.h"
 #include "llvm/InitializePasses.h"
 #include "llvm/Target/TargetMachine.h"
@@ -38,6 +41,7 @@ public:
   bool runOnMachineFunction(MachineFunction &MF) override;
 
 private:
+  void attachWriters(LLVMContext &Context);
   Expected<Match> matchEmbedded(const Function &F,
                                 const FunctionProfile &Present);
   Expected<Match> matchOpened(const Function &F,
@@ -48,8 +52,9 @@ private:
 
   const Session &Shared;
   const HwpReader *Reader = nullptr;
-  /// Both are set up when first needed in a module.
-  std::optional<std::optional<PendingNote> *> NoteSlot;
+  /// Owned by the assembly printer. Null if the pipeline prints no code.
+  NoteWriter *Notes = nullptr;
+  /// Found when first needed in a module.
   std::optional<std::vector<FunctionProfile>> Orphans;
 };
 
@@ -57,9 +62,38 @@ char LayoutPass::ID = 0;
 
 } // namespace
 
+/// The assembly printer that takes each function in turn after \p Earlier.
+static AsmPrinter *findPrinterAfter(Pass &Earlier) {
+  auto &Pipeline =
+      static_cast<FPPassManager &>(Earlier.getResolver()->getPMDataManager());
+  for (unsigned I = 0; I < Pipeline.getNumContainedPasses(); ++I) {
+    // Each target's printer has an ID of its own, and LLVM may lack RTTI.
+    FunctionPass *Later = Pipeline.getContainedPass(I);
+    if (Later->getPassName().ends_with(" Assembly Printer"))
+      return static_cast<AsmPrinter *>(Later);
+  }
+  return nullptr;
+}
+
+void LayoutPass::attachWriters(LLVMContext &Context) {
+  AsmPrinter *Printer = findPrinterAfter(*this);
+  if (!Printer)
+    return reportError(
+        Context,
+        "cannot find LLVM's assembly printer after the layout pass, "
+        "so the output could be neither recorded nor verified; "
+        "remove any option that adds a module pass to code generation");
+  auto Writer = std::make_unique<NoteWriter>(*Printer);
+  Notes = Writer.get();
+  Printer->addAsmPrinterHandler(std::move(Writer));
+  Printer->addAsmPrinterHandler(std::make_unique<SplitPartWriter>(*Printer));
+}
+
 bool LayoutPass::doInitialization(Module &M) {
   Reader = Shared.profile(M.getContext());
-  NoteSlot.reset();
+  // Under `llc -stop-after`, no code is printed.
+  if (!Notes && TargetPassConfig::willCompleteCodeGenPipeline())
+    attachWriters(M.getContext());
   Orphans.reset();
   releaseHeapAtThreadExit();
   return MachineFunctionPass::doInitialization(M);
@@ -143,7 +177,8 @@ void LayoutPass::place(Function &F, const FunctionProfile &Profiled,
                        PendingNote &Record) {
   if (F.hasSection())
     return;
-  // The order holds within one output section, and native code is in `.text`.
+  // lld applies an order file within each output section, so hot functions
+  // must join native code in `.text`. Without one, `.text.hot` groups them.
   if (Shared.Settings.HasOrderFile)
     F.setMetadata(LLVMContext::MD_section_prefix, nullptr);
   else
@@ -203,10 +238,8 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
   Note.Source = pathEnd(F.getParent()->getSourceFileName(), SourceComponents);
   Note.GuideHash = guideHashOf(*F.getParent());
   Note.Blocks = std::move(Present.Blocks);
-  if (!NoteSlot)
-    NoteSlot = attachNoteWriter(*this);
-  if (*NoteSlot)
-    **NoteSlot = std::move(Record);
+  if (Notes)
+    Notes->setNext(std::move(Record));
   return Moved || Shared.Settings.Probes;
 }
 

@@ -1,28 +1,36 @@
-// Writes into the object file what the linker and the command must know of each
-// function: its note, its order marker and the tie between its parts.
+// Writes each function's note and order marker into the object file, as the
+// assembly printer emits the function.
 
 #ifndef HOTWEAVE_PASSES_MACHINE_NOTEWRITER_H
 #define HOTWEAVE_PASSES_MACHINE_NOTEWRITER_H
 
 #include "profile/binding/Note.h"
-
-namespace llvm {
-class Pass;
-} // namespace llvm
+#include "llvm/CodeGen/AsmPrinterHandler.h"
+#include <optional>
 
 namespace hotweave {
 
-/// What to write with the next function that is printed.
 struct PendingNote {
   FunctionNote Note;
   /// A symbol to define at the function's start; may be empty.
   std::string Marker;
 };
 
-/// Hooks the assembly printer that runs after \p Earlier, for one module. The
-/// result is the printer's, and is read and emptied as each function ends. Null
-/// if the pipeline prints no code, as under `llc -stop-after`.
-std::optional<PendingNote> *attachNoteWriter(llvm::Pass &Earlier);
+class NoteWriter : public llvm::AsmPrinterHandler {
+public:
+  explicit NoteWriter(llvm::AsmPrinter &Printer) : Printer(Printer) {}
+
+  /// Gives what to write with the next function that is printed.
+  void setNext(PendingNote Next) { Pending = std::move(Next); }
+
+  void beginFunction(const llvm::MachineFunction *) override;
+  void endFunction(const llvm::MachineFunction *MF) override;
+  void endModule() override {}
+
+private:
+  llvm::AsmPrinter &Printer;
+  std::optional<PendingNote> Pending;
+};
 
 } // namespace hotweave
 
