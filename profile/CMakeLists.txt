@@ -1,4 +1,5 @@
 hotweave_add_library(HotweaveProfile
+  DriftingNames.cpp
   Probes.cpp
   Profile.cpp
   ProfileSum.cpp
