@@ -10,6 +10,7 @@ from harness.commands import JOBS, run_attached
 from harness.toolchain import CHECKOUT, compiler_release
 from harness.workspace import Workspace, write_json
 
+from .cppcheck_workload import Cppcheck
 from .options import schedule_of
 from .paired_statistics import CONFIDENCE
 from .pgbench_workload import Pgbench
@@ -23,6 +24,7 @@ WORKLOADS: dict[str, type[Workload]] = {
     "sqlite": Sqlite,
     "postgres": Postgres,
     "pgbench": Pgbench,
+    "cppcheck": Cppcheck,
 }
 # Ten seconds at this rate make the 100,000 samples that the figures are for.
 SAMPLE_OPTIONS = ["--frequency", "10000"]
