@@ -56,15 +56,28 @@ struct Sample {
   uint64_t Count = 0;
 };
 
-/// A block of the program as it was before optimisation.
+/// A block or indirect call of the program as it was before optimisation.
 struct Probe {
   /// See probeKey.
   uint64_t Function = 0;
-  uint64_t Block = 0;
+  /// A packed ProbeLabel.
+  uint64_t Label = 0;
 
-  auto key() const { return std::tie(Function, Block); }
+  auto key() const { return std::tie(Function, Label); }
   bool operator==(const Probe &O) const { return key() == O.key(); }
   bool operator<(const Probe &O) const { return key() < O.key(); }
+};
+
+/// The function that a probe's key stands for.
+struct ProbeOrigin {
+  uint64_t Key = 0;
+  std::string Name;
+  /// The end of its source file's path, if no other file can name it.
+  std::string Source;
+
+  auto key() const { return std::tie(Key, Name, Source); }
+  bool operator==(const ProbeOrigin &O) const { return key() == O.key(); }
+  bool operator<(const ProbeOrigin &O) const { return key() < O.key(); }
 };
 
 struct BlockProfile {
@@ -116,6 +129,9 @@ struct FunctionProfile {
   uint64_t EntryEstimate = 0;
   /// In the compiler's order, entry first.
   std::vector<BlockProfile> Blocks;
+  /// The functions that its probes came from or call. Sorted. Profiles from
+  /// release 0.1 have none.
+  std::vector<ProbeOrigin> Origins;
 
   uint64_t sampleCount() const;
   /// Entries, edges and calls that branch records saw.

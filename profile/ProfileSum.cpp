@@ -54,6 +54,7 @@ public:
     llvm::erase(Function.Aliases, Function.Name);
     sortDistinct(Function.Symbols);
     llvm::erase(Function.Symbols, Function.Name.Name);
+    sortDistinct(Function.Origins);
     foldRepeatedBlocks(Function.Blocks);
     for (BlockProfile &Block : Function.Blocks)
       tidy(Block);
@@ -63,6 +64,7 @@ public:
   void fold(FunctionProfile &Into, FunctionProfile &From) {
     moveOnto(Into.Aliases, From.Aliases);
     moveOnto(Into.Symbols, From.Symbols);
+    moveOnto(Into.Origins, From.Origins);
     if (Into.File.empty() || (!From.File.empty() && From.File < Into.File))
       Into.File = From.File;
     Into.Flags |= From.Flags;

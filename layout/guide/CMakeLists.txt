@@ -1,3 +1,6 @@
 hotweave_add_library(HotweaveGuide
-  Guide.cpp)
+  Guide.cpp
+  GuideEffects.cpp
+  GuideMatcher.cpp
+  Imports.cpp)
 target_link_libraries(HotweaveGuide PUBLIC HotweaveBinding HotweaveCounts)

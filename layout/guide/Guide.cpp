@@ -1,12 +1,11 @@
 #include "layout/guide/Guide.h"
-#include "layout/counts/Inference.h"
+#include "layout/guide/GuideEffects.h"
 #include "profile/Probes.h"
 #include "profile/binding/FunctionNames.h"
 #include "profile/support/Counts.h"
 #include "profile/support/Failure.h"
 #include "profile/support/StableHash.h"
 #include "llvm/ADT/STLExtras.h"
-#include <set>
 
 using namespace llvm;
 
@@ -17,41 +16,113 @@ namespace hotweave {
 /// comes to 0.
 static constexpr double ScaledTotal = 1e9;
 
+/// The targets of the block's call that has \p Position calls before it.
+static ArrayRef<Call> callAt(const BlockProfile &Block, uint32_t Position) {
+  ArrayRef<Call> Rest = Block.Calls;
+  for (; !Rest.empty(); --Position) {
+    ArrayRef<Call> Site = Rest.take_while(
+        [&](const Call &Each) { return Each.Offset == Rest.front().Offset; });
+    if (Position == 0)
+      return Site;
+    Rest = Rest.drop_front(Site.size());
+  }
+  return {};
+}
+
+void Guide::addTargets(const FunctionProfile &Function,
+                       ArrayRef<double> Counts) {
+  for (auto [Block, BlockCount] : zip(Function.Blocks, Counts))
+    for (const Probe &Each : Block.Probes) {
+      auto Owner = Functions.find(Each.Function);
+      ProbeLabel Label = ProbeLabel::unpack(Each.Label);
+      auto Add = [&](const FunctionName &Target, double Count) {
+        if (Count > 0 && Owner != Functions.end())
+          addCount(Owner->second.Targets[{Label.Number, Label.Tag}][Target],
+                   toCount(Count * Scale));
+      };
+      if (Label.Kind == ProbeLabel::IndirectCall)
+        for (const Call &Target : callAt(Block, Label.Detail))
+          Add(Target.Callee, Target.Count);
+      if (const ProbeOrigin *Target = promotedTarget(Function, Each))
+        Add({Target->Name, Target->Source}, BlockCount);
+    }
+}
+
+void Guide::summarize() {
+  StableHash Everything;
+  std::vector<uint64_t> Counts;
+  for (const auto &[Key, Function] : Functions) {
+    if (!Function.Origin.Name.empty())
+      KeysByName[Function.Origin.Name].push_back(Key);
+    for (auto [Number, Block] : Function.Blocks) {
+      Everything.add(Key).add(Number).add(Block.Count);
+      Counts.push_back(Block.Count);
+    }
+    for (const auto &[Site, Targets] : Function.Targets)
+      for (const auto &[Name, Count] : Targets)
+        Everything.add(Site.first).add(Site.second).add(Name.hash()).add(Count);
+  }
+  Hash = Everything.value();
+
+  sort(Counts, std::greater<>());
+  double Left = ScaledTotal *
+                (getenv("HW_HOT") ? atoi(getenv("HW_HOT")) : HotShare) / 1e6;
+  for (size_t I = 0; I < Counts.size() && Counts[I] && Left > 0; ++I) {
+    HotCount = Counts[I];
+    Left -= HotCount;
+  }
+}
+
 Expected<Guide> Guide::from(const Profile &Bound) {
+  std::vector<std::pair<const FunctionProfile *, std::vector<double>>> Probed;
+  for (const FunctionProfile &Function : Bound.Functions)
+    if (Function.ran() && hasProbes(Function.Blocks))
+      Probed.emplace_back(&Function, blockCounts(Function));
+
   Guide Result;
   std::map<Probe, double> Sums;
-  std::set<uint64_t> Ran;
   double Total = 0;
-  for (const FunctionProfile &Function : Bound.Functions) {
-    if (!Function.ran() || !hasProbes(Function.Blocks))
-      continue;
-    Result.Files.insert(Function.File);
-    FlowGraph Flow = flowOf(Function);
-    double Unit = Function.EntryEstimate ? 1.0 / EstimatesPerRecord : 1;
-    for (auto [Node, Block] : zip(Flow.Nodes, Function.Blocks))
+  for (const auto &[Function, Counts] : Probed)
+    for (auto [Block, Count] : zip(Function->Blocks, Counts))
       for (const Probe &Each : Block.Probes) {
-        Sums[Each] += Node.Count * Unit;
-        Total += Node.Count * Unit;
-        if (Node.Count)
-          Ran.insert(Each.Function);
+        if (ProbeLabel::unpack(Each.Label).Kind != ProbeLabel::Block)
+          continue;
+        Sums[Each] += Count;
+        Total += Count;
+        if (Count > 0)
+          Result.Functions[Each.Function].Origin.Key = Each.Function;
       }
-  }
-  if (Ran.empty())
+  if (Total == 0)
     return failure("it cannot be a guide, since no probe ran; record an "
                    "optimised build that has 'hotweave flags --probes', and "
                    "no PGO profile of its own");
+  Result.Scale = ScaledTotal / Total;
 
-  StableHash Hash;
-  for (auto [Place, Sum] : Sums) {
-    if (!Ran.count(Place.Function))
-      continue;
-    uint64_t Count =
-        std::max<uint64_t>(toCount(Sum / Total * ScaledTotal), Sum > 0);
-    Result.Functions[Place.Function][Place.Block] = Count;
-    Hash.add(Place.Function).add(Place.Block).add(Count);
+  for (auto [Place, Sum] : Sums)
+    if (auto Owner = Result.Functions.find(Place.Function);
+        Owner != Result.Functions.end()) {
+      ProbeLabel Label = ProbeLabel::unpack(Place.Label);
+      GuidedFunction::Block &Block = Owner->second.Blocks[Label.Number];
+      Block.Hash = Label.Tag;
+      Block.Count +=
+          std::max<uint64_t>(toCount(Sum / Total * ScaledTotal), Sum > 0);
+    }
+  for (const auto &[Function, Counts] : Probed) {
+    Result.Files.insert(Function->File);
+    Result.addTargets(*Function, Counts);
+    for (const ProbeOrigin &Each : Function->Origins)
+      if (auto Named = Result.Functions.find(Each.Key);
+          Named != Result.Functions.end())
+        Named->second.Origin = Each;
   }
-  Result.Hash = Hash.value();
+  Result.summarize();
   return Result;
+}
+
+ArrayRef<uint64_t> Guide::keysNamed(StringRef Name) const {
+  auto Found = KeysByName.find(Name);
+  return Found == KeysByName.end() ? ArrayRef<uint64_t>()
+                                   : ArrayRef(Found->second);
 }
 
 bool Guide::ranIn(StringRef SourcePath) const {

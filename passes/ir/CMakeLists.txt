@@ -2,5 +2,6 @@ hotweave_add_library(HotweaveIRPasses
   AnnotatePass.cpp
   GuidePass.cpp
   KeptModules.cpp
-  Probes.cpp)
+  Probes.cpp
+  Promotion.cpp)
 target_link_libraries(HotweaveIRPasses PUBLIC HotweaveHost HotweaveMatching HotweavePlanning)

@@ -1,6 +1,6 @@
 #include "passes/ir/GuidePass.h"
 #include "layout/counts/Inference.h"
-#include "passes/ir/Probes.h"
+#include "passes/ir/Promotion.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/Constants.h"
@@ -15,8 +15,6 @@ using namespace llvm;
 namespace hotweave {
 
 static constexpr StringLiteral GuideFlag = "hotweave.guide";
-/// The size up to which ThinLTO imports functions unless told otherwise.
-static constexpr unsigned UsualImportLimit = 100;
 
 uint64_t guideHashOf(const Module &M) {
   const auto *Hash =
@@ -32,12 +30,13 @@ public:
   BlockGraph(Function &F, const BranchProbabilityInfo &Guesses)
       : F(F), Flow(describe(Guesses)) {}
 
-  void fit(const Guide::Counts &Counts) {
+  void fit(const GuideMatch &Match) {
     std::vector<bool> IsKnown(Flow.Nodes.size());
-    for (auto [Node, Count] : Counts)
-      if (Node < IsKnown.size()) {
+    const auto &Recorded = Match.Recorded->Blocks;
+    for (auto [Node, OldNumber] : Match.OldNumbers)
+      if (auto Found = Recorded.find(OldNumber); Found != Recorded.end()) {
         IsKnown[Node] = true;
-        Flow.Nodes[Node].Count = Count;
+        Flow.Nodes[Node].Count = Found->second.Count;
       }
     fitEdges(Flow, IsKnown);
   }
@@ -94,10 +93,10 @@ private:
 /// Tells LLVM which counts are hot.
 static void addSummary(Module &M, const Guide &Advice) {
   InstrProfSummaryBuilder Summary(ProfileSummaryBuilder::DefaultCutoffs);
-  for (const auto &[Key, Counts] : Advice.functions())
-    for (auto [Block, Count] : Counts)
-      Block == 0 ? Summary.addEntryCount(Count)
-                 : Summary.addInternalCount(Count);
+  for (const GuidedFunction &Each : make_second_range(Advice.functions()))
+    for (auto [Number, Block] : Each.Blocks)
+      Number == 0 ? Summary.addEntryCount(Block.Count)
+                  : Summary.addInternalCount(Block.Count);
   M.setProfileSummary(Summary.getSummary()->getMD(M.getContext()),
                       ProfileSummary::PSK_Instr);
 }
@@ -109,39 +108,23 @@ static bool hasOwnProfile(const Module &M) {
          M.getNamedMetadata(PseudoProbeDescMetadataName);
 }
 
-static bool isOptimizable(const Function &F) {
+static bool takesProbes(const Function &F) {
   return !F.isDeclaration() && !F.hasOptNone() &&
-         !F.hasFnAttribute(Attribute::Naked);
+         !F.hasFnAttribute(Attribute::Naked) &&
+         isUInt<ProbeLabel::NumberBits>(F.size());
 }
 
-static void follow(const Guide &Advice, Module &M,
-                   ModuleAnalysisManager &Analyses) {
-  FunctionAnalysisManager &PerFunction =
-      Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  for (Function &F : make_filter_range(M, isOptimizable)) {
-    auto Found = Advice.functions().find(probeKeyOf(F));
-    if (Found == Advice.functions().end())
+static void promoteCalls(ArrayRef<IndirectCall> Calls, const GuideMatch &Match,
+                         const ProbeOrigin &Caller, const Promoter &Promotion) {
+  for (const IndirectCall &Each : Calls) {
+    auto OldNumber = Match.OldNumbers.find(Each.Site.first);
+    if (OldNumber == Match.OldNumbers.end())
       continue;
-    BlockGraph Graph(F, PerFunction.getResult<BranchProbabilityAnalysis>(F));
-    Graph.fit(Found->second);
-    Graph.annotate();
+    auto Targets =
+        Match.Recorded->Targets.find({OldNumber->second, Each.Site.second});
+    if (Targets != Match.Recorded->Targets.end())
+      Promotion.promote(Each, Caller, Targets->second);
   }
-  addSummary(M, Advice);
-  Analyses.getResult<ProfileSummaryAnalysis>(M).refresh();
-  M.setModuleFlag(
-      Module::Max, GuideFlag,
-      ConstantInt::get(Type::getInt64Ty(M.getContext()), Advice.hash()));
-}
-
-/// The thin link knows no counts, so it is told to import large functions all
-/// round. Only the hot ones are worth the time that they take to optimise.
-static void dropColdImports(Module &M, const ProfileSummaryInfo &Heat) {
-  for (Function &F : M)
-    if (F.hasAvailableExternallyLinkage() &&
-        F.getInstructionCount() > UsualImportLimit &&
-        !F.hasFnAttribute(Attribute::AlwaysInline) &&
-        !Heat.isFunctionEntryHot(&F))
-      F.deleteBody();
 }
 
 PreservedAnalyses GuidePass::run(Module &M, ModuleAnalysisManager &Analyses) {
@@ -149,14 +132,44 @@ PreservedAnalyses GuidePass::run(Module &M, ModuleAnalysisManager &Analyses) {
   if (!isSupported(M.getTargetTriple()) || hasOwnProfile(M) ||
       Intrinsic::getDeclarationIfExists(&M, Intrinsic::pseudoprobe))
     return PreservedAnalyses::all();
-  if (const Guide *Advice = Shared.guide(M.getContext())) {
-    // A module that never ran gets no counts, though it imports what did.
-    if (Advice->ranIn(M.getSourceFileName()))
-      follow(*Advice, M, Analyses);
-    dropColdImports(M, Analyses.getResult<ProfileSummaryAnalysis>(M));
+  const Guide *Advice = Shared.guide(M.getContext());
+  // A module that never ran gets no counts, though it imports what did.
+  if (Advice && !Advice->ranIn(M.getSourceFileName()))
+    Advice = nullptr;
+
+  Outlines Defined;
+  for (Function &F : make_filter_range(M, takesProbes))
+    Defined[&F] = outlineOf(F);
+  Promoter Promotion(Defined, Advice ? Advice->hotCount() : 0);
+  FunctionAnalysisManager &PerFunction =
+      Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+
+  for (auto &[F, Outline] : Defined) {
+    std::optional<GuideMatch> Match;
+    if (Advice)
+      Match = matchGuide(*Advice, Outline);
+    if (Match) {
+      BlockGraph Graph(*F,
+                       PerFunction.getResult<BranchProbabilityAnalysis>(*F));
+      Graph.fit(*Match);
+      Graph.annotate();
+    }
+    // Promotion adds blocks, so numbering comes first.
+    std::vector<IndirectCall> Calls = indirectCallsIn(*F);
+    probeBlocks(*F, Outline);
+    if (Match)
+      promoteCalls(Calls, *Match, Outline.Origin, Promotion);
+    for (const IndirectCall &Each : Calls)
+      probeIndirectCall(Each, Outline.Origin);
   }
-  for (Function &F : make_filter_range(M, isOptimizable))
-    insertProbes(F);
+
+  if (Advice) {
+    addSummary(M, *Advice);
+    Analyses.getResult<ProfileSummaryAnalysis>(M).refresh();
+    M.setModuleFlag(
+        Module::Max, GuideFlag,
+        ConstantInt::get(Type::getInt64Ty(M.getContext()), Advice->hash()));
+  }
   return PreservedAnalyses::none();
 }
 

@@ -1,42 +1,170 @@
 #include "passes/ir/Probes.h"
-#include "profile/Probes.h"
+#include "profile/binding/FunctionNames.h"
 #include "profile/support/StableHash.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PseudoProbe.h"
+#include <set>
 
 using namespace llvm;
 
 namespace hotweave {
 
-uint64_t probeKeyOf(const Function &F) {
+/// Metadata on a probe: a ProbeOrigin. It is inlined with the probe, so the
+/// name outlives a function that is then deleted.
+static constexpr StringLiteral OriginKind = "hotweave.origin";
+
+static StringRef nameOf(const Function &F) {
+  return stableName(GlobalValue::dropLLVMManglingEscape(F.getName()));
+}
+
+/// The source file that \p F is private to, or nothing.
+static StringRef privateSourceOf(const Function &F) {
+  bool WasLocal = F.hasLocalLinkage() || stableName(F.getName()) != F.getName();
+  if (!WasLocal)
+    return "";
+  // `-enable-import-metadata` leaves this on what ThinLTO imports.
+  const MDNode *Home = F.getMetadata("thinlto_src_file");
+  return pathEnd(Home ? cast<MDString>(Home->getOperand(0))->getString()
+                      : StringRef(F.getParent()->getSourceFileName()),
+                 SourceComponents);
+}
+
+/// Leaves out values and types, which most edits elsewhere would change.
+static uint32_t hashOf(const BasicBlock &Block) {
+  StableHash Hash;
+  for (const Instruction &Each : Block) {
+    if (isa<PHINode>(Each) || Each.isLifetimeStartOrEnd())
+      continue;
+    Hash.add(Each.getOpcodeName());
+    if (const auto *Call = dyn_cast<CallBase>(&Each))
+      if (const Function *Callee = Call->getCalledFunction())
+        Hash.add(nameOf(*Callee));
+  }
+  return Hash.add(succ_size(&Block)).value() &
+         maskTrailingOnes<uint64_t>(ProbeLabel::TagBits);
+}
+
+FunctionOutline outlineOf(const Function &F) {
+  FunctionOutline Outline;
   DenseMap<const BasicBlock *, uint64_t> Numbers;
-  for (auto [Number, Block] : enumerate(F))
+  for (auto [Number, Block] : enumerate(F)) {
     Numbers[&Block] = Number;
+    Outline.BlockHashes[Number] = hashOf(Block);
+  }
   StableHash Shape;
   for (const BasicBlock &Block : F) {
     Shape.add(succ_size(&Block));
     for (const BasicBlock *Next : successors(&Block))
       Shape.add(Numbers[Next]);
   }
-  return probeKey(GlobalValue::dropLLVMManglingEscape(F.getName()),
-                  Shape.value());
+  StringRef Name = nameOf(F), Source = privateSourceOf(F);
+  Outline.Origin = {probeKey(Name, Shape.value(), Source), Name.str(),
+                    Source.str()};
+  return Outline;
 }
 
-void insertProbes(Function &F) {
-  uint64_t Key = probeKeyOf(F);
+std::vector<IndirectCall> indirectCallsIn(Function &F) {
+  std::vector<IndirectCall> Calls;
   for (auto [Number, Block] : enumerate(F)) {
-    auto Start = Block.getFirstNonPHIOrDbgOrAlloca();
-    if (Start == Block.end())
-      continue;
-    IRBuilder<> Builder(&Block, Start);
-    Builder.CreateIntrinsic(
-        Intrinsic::pseudoprobe,
-        {Builder.getInt64(Key), Builder.getInt64(Number), Builder.getInt32(0),
-         Builder.getInt64(PseudoProbeFullDistributionFactor)});
+    uint32_t Position = 0;
+    for (Instruction &Each : Block)
+      if (auto *Call = dyn_cast<CallBase>(&Each);
+          Call && Call->isIndirectCall())
+        Calls.push_back({{Number, Position++}, Call});
   }
+  return Calls;
+}
+
+static void insertProbe(Instruction &Before, uint64_t Key, ProbeLabel Label,
+                        const ProbeOrigin &Named) {
+  IRBuilder<> Builder(&Before);
+  LLVMContext &Context = Builder.getContext();
+  CallInst *Mark = Builder.CreateIntrinsic(
+      Intrinsic::pseudoprobe,
+      {Builder.getInt64(Key), Builder.getInt64(Label.pack()),
+       Builder.getInt32(0),
+       Builder.getInt64(PseudoProbeFullDistributionFactor)});
+  Mark->setMetadata(
+      OriginKind,
+      MDNode::get(Context,
+                  {ConstantAsMetadata::get(Builder.getInt64(Named.Key)),
+                   MDString::get(Context, Named.Name),
+                   MDString::get(Context, Named.Source)}));
+}
+
+void probeBlocks(Function &F, const FunctionOutline &Outline) {
+  for (auto [Block, Hashed] : zip_equal(F, Outline.BlockHashes))
+    if (auto Start = Block.getFirstNonPHIOrDbgOrAlloca(); Start != Block.end())
+      insertProbe(*Start, Outline.Origin.Key, {Hashed.first, Hashed.second},
+                  Outline.Origin);
+}
+
+void probeIndirectCall(const IndirectCall &Indirect,
+                       const ProbeOrigin &Caller) {
+  auto [Number, Position] = Indirect.Site;
+  insertProbe(*Indirect.Call, Caller.Key,
+              {Number, Position, ProbeLabel::IndirectCall}, Caller);
+}
+
+void probePromotion(CallBase &Direct, const IndirectCall &Indirect,
+                    const ProbeOrigin &Caller, const ProbeOrigin &Target) {
+  auto [Number, Position] = Indirect.Site;
+  insertProbe(Direct, Caller.Key,
+              {Number, Position, ProbeLabel::Promotion, targetTag(Target.Key)},
+              Target);
+}
+
+static std::vector<ProbeOrigin> originsIn(const Function &F) {
+  unsigned Kind = F.getContext().getMDKindID(OriginKind);
+  SmallPtrSet<const MDNode *, 16> Nodes;
+  for (const Instruction &Each : instructions(F))
+    if (isa<PseudoProbeInst>(Each) && Each.getMetadata(Kind))
+      Nodes.insert(Each.getMetadata(Kind));
+  std::set<ProbeOrigin> Origins;
+  for (const MDNode *Node : Nodes)
+    Origins.insert(
+        {mdconst::extract<ConstantInt>(Node->getOperand(0))->getZExtValue(),
+         cast<MDString>(Node->getOperand(1))->getString().str(),
+         cast<MDString>(Node->getOperand(2))->getString().str()});
+  return {Origins.begin(), Origins.end()};
+}
+
+static bool isIndirectCall(const MachineInstr &Call) {
+  const MachineOperand &Target = Call.getOperand(0);
+  return !Target.isGlobal() && !Target.isSymbol();
+}
+
+/// The probe of an indirect call learns which of the block's calls that is. It
+/// is dropped if the optimiser has made the call direct, or moved it away.
+static std::vector<Probe> takeProbes(MachineBasicBlock &Block) {
+  std::vector<Probe> Probes;
+  std::optional<Probe> AwaitsCall;
+  uint32_t CallsBefore = 0;
+  for (MachineInstr &Each : make_early_inc_range(Block)) {
+    if (Each.isCall()) {
+      if (AwaitsCall && isIndirectCall(Each)) {
+        ProbeLabel Label = ProbeLabel::unpack(AwaitsCall->Label);
+        Label.Detail = CallsBefore;
+        Probes.push_back({AwaitsCall->Function, Label.pack()});
+      }
+      AwaitsCall.reset();
+      ++CallsBefore;
+    } else if (Each.isPseudoProbe()) {
+      Probe Found = {uint64_t(Each.getOperand(0).getImm()),
+                     uint64_t(Each.getOperand(1).getImm())};
+      if (ProbeLabel::unpack(Found.Label).Kind == ProbeLabel::IndirectCall)
+        AwaitsCall = Found;
+      else
+        Probes.push_back(Found);
+      Each.eraseFromParent();
+    }
+  }
+  return Probes;
 }
 
 void takeProbes(MachineFunction &MF, FunctionProfile &Described) {
@@ -45,12 +173,9 @@ void takeProbes(MachineFunction &MF, FunctionProfile &Described) {
           PseudoProbeDescMetadataName))
     return;
   for (auto [Source, Block] : zip_equal(MF, Described.Blocks))
-    for (MachineInstr &Each : make_early_inc_range(Source))
-      if (Each.isPseudoProbe()) {
-        Block.Probes.push_back({uint64_t(Each.getOperand(0).getImm()),
-                                uint64_t(Each.getOperand(1).getImm())});
-        Each.eraseFromParent();
-      }
+    Block.Probes = takeProbes(Source);
+  if (hasProbes(Described.Blocks))
+    Described.Origins = originsIn(MF.getFunction());
 }
 
 } // namespace hotweave

@@ -6,20 +6,33 @@
 #ifndef HOTWEAVE_PASSES_IR_PROBES_H
 #define HOTWEAVE_PASSES_IR_PROBES_H
 
-#include "profile/Profile.h"
+#include "layout/guide/GuideMatcher.h"
+#include "profile/Probes.h"
 
 namespace llvm {
+class CallBase;
 class Function;
 class MachineFunction;
 } // namespace llvm
 
 namespace hotweave {
 
-/// The Probe::Function of \p F as it is now.
-uint64_t probeKeyOf(const llvm::Function &F);
+/// Describes \p F as it is now. Blocks are numbered in their order, from 0.
+FunctionOutline outlineOf(const llvm::Function &F);
 
-/// Numbers the blocks in their order, from 0.
-void insertProbes(llvm::Function &F);
+struct IndirectCall {
+  GuidedFunction::Site Site;
+  llvm::CallBase *Call;
+};
+
+std::vector<IndirectCall> indirectCallsIn(llvm::Function &F);
+
+void probeBlocks(llvm::Function &F, const FunctionOutline &Outline);
+void probeIndirectCall(const IndirectCall &Indirect, const ProbeOrigin &Caller);
+/// Marks the \p Direct call that stands in for \p Indirect, so that the next
+/// guide knows the target even where that was inlined.
+void probePromotion(llvm::CallBase &Direct, const IndirectCall &Indirect,
+                    const ProbeOrigin &Caller, const ProbeOrigin &Target);
 
 /// Moves the probes of \p MF to \p Described, which has its blocks in order.
 void takeProbes(llvm::MachineFunction &MF, FunctionProfile &Described);

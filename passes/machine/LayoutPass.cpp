@@ -238,6 +238,7 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
   Note.Source = pathEnd(F.getParent()->getSourceFileName(), SourceComponents);
   Note.GuideHash = guideHashOf(*F.getParent());
   Note.Blocks = std::move(Present.Blocks);
+  Note.Origins = std::move(Present.Origins);
   if (Notes)
     Notes->setNext(std::move(Record));
   return Moved || Shared.Settings.Probes;

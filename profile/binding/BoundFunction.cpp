@@ -42,12 +42,14 @@ void BoundFunction::decode(const Disassembler &Decoder) {
 }
 
 void BoundFunction::buildGraph() {
-  if (Placed.Note)
+  if (Placed.Note) {
     Counts.Blocks = Placed.Note->Blocks;
-  else
+    Counts.Origins = Placed.Note->Origins;
+  } else {
     for (const PlacedBlock &Block : Placed.Blocks)
       Counts.Blocks.push_back(
           {Block.Id, 0, 0, 0, Block.Flags, Block.Successors});
+  }
   for (auto [Position, Block] : enumerate(Counts.Blocks))
     BlockById[Block.Id] = Position;
 

@@ -10,7 +10,8 @@ using namespace llvm;
 
 namespace hotweave {
 
-static constexpr uint8_t PlainVersion = 1, VersionWithProbes = 2;
+static constexpr uint8_t PlainVersion = 1, VersionWithProbes = 2,
+                         VersionWithOrigins = 3;
 /// Probabilities keep their top bits, to fit two bytes.
 static constexpr unsigned ProbabilityShift = 18;
 
@@ -60,7 +61,7 @@ static void writeHash(uint64_t Hash, raw_ostream &Out) {
 
 void writeNote(const FunctionNote &Note, raw_ostream &Out) {
   bool HasProbes = hasProbes(Note.Blocks);
-  Out << char(HasProbes ? VersionWithProbes : PlainVersion)
+  Out << char(HasProbes ? VersionWithOrigins : PlainVersion)
       << char(Note.Result);
   encodeULEB128(Note.Source.size(), Out);
   Out << Note.Source;
@@ -78,10 +79,12 @@ void writeNote(const FunctionNote &Note, raw_ostream &Out) {
     }
   }
   if (HasProbes) {
-    std::string Bytes = encodeProbes(Note.Blocks);
     encodeULEB128(Note.GuideHash, Out);
-    encodeULEB128(Bytes.size(), Out);
-    Out << Bytes;
+    for (const std::string &Bytes :
+         {encodeProbes(Note.Blocks), encodeOrigins(Note.Origins)}) {
+      encodeULEB128(Bytes.size(), Out);
+      Out << Bytes;
+    }
   }
 }
 
@@ -107,7 +110,7 @@ Expected<std::vector<FunctionNote>> readNotes(StringRef Section) {
     FunctionNote &Note = Notes.emplace_back();
     Note.Address = Data.getU64(At);
     uint8_t Version = Data.getU8(At);
-    if (At && Version != PlainVersion && Version != VersionWithProbes)
+    if (At && (Version < PlainVersion || Version > VersionWithOrigins))
       return failure("version " + Twine(Version) +
                      " is unknown: a later Hotweave built this binary");
     Note.Result = Outcome(Data.getU8(At));
@@ -121,6 +124,11 @@ Expected<std::vector<FunctionNote>> readNotes(StringRef Section) {
     Note.GuideHash = Data.getULEB128(At);
     if (StringRef Bytes = Data.getBytes(At, Data.getULEB128(At)); At)
       if (Error Cause = decodeProbes(Bytes, Note.Blocks))
+        return Cause;
+    if (Version == VersionWithProbes)
+      continue;
+    if (StringRef Bytes = Data.getBytes(At, Data.getULEB128(At)); At)
+      if (Error Cause = decodeOrigins(Bytes, Note.Origins))
         return Cause;
   }
   if (Error Cause = At.takeError())

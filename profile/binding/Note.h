@@ -47,6 +47,7 @@ struct FunctionNote {
   uint64_t GuideHash = 0;
   /// In the compiler's order: IDs, fingerprints, flags, successors and probes.
   std::vector<BlockProfile> Blocks;
+  std::vector<ProbeOrigin> Origins;
 };
 
 uint64_t hashOrder(llvm::ArrayRef<uint64_t> BlockIds);

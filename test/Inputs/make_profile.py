@@ -50,8 +50,10 @@ def read_graphs(notes):
         for _ in range(number()):
             block, _fingerprint, _flags = number(), stream.read(8), number()
             graph[block] = [(number(), number())[0] for _ in range(number())]
-        if version == 2:
+        if version >= 2:
             number(), stream.read(number())  # the guide's hash, and probes
+        if version >= 3:
+            stream.read(number())  # the probes' origins
     return graphs
 
 

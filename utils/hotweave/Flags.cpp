@@ -36,9 +36,10 @@ static cl::opt<bool>
 static cl::opt<std::string>
     GuidePath("guide", cl::sub(Command), cl::value_desc("file"),
               cl::desc("Inline and generate code by this .hwp profile"));
-static cl::opt<std::string> OrderFile(
-    "order-file", cl::sub(Command), cl::value_desc("file"),
-    cl::desc("Write the function order here, not beside the profile"));
+static cl::opt<std::string>
+    OrderFile("order-file", cl::sub(Command), cl::value_desc("file"),
+              cl::desc("Write the function order here, not beside the profile, "
+                       "and a guide's imports beside it"));
 static cl::opt<std::string>
     ResponseFile("response-file", cl::sub(Command), cl::value_desc("file"),
                  cl::desc("Write the flags here, quoted, and print @file"));
@@ -85,8 +86,8 @@ static Error printFlags(const FlagRequest &Request) {
 }
 
 static int run(ArrayRef<std::string>) {
-  if (ProfilePath.empty() &&
-      (!BinaryPath.empty() || !OrderFile.empty() || For == Host::Opt))
+  if (ProfilePath.empty() && (!BinaryPath.empty() || For == Host::Opt ||
+                              (!OrderFile.empty() && GuidePath.empty())))
     return usageError("--binary, --order-file and --opt need --profile");
   if ((Probes || !GuidePath.empty()) && (For == Host::Opt || For == Host::Llc))
     return usageError("--probes and --guide need clang or lld, which optimise");

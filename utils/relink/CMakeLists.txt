@@ -1,4 +1,5 @@
 hotweave_add_library(HotweaveRelink
+  GuideOptions.cpp
   LinkCommand.cpp
   LinkFlags.cpp
   Measure.cpp

@@ -6,6 +6,7 @@
 #include "profile/support/OutputFile.h"
 #include "profile/support/StableHash.h"
 #include "utils/profiles/BoundProfiles.h"
+#include "utils/relink/GuideOptions.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -79,16 +80,27 @@ static Expected<std::string> digestOf(const FlagRequest &Request,
   return join(Parts, ".") + "+" + utohexstr(*Hash, /*LowerCase=*/true);
 }
 
-static void addGuideOptions(const FlagRequest &Request, Words &Options) {
-  Options.push_back("-hotweave-guide=" + absolute(Request.Guide));
-  // What a recording missed may still run, and must not be made small and slow.
-  Options.push_back("-pgso=false");
-  // Puts larger hot callees within the inliner's reach.
-  if (Request.For == Host::Lto || Request.For == Host::Distributor)
-    Options.push_back("-import-instr-limit=400");
+static bool runsThinLink(const FlagRequest &Request) {
+  return Request.For == Host::Lto || Request.For == Host::Distributor;
 }
 
-static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
+/// \p Imports names the list of imports, or is empty.
+static void addGuideOptions(const FlagRequest &Request, StringRef Imports,
+                            Words &Options) {
+  if (Request.Guide.empty()) {
+    Options.push_back("-hotweave-probes");
+  } else {
+    Options.push_back("-hotweave-guide=" + absolute(Request.Guide));
+    append_range(Options, optimizerOptionsForGuide());
+  }
+  // Tells which file an imported static function came from.
+  Options.push_back("-enable-import-metadata");
+  if (!Imports.empty())
+    Options.push_back(("-thinlto-workload-def=" + Imports).str());
+}
+
+static Words pluginOptions(const FlagRequest &Request, StringRef Imports,
+                           StringRef Digest) {
   Words Options;
   const std::string &Read =
       Request.CachedProfile.empty() ? Request.Profile : Request.CachedProfile;
@@ -97,8 +109,7 @@ static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
   if (!Request.Binary.empty())
     Options.push_back("-hotweave-binary=" + absolute(Request.Binary));
   // A compile job cannot know that the link will get the order file.
-  if (!Read.empty() &&
-      (Request.For == Host::Lto || Request.For == Host::Distributor))
+  if (!Read.empty() && runsThinLink(Request))
     Options.push_back("-hotweave-ordered");
   // llvm-bolt skips some split functions and miscounts jumps between parts.
   if (Request.EmitRelocs && !Read.empty() &&
@@ -106,10 +117,8 @@ static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
         return Option.ltrim('-').split('=').first == "hotweave-split";
       }))
     Options.push_back("-hotweave-split=false");
-  if (!Request.Guide.empty())
-    addGuideOptions(Request, Options);
-  else if (Request.Probes)
-    Options.push_back("-hotweave-probes");
+  if (Request.Probes || !Request.Guide.empty())
+    addGuideOptions(Request, Imports, Options);
   if (Request.RandomSeed)
     Options.push_back("-hotweave-random-seed=" + utostr(*Request.RandomSeed));
   append_range(Options, Request.PluginOptions);
@@ -166,10 +175,7 @@ static Words linkFlags(const FlagRequest &Request, const std::string &Plugin,
 }
 
 /// Leaves an unchanged file alone, so that build tools see no reason to relink.
-static Error updateOrderFile(const Profile &Bound, StringRef Path) {
-  std::string Text;
-  raw_string_ostream Stream(Text);
-  writeOrderFile(Bound, Stream);
+static Error updateFile(StringRef Path, StringRef Text) {
   if (sys::fs::is_regular_file(Path))
     if (auto Old = MemoryBuffer::getFile(Path);
         Old && (*Old)->getBuffer() == Text)
@@ -178,6 +184,31 @@ static Error updateOrderFile(const Profile &Bound, StringRef Path) {
     Out << Text;
     return Error::success();
   });
+}
+
+static Error updateOrderFile(const Profile &Bound, StringRef Path) {
+  std::string Text;
+  raw_string_ostream Stream(Text);
+  writeOrderFile(Bound, Stream);
+  return updateFile(Path, Text);
+}
+
+/// Checks the guide. Returns the path of its list of imports, if it needs one.
+static Expected<std::string> prepareGuide(const FlagRequest &Request) {
+  if (Request.Guide.empty())
+    return "";
+  Expected<Profile> Bound = readGuide(Request.Guide);
+  if (!Bound)
+    return Bound.takeError();
+  std::string Text = runsThinLink(Request) ? importsFor(*Bound) : "";
+  if (Text.empty())
+    return "";
+  std::string Path =
+      absolute((Request.OrderFile.empty() ? Request.Guide : Request.OrderFile) +
+               ".imports");
+  if (Error Cause = updateFile(Path, Text))
+    return Cause;
+  return Path;
 }
 
 Expected<Words> prepareFlags(const FlagRequest &Request) {
@@ -206,14 +237,14 @@ Expected<Words> prepareFlags(const FlagRequest &Request) {
       if (Error Cause = updateOrderFile(*Bound, OrderFile))
         return Cause;
   }
-  if (!Request.Guide.empty())
-    if (Error Cause = readGuide(Request.Guide).takeError())
-      return Cause;
+  Expected<std::string> Imports = prepareGuide(Request);
+  if (!Imports)
+    return Imports.takeError();
   Expected<std::string> Digest = digestOf(Request, *Plugin);
   if (!Digest)
     return Digest.takeError();
 
-  Words Options = pluginOptions(Request, *Digest);
+  Words Options = pluginOptions(Request, *Imports, *Digest);
   if (Links)
     return linkFlags(Request, *Plugin, Options, OrderFile);
   if (Request.For == Host::Compile)

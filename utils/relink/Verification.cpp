@@ -1,5 +1,6 @@
 #include "utils/relink/Verification.h"
-#include "layout/guide/Guide.h"
+#include "layout/guide/GuideEffects.h"
+#include "layout/guide/GuideMatcher.h"
 #include "profile/Probes.h"
 #include "profile/binding/FunctionNames.h"
 #include "profile/support/Failure.h"
@@ -126,6 +127,28 @@ Expected<std::vector<Verdict>> verifyLayout(const Profile &Bound,
   });
 }
 
+/// The functions compiled with the guide, as far as their probes show them.
+static std::map<uint64_t, FunctionOutline> guidedIn(const BlockMap &Map,
+                                                    const Guide &Advice) {
+  std::map<uint64_t, FunctionOutline> Outlines;
+  for (const PlacedFunction &Placed : Map.functions()) {
+    if (!Placed.Note || Placed.Note->GuideHash != Advice.hash())
+      continue;
+    for (const BlockProfile &Block : Placed.Note->Blocks)
+      for (const Probe &Each : Block.Probes) {
+        FunctionOutline &Outline = Outlines[Each.Function];
+        Outline.Origin.Key = Each.Function;
+        if (ProbeLabel Label = ProbeLabel::unpack(Each.Label);
+            Label.Kind == ProbeLabel::Block)
+          Outline.BlockHashes[Label.Number] = Label.Tag;
+      }
+    for (const ProbeOrigin &Each : Placed.Note->Origins)
+      if (auto Named = Outlines.find(Each.Key); Named != Outlines.end())
+        Named->second.Origin = Each;
+  }
+  return Outlines;
+}
+
 Expected<std::vector<Verdict>> verifyGuide(const Profile &Bound,
                                            const Binary &File) {
   Expected<Guide> Advice = Guide::from(Bound);
@@ -134,30 +157,30 @@ Expected<std::vector<Verdict>> verifyGuide(const Profile &Bound,
   Expected<BlockMap> Map = readMap(File);
   if (!Map)
     return Map.takeError();
-  std::set<uint64_t> Guided, GuidedNames;
-  for (const PlacedFunction &Placed : Map->functions())
-    if (Placed.Note && Placed.Note->GuideHash == Advice->hash())
-      for (const BlockProfile &Block : Placed.Note->Blocks)
-        for (const Probe &Each : Block.Probes) {
-          Guided.insert(Each.Function);
-          GuidedNames.insert(nameInProbeKey(Each.Function));
-        }
+  std::set<uint64_t> Unchanged, Edited, GuidedNames;
+  for (const auto &[Key, Outline] : guidedIn(*Map, *Advice)) {
+    GuidedNames.insert(nameInProbeKey(Key));
+    if (std::optional<GuideMatch> Match = matchGuide(*Advice, Outline))
+      (Match->IsEdited ? Edited : Unchanged)
+          .insert(Match->Recorded->Origin.Key);
+  }
 
   return judgeAll(Bound, [&](const FunctionProfile &Function) -> Verdict {
-    // A function's first probe is its own, and not that of an inlined callee.
-    auto First = find_if(Function.Blocks, [](const BlockProfile &Block) {
-      return !Block.Probes.empty();
-    });
-    if (First == Function.Blocks.end())
+    uint64_t Key = ownProbeKey(Function);
+    if (!Key)
       return skipped("recorded without probes: native, optnone or PGO code",
                      NoLto);
-    uint64_t Key = First->Probes.front().Function;
-    if (Guided.count(Key))
+    if (Unchanged.count(Key))
       return {Verdict::Applied, "optimised with its counts"};
+    if (Edited.count(Key))
+      return {
+          Verdict::Stale,
+          "edited since it was recorded; its other blocks keep their counts",
+          OtherFlags};
     if (GuidedNames.count(nameInProbeKey(Key)))
       return skipped("its branches changed since it was recorded", OtherFlags);
     return skipped("removed, renamed, or compiled without this guide",
-                   Guided.empty() ? NoGuide : OtherFlags);
+                   GuidedNames.empty() ? NoGuide : OtherFlags);
   });
 }
 

@@ -26,6 +26,7 @@ enum SectionTag : uint64_t {
 
 /// The extension of a function record.
 constexpr uint64_t ProbesTag = 1000;
+constexpr uint64_t ProbeOriginsTag = 1002;
 
 /// Whether a reader that does not know \p Tag may pass over its contents.
 constexpr bool isSkippable(uint64_t Tag) { return Tag % 2 == 0; }

@@ -297,9 +297,11 @@ HwpReader::Sections::decodeFunction(const IndexEntry &Indexed,
   while (!In.atEnd()) {
     uint64_t Tag = In.number();
     StringRef Bytes = In.blob();
-    if (Tag != hwp::ProbesTag)
+    if (Tag != hwp::ProbesTag && Tag != hwp::ProbeOriginsTag)
       skipUnknown(In, Tag);
-    else if (Error Problem = decodeProbes(Bytes, Function.Blocks))
+    else if (Error Problem = Tag == hwp::ProbesTag
+                                 ? decodeProbes(Bytes, Function.Blocks)
+                                 : decodeOrigins(Bytes, Function.Origins))
       In.fail("its probes: " + toString(std::move(Problem)));
   }
   if (Function.Blocks.size() != Indexed.BlockCount ||

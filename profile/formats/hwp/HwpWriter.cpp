@@ -144,6 +144,10 @@ void encodeFunction(const FunctionProfile &Function, Encoder &Index,
     Records.number(hwp::ProbesTag);
     Records.blob(encodeProbes(Function.Blocks));
   }
+  if (!Function.Origins.empty()) {
+    Records.number(hwp::ProbeOriginsTag);
+    Records.blob(encodeOrigins(Function.Origins));
+  }
 
   Index.name(Function.Name);
   Index.text(Function.File);

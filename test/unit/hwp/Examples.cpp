@@ -58,7 +58,7 @@ std::string describe(const Profile &Bound) {
       for (const Sample &S : B.Samples)
         Line("sample", S.Offset, S.Count);
       for (const Probe &P : B.Probes)
-        Line("probe", P.Function, P.Block);
+        Line("probe", P.Function, P.Label);
     }
   }
   return Text;

@@ -74,8 +74,8 @@ TEST(Guide, SumsTheCopiesOfABlock) {
   Bound.Functions[1].Blocks[2].Probes.push_back({Idle, 0});
   Guide Advice = llvm::cantFail(Guide::from(Bound));
   ASSERT_EQ(Advice.functions().size(), 1u);
-  const Guide::Counts &Counts = Advice.functions().at(Callee);
-  EXPECT_NEAR(double(Counts.at(1)) / Counts.at(2), 5, 1e-6);
+  const auto &Blocks = Advice.functions().at(Callee).Blocks;
+  EXPECT_NEAR(double(Blocks.at(1).Count) / Blocks.at(2).Count, 5, 1e-6);
   EXPECT_TRUE(Advice.ranIn("src/a.c"));
   EXPECT_FALSE(Advice.ranIn("b.c"));
 }

@@ -1,0 +1,72 @@
+#include "layout/guide/GuideEffects.h"
+#include "layout/counts/Inference.h"
+#include "profile/Probes.h"
+#include "llvm/ADT/STLExtras.h"
+#include <map>
+
+using namespace llvm;
+
+namespace hotweave {
+
+std::vector<double> blockCounts(const FunctionProfile &Function) {
+  double Unit = Function.EntryEstimate ? 1.0 / EstimatesPerRecord : 1;
+  FlowGraph Flow = flowOf(Function);
+  std::vector<double> Counts;
+  Counts.reserve(Flow.Nodes.size());
+  for (const Graph::Node &Node : Flow.Nodes)
+    Counts.push_back(Node.Count * Unit);
+  return Counts;
+}
+
+const ProbeOrigin *promotedTarget(const FunctionProfile &Function,
+                                  const Probe &Promotion) {
+  ProbeLabel Label = ProbeLabel::unpack(Promotion.Label);
+  if (Label.Kind != ProbeLabel::Promotion)
+    return nullptr;
+  auto Found = find_if(Function.Origins, [&](const ProbeOrigin &Each) {
+    return targetTag(Each.Key) == Label.Detail;
+  });
+  return Found == Function.Origins.end() ? nullptr : &*Found;
+}
+
+uint64_t ownProbeKey(const FunctionProfile &Function) {
+  // The entry's probe comes before those of anything inlined.
+  for (const BlockProfile &Block : Function.Blocks)
+    if (!Block.Probes.empty())
+      return Block.Probes.front().Function;
+  return 0;
+}
+
+static std::vector<GuideEffects::Callee>
+largestFirst(const std::map<StringRef, double> &Counts) {
+  std::vector<GuideEffects::Callee> Sorted;
+  Sorted.reserve(Counts.size());
+  for (auto [Name, Count] : Counts)
+    Sorted.push_back({Name.str(), Count});
+  stable_sort(Sorted, [](auto &A, auto &B) { return A.Count > B.Count; });
+  return Sorted;
+}
+
+GuideEffects effectsIn(const FunctionProfile &Function) {
+  if (Function.Origins.empty())
+    return {};
+  std::map<uint64_t, StringRef> Names;
+  for (const ProbeOrigin &Each : Function.Origins)
+    Names[Each.Key] = Each.Name;
+  Names.erase(ownProbeKey(Function));
+
+  std::map<StringRef, double> Inlined, Promoted;
+  std::vector<double> Counts = blockCounts(Function);
+  for (auto [Block, Count] : zip(Function.Blocks, Counts))
+    for (const Probe &Each : Block.Probes) {
+      if (const ProbeOrigin *Target = promotedTarget(Function, Each))
+        Promoted[Target->Name] += Count;
+      ProbeLabel Label = ProbeLabel::unpack(Each.Label);
+      bool IsEntry = Label.Kind == ProbeLabel::Block && Label.Number == 0;
+      if (auto Found = Names.find(Each.Function); Found != Names.end())
+        Inlined[Found->second] += IsEntry ? Count : 0;
+    }
+  return {largestFirst(Inlined), largestFirst(Promoted)};
+}
+
+} // namespace hotweave

@@ -1,0 +1,36 @@
+// Reads from a function's probes what the optimiser did to it: which functions
+// it inlined, and which indirect calls it promoted to direct ones.
+
+#ifndef HOTWEAVE_LAYOUT_GUIDE_GUIDEEFFECTS_H
+#define HOTWEAVE_LAYOUT_GUIDE_GUIDEEFFECTS_H
+
+#include "profile/Profile.h"
+
+namespace hotweave {
+
+struct GuideEffects {
+  struct Callee {
+    std::string Name;
+    /// How often it was entered that way, in recorded branches.
+    double Count = 0;
+  };
+  /// The largest count first.
+  std::vector<Callee> Inlined, Promoted;
+};
+
+/// Empty for a function without probes, or with those of release 0.1.
+GuideEffects effectsIn(const FunctionProfile &Function);
+
+/// How often each block ran, in recorded branches.
+std::vector<double> blockCounts(const FunctionProfile &Function);
+
+/// The function that the probe of a promotion calls, or null.
+const ProbeOrigin *promotedTarget(const FunctionProfile &Function,
+                                  const Probe &Promotion);
+
+/// The key of the function's own probes, or zero if it has none.
+uint64_t ownProbeKey(const FunctionProfile &Function);
+
+} // namespace hotweave
+
+#endif

@@ -1,0 +1,117 @@
+#include "layout/guide/GuideMatcher.h"
+#include "profile/Probes.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Transforms/Utils/LongestCommonSequence.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+/// The diff takes memory by the square of the blocks in both versions.
+static constexpr size_t MaxBlocksToDiff = 8000;
+/// Of the blocks that ran, this share must be recognised.
+static constexpr double MinShareRecognised = 0.25;
+
+using Numbering = std::map<uint32_t, uint32_t>;
+
+unsigned commonPathEnd(StringRef A, StringRef B) {
+  auto Differing = std::mismatch(sys::path::rbegin(A), sys::path::rend(A),
+                                 sys::path::rbegin(B), sys::path::rend(B));
+  return std::distance(sys::path::rbegin(A), Differing.first);
+}
+
+static uint64_t weightOf(const GuidedFunction &Recorded) {
+  uint64_t Sum = 0;
+  for (const auto &[Number, Block] : Recorded.Blocks)
+    Sum += Block.Count;
+  return Sum;
+}
+
+/// The recorded function that \p Present is another version of. ThinLTO makes
+/// a function private in one link and not in the next, so a missing source on
+/// either side rules nothing out.
+static const GuidedFunction *earlierVersion(const Guide &Advice,
+                                            const ProbeOrigin &Present) {
+  const GuidedFunction *Best = nullptr;
+  std::pair<unsigned, uint64_t> BestRank;
+  for (uint64_t Key : Advice.keysNamed(Present.Name)) {
+    const GuidedFunction &Each = Advice.functions().at(Key);
+    unsigned Common = commonPathEnd(Each.Origin.Source, Present.Source);
+    if (!Common && !Each.Origin.Source.empty() && !Present.Source.empty())
+      continue;
+    std::pair Rank(Common, weightOf(Each));
+    if (!Best || Rank > BestRank) {
+      Best = &Each;
+      BestRank = Rank;
+    }
+  }
+  return Best;
+}
+
+static bool hasSameBlocks(const GuidedFunction &Recorded,
+                          const FunctionOutline &Present) {
+  return all_of(Recorded.Blocks, [&](const auto &Old) {
+    auto New = Present.BlockHashes.find(Old.first);
+    return New == Present.BlockHashes.end() || New->second == Old.second.Hash;
+  });
+}
+
+static Numbering diff(const GuidedFunction &Recorded,
+                      const FunctionOutline &Present) {
+  using Hashes = std::vector<std::pair<uint32_t, uint32_t>>;
+  Hashes Old, New(Present.BlockHashes.begin(), Present.BlockHashes.end());
+  for (const auto &[Number, Block] : Recorded.Blocks)
+    Old.emplace_back(Number, Block.Hash);
+  Numbering Anchors;
+  if (Old.size() + New.size() <= MaxBlocksToDiff)
+    longestCommonSequence<uint32_t, uint32_t>(
+        ArrayRef(New), ArrayRef(Old), std::equal_to<uint32_t>(),
+        [&](uint32_t NewNumber, uint32_t OldNumber) {
+          Anchors[NewNumber] = OldNumber;
+        });
+
+  // Code added at the top of a function leaves its entry an entry.
+  Anchors[0] = 0;
+  Numbering Pairs = Anchors;
+  for (auto [First, Last] : zip(Anchors, drop_begin(Anchors)))
+    if (Last.first - First.first == Last.second - First.second)
+      for (uint32_t Step = 1; First.first + Step < Last.first; ++Step)
+        Pairs[First.first + Step] = First.second + Step;
+  return Pairs;
+}
+
+static bool isRecognised(const GuideMatch &Match) {
+  auto Ran = [](const auto &Each) { return Each.second.Count > 0; };
+  const auto &Blocks = Match.Recorded->Blocks;
+  size_t Kept = count_if(Match.OldNumbers, [&](auto Pair) {
+    auto Old = Blocks.find(Pair.second);
+    return Old != Blocks.end() && Ran(*Old);
+  });
+  return Kept >= MinShareRecognised * count_if(Blocks, Ran);
+}
+
+std::optional<GuideMatch> matchGuide(const Guide &Advice,
+                                     const FunctionOutline &Present) {
+  GuideMatch Match;
+  for (uint64_t Key : {sourcelessKey(Present.Origin), Present.Origin.Key})
+    if (auto Found = Advice.functions().find(Key);
+        Found != Advice.functions().end())
+      Match.Recorded = &Found->second;
+  bool HasSameGraph = Match.Recorded != nullptr;
+  if (!HasSameGraph)
+    Match.Recorded = earlierVersion(Advice, Present.Origin);
+  if (!Match.Recorded)
+    return std::nullopt;
+
+  Match.IsEdited = !HasSameGraph && !hasSameBlocks(*Match.Recorded, Present);
+  if (!Match.IsEdited) {
+    for (uint32_t Number : make_first_range(Present.BlockHashes))
+      Match.OldNumbers[Number] = Number;
+    return Match;
+  }
+  Match.OldNumbers = diff(*Match.Recorded, Present);
+  return isRecognised(Match) ? std::optional(Match) : std::nullopt;
+}
+
+} // namespace hotweave
