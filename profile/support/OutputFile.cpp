@@ -3,6 +3,7 @@
 #include "profile/support/OutputFile.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/raw_ostream.h"
@@ -82,6 +83,12 @@ static Error replace(StringRef Path, const fs::file_status &Old, Writer Write) {
   return Cause ? createFileError(Path, Cause) : Error::success();
 }
 
+static bool isStream(StringRef Path) {
+  return Path == "-" || Path == "/dev/stdout" || Path == "/dev/stderr" ||
+         Path.starts_with("/dev/fd/") || Path.starts_with("/proc/self/fd/") ||
+         (fs::exists(Path) && !fs::is_regular_file(Path));
+}
+
 Error writeOutput(StringRef Path, Writer Write) {
   if (Path == "-" || Path == "/dev/stdout")
     return writeAndFlush(outs(), "standard output", Write);
@@ -90,11 +97,26 @@ Error writeOutput(StringRef Path, Writer Write) {
   std::error_code Cause = fs::status(Path, Old);
   if (Cause && Cause != std::errc::no_such_file_or_directory)
     return createFileError(Path, Cause);
-  bool IsDescriptor = Path.starts_with("/dev/fd/") || Path == "/dev/stderr" ||
-                      Path.starts_with("/proc/self/fd/");
-  if (IsDescriptor || (fs::exists(Old) && !fs::is_regular_file(Old)))
-    return writeInPlace(Path, Write);
-  return replace(Path, Old, Write);
+  return isStream(Path) ? writeInPlace(Path, Write) : replace(Path, Old, Write);
+}
+
+Error copyToOutput(StringRef From, StringRef Path) {
+  auto Bytes = MemoryBuffer::getFile(From);
+  if (!Bytes)
+    return createFileError(From, Bytes.getError());
+  return writeOutput(Path, [&](raw_ostream &Out) {
+    Out << (*Bytes)->getBuffer();
+    return Error::success();
+  });
+}
+
+std::string fileReplacedBy(StringRef Path) {
+  // A loop of links has no end to follow; writing to it fails.
+  fs::file_status Old;
+  if (isStream(Path) ||
+      fs::status(Path, Old) == std::errc::too_many_symbolic_link_levels)
+    return "";
+  return followLinks(Path.str());
 }
 
 bool isUnfinishedOutput(StringRef Path) {

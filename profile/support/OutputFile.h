@@ -15,6 +15,12 @@ llvm::Error
 writeOutput(llvm::StringRef Path,
             llvm::function_ref<llvm::Error(llvm::raw_ostream &)> Write);
 
+/// The same with the contents of the file \p From.
+llvm::Error copyToOutput(llvm::StringRef From, llvm::StringRef Path);
+
+/// The file that writeOutput() would replace; empty if it writes in place.
+std::string fileReplacedBy(llvm::StringRef Path);
+
 /// Whether \p Path is the temporary file of a writer that runs or was killed.
 bool isUnfinishedOutput(llvm::StringRef Path);
 

@@ -1,11 +1,14 @@
 #include "profile/support/Subprocess.h"
 #include "profile/support/Failure.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/raw_ostream.h"
 #include <csignal>
+#include <cstring>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -31,10 +34,132 @@ Error systemFailure(const Twine &What) {
   return failure(What + ": " + Cause);
 }
 
+Words throughShell(StringRef Line) { return {"/bin/sh", "-c", Line.str()}; }
+
+bool isPlainWord(StringRef Word) {
+  return all_of(Word, [](char Each) {
+    return isAlnum(Each) || !isASCII(Each) ||
+           StringRef("+,-./:=@_~%").contains(Each);
+  });
+}
+
+std::string shellQuoted(StringRef Word) {
+  if (!Word.empty() && isPlainWord(Word))
+    return Word.str();
+  return "'" + join(split(Word, '\''), "'\\''") + "'";
+}
+
+static std::optional<std::string> findProgram(StringRef Name,
+                                              StringRef Directory = "") {
+  ErrorOr<std::string> Found = sys::findProgramByName(Name);
+  if (!Found)
+    return std::nullopt;
+  SmallString<128> Path(*Found);
+  if (!Directory.empty())
+    sys::path::make_absolute(Directory, Path);
+  if (!sys::fs::can_execute(Path))
+    return std::nullopt;
+  return *Found;
+}
+
+/// Starts \p Program. \p Prepare runs in the child, and sets errno if it fails.
+static Expected<pid_t> spawn(const std::string &Program,
+                             ArrayRef<std::string> Command, char **Environment,
+                             function_ref<bool()> Prepare) {
+  std::vector<char *> Argv = toArgv(Command);
+  // The child sends errno here. A successful exec closes it unused.
+  int Report[2];
+  if (pipe2(Report, O_CLOEXEC) != 0)
+    return systemFailure("cannot start '" + Command[0] + "'");
+  pid_t Child = fork();
+  if (Child == 0) {
+    if (Prepare())
+      execve(Program.c_str(), Argv.data(), Environment);
+    std::ignore = write(Report[1], &errno, sizeof errno);
+    _exit(EXIT_FAILURE);
+  }
+  int Cause = Child < 0 ? errno : 0;
+  close(Report[1]);
+  sys::RetryAfterSignal(-1, ::read, Report[0], &Cause, sizeof Cause);
+  close(Report[0]);
+  if (Cause == 0)
+    return Child;
+  if (Child > 0)
+    sys::RetryAfterSignal(-1, waitpid, Child, nullptr, 0);
+  errno = Cause;
+  return systemFailure("cannot start '" + Command[0] + "'");
+}
+
+static bool redirect(int Stream, const char *Path, int Flags) {
+  int File = open(Path, Flags | O_CLOEXEC, 0666);
+  return File >= 0 && dup2(File, Stream) >= 0;
+}
+
+static bool enter(const Surroundings &Around) {
+  return (Around.Input.empty() ||
+          redirect(STDIN_FILENO, Around.Input.c_str(), O_RDONLY)) &&
+         (Around.Output.empty() ||
+          redirect(STDOUT_FILENO, Around.Output.c_str(),
+                   O_WRONLY | O_CREAT | O_TRUNC)) &&
+         (Around.Directory.empty() || chdir(Around.Directory.c_str()) == 0);
+}
+
+static Error runToEnd(const Twine &What, const Words &Command,
+                      const Surroundings &Around,
+                      function_ref<bool()> Prepare) {
+  std::optional<std::string> Program =
+      findProgram(Command[0], Around.Directory);
+  if (!Program)
+    return failure("cannot run '" + Command[0] + "': no such program");
+  std::vector<char *> Environment;
+  if (Around.Environment)
+    Environment = toArgv(*Around.Environment);
+  outs().flush();
+  Expected<pid_t> Child = spawn(
+      *Program, Command, Around.Environment ? Environment.data() : environ,
+      [&] { return enter(Around) && Prepare(); });
+  if (!Child)
+    return Child.takeError();
+  int Status = 0;
+  if (sys::RetryAfterSignal(-1, waitpid, *Child, &Status, 0) < 0)
+    return systemFailure("cannot wait for '" + Command[0] + "'");
+  if (WIFSIGNALED(Status))
+    return failure(What + " failed: " + strsignal(WTERMSIG(Status)));
+  if (Status != 0)
+    return failure(What + " failed: exit status " + Twine(WEXITSTATUS(Status)));
+  return Error::success();
+}
+
+Error runProgram(const Twine &What, const Words &Command,
+                 const Surroundings &Around) {
+  return runToEnd(What, Command, Around, [] { return true; });
+}
+
+Expected<std::string> outputOf(const Words &Command,
+                               const Surroundings &Around) {
+  int File = memfd_create("output", MFD_CLOEXEC);
+  if (File < 0)
+    return systemFailure("cannot start '" + Command[0] + "'");
+  scope_exit Close([&] { close(File); });
+  Error Failed = runToEnd("'" + Command[0] + "'", Command, Around, [&] {
+    return redirect(STDIN_FILENO, "/dev/null", O_RDONLY) &&
+           dup2(File, STDOUT_FILENO) >= 0 && dup2(File, STDERR_FILENO) >= 0;
+  });
+  SmallString<0> Printed;
+  lseek(File, 0, SEEK_SET);
+  if (Error Cause = sys::fs::readNativeFileToEOF(File, Printed))
+    return joinErrors(std::move(Failed), std::move(Cause));
+  StringRef Text = Printed.str().rtrim();
+  if (Failed)
+    return failure(toString(std::move(Failed)) + (Text.empty() ? "" : "\n") +
+                   Text);
+  return Text.str();
+}
+
 Expected<std::unique_ptr<Subprocess>>
 Subprocess::start(ArrayRef<std::string> Words, int Input) {
-  ErrorOr<std::string> Program = sys::findProgramByName(Words[0]);
-  if (!Program || !sys::fs::can_execute(*Program))
+  std::optional<std::string> Program = findProgram(Words[0]);
+  if (!Program)
     return failure("'" + Words[0] + "' is not installed");
   std::unique_ptr<Subprocess> Tool(
       new Subprocess(sys::path::filename(Words[0])));
@@ -44,23 +169,21 @@ Subprocess::start(ArrayRef<std::string> Words, int Input) {
     return systemFailure("cannot start '" + Words[0] + "'");
   Tool->Output = Pipe[0];
 
-  std::vector<char *> Argv = toArgv(Words);
-  Tool->Id = fork();
-  if (Tool->Id == 0) {
+  Expected<pid_t> Child = spawn(*Program, Words, environ, [&] {
     sigset_t None;
     sigemptyset(&None);
     sigprocmask(SIG_SETMASK, &None, nullptr);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(Input < 0 ? ::open("/dev/null", O_RDONLY | O_CLOEXEC) : Input, 0);
-    dup2(Pipe[1], 1);
-    dup2(Tool->Messages, 2);
-    execv(Program->c_str(), Argv.data());
-    _exit(127);
-  }
+    bool HasInput = Input < 0 ? redirect(STDIN_FILENO, "/dev/null", O_RDONLY)
+                              : dup2(Input, STDIN_FILENO) >= 0;
+    return HasInput && dup2(Pipe[1], STDOUT_FILENO) >= 0 &&
+           dup2(Tool->Messages, STDERR_FILENO) >= 0;
+  });
   close(Pipe[1]);
-  if (Tool->Id < 0)
-    return systemFailure("cannot start '" + Words[0] + "'");
+  if (!Child)
+    return Child.takeError();
+  Tool->Id = *Child;
   return Tool;
 }
 

@@ -1,14 +1,36 @@
-// Runs a tool such as perf, keeping its messages for the error if it fails.
+// Runs other programs: the user's commands in the foreground, and tools such as
+// perf behind the scenes, with their messages kept for the error.
 
 #ifndef HOTWEAVE_PROFILE_SUPPORT_SUBPROCESS_H
 #define HOTWEAVE_PROFILE_SUPPORT_SUBPROCESS_H
 
 #include "profile/support/InputStream.h"
+#include <optional>
 #include <string>
 #include <sys/types.h>
 #include <vector>
 
 namespace hotweave {
+
+using Words = std::vector<std::string>;
+
+/// What a program does not take over from this process.
+struct Surroundings {
+  std::string Directory;
+  /// The whole environment, as `NAME=value`.
+  std::optional<Words> Environment;
+  /// Files for standard input and output.
+  std::string Input, Output;
+};
+
+/// Runs \p Command in the foreground. Fails, naming \p What, unless its exit
+/// status is 0.
+llvm::Error runProgram(const llvm::Twine &What, const Words &Command,
+                       const Surroundings &Around = {});
+
+/// What \p Command prints on both streams. An error includes that too.
+llvm::Expected<std::string> outputOf(const Words &Command,
+                                     const Surroundings &Around = {});
 
 /// The stream is the tool's standard output. The tool has a process group of
 /// its own, out of the terminal's reach, and ends when this process does.
@@ -36,6 +58,12 @@ private:
   int Output = -1, Messages = -1;
   bool Interrupted = false;
 };
+
+Words throughShell(llvm::StringRef Line);
+/// Whether no shell or Makefile would split or expand \p Word.
+bool isPlainWord(llvm::StringRef Word);
+/// \p Word as a shell reads it back.
+std::string shellQuoted(llvm::StringRef Word);
 
 /// \p Words as exec takes them.
 std::vector<char *> toArgv(llvm::ArrayRef<std::string> Words);

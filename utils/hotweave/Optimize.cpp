@@ -1,19 +1,11 @@
 // `hotweave optimize`: links, records, relinks, verifies and measures.
 
-#include "profile/binding/BlockMap.h"
 #include "profile/support/Failure.h"
-#include "profile/support/OutputFile.h"
 #include "utils/hotweave/Subcommand.h"
 #include "utils/profiles/BoundProfiles.h"
-#include "utils/relink/LinkCommand.h"
-#include "utils/relink/LinkFlags.h"
-#include "utils/relink/Measure.h"
-#include "utils/relink/ObjectCache.h"
-#include "utils/relink/OutputGuard.h"
-#include "utils/relink/Verification.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "utils/relink/Interval.h"
+#include "utils/relink/Optimization.h"
+#include "utils/relink/Steps.h"
 
 using namespace llvm;
 using namespace hotweave;
@@ -60,223 +52,7 @@ cl::list<std::string> PluginOptions("plugin-option", cl::sub(Command),
 cl::opt<bool> NoCache("no-cache", cl::sub(Command),
                       cl::desc("Compile every module in every link"));
 
-class Optimization {
-public:
-  explicit Optimization(LinkCommand Inspected)
-      : Link(std::move(Inspected)), Folder(Link.Output + ".hotweave"),
-        Baseline(Folder + "/baseline"),
-        ProfilePath(Train.empty() ? Reused : Folder + "/recorded.hwp"),
-        GuidePath(Guided ? Folder + "/guide.hwp" : ReusedGuide),
-        Recorded(GuidePath.empty() ? Baseline : Folder + "/guided"),
-        Guard(Link.Output, Folder + "/earlier") {}
-
-  Error run();
-
-private:
-  using Steps = std::vector<std::pair<StringRef, Error (Optimization::*)()>>;
-
-  Steps plan() const;
-  Error prepareCache(StringRef Applied);
-  /// Each names a file, or is empty.
-  Error link(StringRef Applied, StringRef Followed);
-  Error linkBaseline();
-  Error linkGuided();
-  Error recordTo(const std::string &Path);
-  Error recordGuide() { return recordTo(GuidePath); }
-  Error record() { return recordTo(ProfilePath); }
-  Error relink();
-  Error verifyGuided();
-  Error verify();
-  Error measure();
-  Error keepProfile();
-
-  LinkCommand Link;
-  std::string Folder, Baseline, ProfilePath, GuidePath;
-  /// The copy of the build that the profile is recorded from.
-  std::string Recorded;
-  OutputGuard Guard;
-  std::optional<ObjectCache> Cache;
-};
-
 } // namespace
-
-Error Optimization::prepareCache(StringRef Applied) {
-  Profile Next;
-  if (!Applied.empty())
-    if (Error Cause = readBoundProfile(Applied).moveInto(Next))
-      return Cause;
-  return Cache->switchTo(Next, Link.LinkerJob);
-}
-
-Error Optimization::link(StringRef Applied, StringRef Followed) {
-  FlagRequest Request;
-  Request.Profile = Applied;
-  Request.Guide = Followed;
-  Request.Probes = Probes || Guided;
-  Request.OrderFile = Folder + "/order.txt";
-  if (Cache) {
-    if (Error Cause = prepareCache(Applied))
-      return Cause;
-    Request.CachedProfile = Cache->profilePath();
-  }
-  if (!Applied.empty())
-    Request.PluginOptions = PluginOptions;
-  Expected<Words> Flags = prepareFlags(Request);
-  if (!Flags)
-    return Flags.takeError();
-  // The command has chosen its lld, perhaps by path.
-  erase(*Flags, "-fuse-ld=lld");
-  Words Whole = Link.Given;
-  append_range(Whole, *Flags);
-  if (Cache)
-    append_range(Whole, Cache->clangFlags(Request));
-  if (Error Cause =
-          Guard.whileWriting([&] { return runProgram("the link", Whole); }))
-    return Cause;
-
-  auto File = Binary::open(Link.Output);
-  if (!File)
-    return File.takeError();
-  Expected<BlockMap> Map = BlockMap::read(**File);
-  if (!Map)
-    return Map.takeError();
-  if (!Map->hasMappedFunctions())
-    return failure("the link's inputs hold no LLVM bitcode, so no block can "
-                   "move; compile them with clang -flto=thin");
-  return Error::success();
-}
-
-Error Optimization::linkBaseline() {
-  if (Error Cause = link({}, {}))
-    return Cause;
-  return Prepare ? Error::success() : copyProgram(Link.Output, Baseline);
-}
-
-Error Optimization::linkGuided() {
-  if (Error Cause = link({}, GuidePath))
-    return Cause;
-  return Prepare ? Error::success() : copyProgram(Link.Output, Recorded);
-}
-
-Error Optimization::recordTo(const std::string &Path) {
-  Words Recorder = {ownExecutable(),           "record",     "--mode=" + Mode,
-                    "--binary=" + Link.Output, "-o=" + Path, "--"};
-  append_range(Recorder, throughShell(Train));
-  return runProgram("training", Recorder);
-}
-
-Error Optimization::relink() { return link(ProfilePath, GuidePath); }
-
-static Error verifyWith(decltype(verifyLayout) &Verifier, StringRef Path,
-                        StringRef Output) {
-  Expected<Profile> Bound = readBoundProfile(Path);
-  if (!Bound)
-    return Bound.takeError();
-  auto File = Binary::open(Output);
-  if (!File)
-    return File.takeError();
-  Expected<std::vector<Verdict>> Verdicts = Verifier(*Bound, **File);
-  if (!Verdicts)
-    return Verdicts.takeError();
-  printTotals(*Verdicts, outs());
-  return requireShare(*Verdicts, MinShare, Output);
-}
-
-Error Optimization::verifyGuided() {
-  return verifyWith(verifyGuide, GuidePath, Link.Output);
-}
-
-Error Optimization::verify() {
-  return verifyWith(verifyLayout, ProfilePath, Link.Output);
-}
-
-Error Optimization::measure() {
-  Expected<Interval> Gain =
-      measureSpeedUp({Measure, Link.Output, Baseline, Folder, Rounds});
-  if (!Gain)
-    return Gain.takeError();
-  outs() << describeSpeedUp(*Gain, Rounds) << '\n';
-  return Error::success();
-}
-
-static Error keepCopy(StringRef From, StringRef To) {
-  auto Bytes = MemoryBuffer::getFile(From);
-  if (!Bytes)
-    return createFileError(From, Bytes.getError());
-  return writeOutput(To, [&](raw_ostream &Out) {
-    Out << (*Bytes)->getBuffer();
-    return Error::success();
-  });
-}
-
-Error Optimization::keepProfile() {
-  std::string Kept = SaveAs.empty() ? Link.Output + ".hwp" : SaveAs;
-  std::string KeptGuide = ReusedGuide;
-  if (Guided) {
-    StringRef Stem = Kept;
-    Stem.consume_back(".hwp");
-    KeptGuide = (Stem + ".guide.hwp").str();
-    if (Error Cause = keepCopy(GuidePath, KeptGuide))
-      return Cause;
-  }
-  if (Error Cause = keepCopy(ProfilePath, Kept))
-    return Cause;
-  outs() << formatv(
-      "The profile is {0}. To use it again, add to the link:\n"
-      "  $(hotweave flags --profile {0}{3})\n"
-      "To see what changed:\n"
-      "  hotweave report -o report.html --profile {0} --binary "
-      "{1} --optimized {2}\n",
-      shellQuoted(Kept), shellQuoted(Recorded), shellQuoted(Link.Output),
-      KeptGuide.empty() ? "" : " --guide " + shellQuoted(KeptGuide));
-  return Error::success();
-}
-
-Optimization::Steps Optimization::plan() const {
-  bool Trains = !Train.empty(), Measures = !Measure.empty();
-  bool Records = Prepare || Trains, HasGuide = !GuidePath.empty();
-  Steps Planned;
-  auto Add = [&](bool IsNeeded, StringRef Name, Error (Optimization::*Step)()) {
-    if (IsNeeded)
-      Planned.emplace_back(Name, Step);
-  };
-  Add(Measures || Guided || (Records && !HasGuide), "linking the baseline",
-      &Optimization::linkBaseline);
-  Add(Guided, "training for the guide", &Optimization::recordGuide);
-  Add(Records && HasGuide, "linking with the guide", &Optimization::linkGuided);
-  Add(Trains, "training", &Optimization::record);
-  Add(!Prepare, "linking with the profile", &Optimization::relink);
-  Add(HasGuide, "verifying the guide", &Optimization::verifyGuided);
-  Add(!Prepare, "verifying", &Optimization::verify);
-  Add(Measures, "measuring", &Optimization::measure);
-  Add(Trains, "keeping the profile", &Optimization::keepProfile);
-  return Planned;
-}
-
-Error Optimization::run() {
-  SmallString<128> Place(Link.Output);
-  if (std::error_code Cause = sys::fs::make_absolute(Place))
-    return createFileError(Link.Output, Cause);
-  if (std::error_code Cause = sys::fs::create_directory(Folder))
-    return createFileError(Folder, Cause);
-  setenv("HOTWEAVE_BINARY", Place.c_str(), /*overwrite=*/true);
-  if (auto Obstacle = ObjectCache::obstacleIn(Link.LinkerJob))
-    reportNote("with " + *Obstacle + ", each link compiles every module");
-  else if (!NoCache)
-    Cache.emplace(Folder + "/cache");
-
-  Steps Planned = plan();
-  return Guard.protect([&]() -> Error {
-    for (auto [Number, Step] : enumerate(Planned)) {
-      outs().flush();
-      reportNote(
-          formatv("[{0}/{1}] {2}", Number + 1, Planned.size(), Step.first));
-      if (Error Failed = (this->*Step.second)())
-        return Failed;
-    }
-    return Error::success();
-  });
-}
 
 static Error checkUsage(ArrayRef<std::string> Given) {
   if (!Train.empty() + !Reused.empty() + Prepare != 1)
@@ -296,16 +72,48 @@ static Error checkUsage(ArrayRef<std::string> Given) {
   return Error::success();
 }
 
+static Steps plan(Optimization &Work) {
+  bool Trains = !Train.empty(), Measures = !Measure.empty();
+  bool Records = Prepare || Trains, HasGuide = Guided || !ReusedGuide.empty();
+  Steps Plan;
+  Plan.addIf(Measures || Guided || (Records && !HasGuide),
+             "linking the baseline", [&] { return Work.linkBaseline(); });
+  Plan.addIf(Guided, "training for the guide",
+             [&] { return Work.recordGuide(); });
+  Plan.addIf(Records && HasGuide, "linking with the guide",
+             [&] { return Work.linkGuided(); });
+  Plan.addIf(Trains, "training", [&] { return Work.recordProfile(); });
+  Plan.addIf(!Prepare, "linking with the profile",
+             [&] { return Work.relink(); });
+  Plan.addIf(HasGuide, "verifying the guide",
+             [&] { return Work.verifyGuide(); });
+  Plan.addIf(!Prepare, "verifying", [&] { return Work.verifyProfile(); });
+  Plan.addIf(Measures, "measuring",
+             [&] { return Work.measure(Measure, Rounds); });
+  Plan.addIf(Trains, "keeping the profile", [&] { return Work.keepProfile(); });
+  return Plan;
+}
+
+static Error optimize(const Words &Given) {
+  if (!ReusedGuide.empty())
+    if (Error Cause = readGuide(ReusedGuide).takeError())
+      return Cause;
+  Expected<LinkCommand> Inspected = LinkCommand::inspect(Given);
+  if (!Inspected)
+    return Inspected.takeError();
+  if (Inspected->ChangesLinker)
+    reportNote("the command names no linker; using lld");
+  auto Link = Relink::open(std::move(*Inspected),
+                           {Probes || Guided, !NoCache, PluginOptions});
+  if (!Link)
+    return Link.takeError();
+  Optimization Work(
+      **Link, {{Train, Mode}, Reused, ReusedGuide, Guided, SaveAs, MinShare});
+  return Work.transact([&] { return plan(Work).run(); });
+}
+
 static int run(ArrayRef<std::string> Given) {
   if (Error Cause = checkUsage(Given))
     return usageError(toString(std::move(Cause)));
-  if (!ReusedGuide.empty())
-    if (Error Cause = readGuide(ReusedGuide).takeError())
-      return exitWith(std::move(Cause));
-  Expected<LinkCommand> Link = LinkCommand::inspect(Given);
-  if (!Link)
-    return exitWith(Link.takeError());
-  if (Link->ChangesLinker)
-    reportNote("the command names no linker; using lld");
-  return exitWith(Optimization(std::move(*Link)).run());
+  return exitWith(optimize(Given));
 }

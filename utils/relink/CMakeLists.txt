@@ -4,8 +4,10 @@ hotweave_add_library(HotweaveRelink
   LinkFlags.cpp
   Measure.cpp
   ObjectCache.cpp
-  OutputGuard.cpp
+  Optimization.cpp
   ProfileShares.cpp
-  Programs.cpp
+  Relink.cpp
+  Training.cpp
+  Transaction.cpp
   Verification.cpp)
 target_link_libraries(HotweaveRelink PUBLIC HotweavePlanning HotweaveUserProfiles)

@@ -4,6 +4,7 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
@@ -25,9 +26,9 @@ Error checkRelease(StringRef Program, StringRef Banner, StringRef Product) {
 }
 
 /// The last job that clang would run for \p Command.
-static Expected<Words> lastJobOf(Words Command) {
+static Expected<Words> lastJobOf(Words Command, const Surroundings &Around) {
   Command.push_back("-###");
-  Expected<std::string> Jobs = outputOf(Command);
+  Expected<std::string> Jobs = outputOf(Command, Around);
   if (!Jobs)
     return Jobs.takeError();
   if (Error Cause = checkRelease(Command[0], *Jobs, ClangBanner))
@@ -42,12 +43,13 @@ static Expected<Words> lastJobOf(Words Command) {
   return Words(Job.begin(), Job.end());
 }
 
-static Expected<bool> choosesLinker(const Words &Command) {
+static Expected<bool> choosesLinker(const Words &Command, StringRef Directory) {
   BumpPtrAllocator Memory;
   SmallVector<const char *> Expanded;
   for (const std::string &Word : Command)
     Expanded.push_back(Word.c_str());
   if (Error Cause = cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine)
+                        .setCurrentDir(Directory)
                         .expandResponseFiles(Expanded))
     return Cause;
   return any_of(Expanded, [](StringRef Word) {
@@ -55,19 +57,27 @@ static Expected<bool> choosesLinker(const Words &Command) {
   });
 }
 
-Expected<LinkCommand> LinkCommand::inspect(const Words &Given) {
-  LinkCommand Link{Given};
-  Expected<bool> Chosen = choosesLinker(Given);
+std::string LinkCommand::resolve(StringRef Path) const {
+  SmallString<128> Whole(Path);
+  if (!Around.Directory.empty())
+    sys::path::make_absolute(Around.Directory, Whole);
+  return std::string(Whole);
+}
+
+Expected<LinkCommand> LinkCommand::inspect(const Words &Given,
+                                           const Surroundings &Around) {
+  LinkCommand Link{Given, Around};
+  Expected<bool> Chosen = choosesLinker(Given, Around.Directory);
   if (!Chosen)
     return Chosen.takeError();
   Link.ChangesLinker = !*Chosen;
   if (Link.ChangesLinker)
     Link.Given.push_back("-fuse-ld=lld");
 
-  Expected<Words> Job = lastJobOf(Link.Given);
+  Expected<Words> Job = lastJobOf(Link.Given, Around);
   if (!Job)
     return Job.takeError();
-  Expected<std::string> Banner = outputOf({Job->front(), "--version"});
+  Expected<std::string> Banner = outputOf({Job->front(), "--version"}, Around);
   if (!Banner)
     return Banner.takeError();
   if (Error Cause = checkRelease(Job->front(), *Banner, LldBanner))
@@ -75,7 +85,7 @@ Expected<LinkCommand> LinkCommand::inspect(const Words &Given) {
 
   for (auto [Word, Next] : zip(*Job, drop_begin(*Job)))
     if (Word == "-o")
-      Link.Output = Next;
+      Link.Output = Link.resolve(Next);
   if (is_contained(*Job, "-s") || is_contained(*Job, "--strip-all"))
     return failure("the link strips its output, which can then be neither "
                    "recorded nor verified; strip it afterwards instead");

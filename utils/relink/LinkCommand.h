@@ -3,16 +3,22 @@
 #ifndef HOTWEAVE_UTILS_RELINK_LINKCOMMAND_H
 #define HOTWEAVE_UTILS_RELINK_LINKCOMMAND_H
 
-#include "utils/relink/Programs.h"
+#include "profile/support/Subprocess.h"
 
 namespace hotweave {
 
 struct LinkCommand {
   /// Runs no link. Fails, naming the cause, unless clang and lld are of the
   /// plugin's LLVM release.
-  static llvm::Expected<LinkCommand> inspect(const Words &Given);
+  static llvm::Expected<LinkCommand> inspect(const Words &Given,
+                                             const Surroundings &Around = {});
+
+  /// A path of the command's, as this process must spell it.
+  std::string resolve(llvm::StringRef Path) const;
 
   Words Given;
+  /// Where it runs. The directory, if any, is absolute.
+  Surroundings Around;
   /// What clang would run.
   Words LinkerJob;
   std::string Output;

@@ -16,8 +16,6 @@ using namespace llvm;
 
 namespace hotweave {
 
-using Words = std::vector<std::string>;
-
 static std::string absolute(const Twine &Path) {
   SmallString<256> Full;
   Path.toVector(Full);
@@ -25,13 +23,6 @@ static std::string absolute(const Twine &Path) {
   std::ignore = sys::fs::make_absolute(Full);
   sys::path::remove_dots(Full);
   return std::string(Full);
-}
-
-bool isPlainWord(StringRef Word) {
-  return all_of(Word, [](char Each) {
-    return isAlnum(Each) || !isASCII(Each) ||
-           StringRef("+,-./:=@_~%").contains(Each);
-  });
 }
 
 std::string ownExecutable() {

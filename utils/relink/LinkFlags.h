@@ -3,6 +3,7 @@
 #ifndef HOTWEAVE_UTILS_RELINK_LINKFLAGS_H
 #define HOTWEAVE_UTILS_RELINK_LINKFLAGS_H
 
+#include "profile/support/Subprocess.h"
 #include "llvm/Support/Error.h"
 #include <optional>
 #include <string>
@@ -49,9 +50,6 @@ struct FlagRequest {
 /// flags, one word each.
 llvm::Expected<std::vector<std::string>>
 prepareFlags(const FlagRequest &Request);
-
-/// Whether no shell or Makefile would split or expand \p Word.
-bool isPlainWord(llvm::StringRef Word);
 
 std::string ownExecutable();
 

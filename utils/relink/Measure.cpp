@@ -1,6 +1,6 @@
 #include "utils/relink/Measure.h"
 #include "profile/support/Messages.h"
-#include "utils/relink/Programs.h"
+#include "profile/support/Subprocess.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -46,9 +46,10 @@ static Error timeOnce(const Contest &Setup, Contender &Build) {
     return Cause;
 
   auto Start = std::chrono::steady_clock::now();
-  if (Error Cause = runProgram("with the " + Build.Name + " build, --measure",
-                               throughShell(Setup.Command),
-                               {StringRef(), StringRef(Output), std::nullopt}))
+  if (Error Cause = runProgram(
+          "with the " + Build.Name + " build, --measure",
+          throughShell(Setup.Command),
+          {/*Directory=*/"", /*Environment=*/{}, "/dev/null", Output}))
     return Cause;
   Build.LastSeconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)

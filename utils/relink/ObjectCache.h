@@ -8,8 +8,8 @@
 #define HOTWEAVE_UTILS_RELINK_OBJECTCACHE_H
 
 #include "profile/Profile.h"
+#include "profile/support/Subprocess.h"
 #include "utils/relink/LinkFlags.h"
-#include "utils/relink/Programs.h"
 
 namespace hotweave {
 

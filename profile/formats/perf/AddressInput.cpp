@@ -11,8 +11,8 @@ static constexpr double RefuseBelowShare = 0.5;
 static constexpr size_t LinesToJudgeBy = 16;
 static constexpr size_t LongestPerfBuildId = 40;
 
-Words splitWords(StringRef Line) {
-  Words Result;
+LineWords splitWords(StringRef Line) {
+  LineWords Result;
   const char *Start = Line.begin();
   for (const char &Next : Line) {
     if (Next != ' ' && Next != '\t')

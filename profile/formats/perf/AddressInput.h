@@ -8,9 +8,9 @@
 
 namespace hotweave {
 
-using Words = llvm::SmallVector<llvm::StringRef, 48>;
+using LineWords = llvm::SmallVector<llvm::StringRef, 48>;
 
-Words splitWords(llvm::StringRef Line);
+LineWords splitWords(llvm::StringRef Line);
 /// The first lines of \p Head that are neither blank nor comments.
 llvm::SmallVector<llvm::StringRef> leadingLines(llvm::StringRef Head);
 /// With or without `0x`.

@@ -191,7 +191,7 @@ Error ScriptReader::readLine(StringRef Line) {
   if (size_t At = Line.find(EventPrefix); At != StringRef::npos)
     return readEvent(Line.drop_front(At + EventPrefix.size()));
 
-  Words Fields = splitWords(Line);
+  LineWords Fields = splitWords(Line);
   const StringRef *FirstEntry = find_if(Fields, isStackEntry);
   SmallVector<StackEntry, 32> Stack;
   for (StringRef Word : ArrayRef<StringRef>(FirstEntry, Fields.end())) {
@@ -223,7 +223,7 @@ Error ScriptReader::readLine(StringRef Line) {
 
 bool looksLikePerfScript(StringRef Head) {
   return any_of(leadingLines(Head), [](StringRef Line) {
-    Words Fields = splitWords(Line);
+    LineWords Fields = splitWords(Line);
     if (Line.contains(EventPrefix) || any_of(Fields, isStackEntry))
       return true;
     if (Fields.size() == 2 && parseTask(Fields[0]) && parseHex(Fields[1]))

@@ -97,7 +97,7 @@ static void addRecord(const Record &Next, AddressProfile &Counts) {
 
 bool looksLikePreAggregated(StringRef Head) {
   return any_of(leadingLines(Head), [](StringRef Line) {
-    Words Fields = splitWords(Line);
+    LineWords Fields = splitWords(Line);
     return (Fields[0] == "E" && Fields.size() == 2) ||
            !errorToBool(parseRecord(Fields, nullptr).takeError());
   });
@@ -111,7 +111,7 @@ Expected<uint64_t> readPreAggregated(LineReader &Lines, const Binary *File,
   uint64_t Records = 0;
   std::string Event;
   for (StringRef Line; Lines.next(Line);) {
-    Words Fields = splitWords(Line);
+    LineWords Fields = splitWords(Line);
     if (Fields.size() == 2 && Fields[0] == "E") {
       Event = Fields[1].str();
       continue;
