@@ -14,3 +14,14 @@ target_link_libraries(Hotweave PRIVATE HotweaveOptions ${CMAKE_DL_LIBS})
 set_target_properties(Hotweave PROPERTIES
   PREFIX "" CXX_COMPILER_LAUNCHER ""
   LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/lib>")
+
+if(HOTWEAVE_SANITIZE MATCHES address)
+  execute_process(
+    COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+    OUTPUT_VARIABLE asan_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  target_sources(Hotweave PRIVATE SanitizerPreload.cpp)
+  target_compile_definitions(Hotweave PRIVATE HOTWEAVE_ASAN_RUNTIME="${asan_runtime}")
+  # These two run before that runtime is there.
+  set_source_files_properties(Loader.cpp SanitizerPreload.cpp
+    PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+endif()

@@ -7,6 +7,10 @@ find_program(HOTWEAVE_LIT NAMES lit.py llvm-lit lit
 # Public profiles live beside the checkout; tests that need them skip without.
 set(HOTWEAVE_DATA_DIR "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH "Public test profiles")
 
+# What utils/run-tests reads after a run.
+set(reports "${CMAKE_CURRENT_BINARY_DIR}/reports")
+file(MAKE_DIRECTORY "${reports}")
+
 # Test bodies take far longer to optimise than to run.
 hotweave_precompile(HotweaveTestHeaders <gtest/gtest.h> <rapidcheck.h>)
 target_compile_options(HotweaveTestHeaders PRIVATE -O0)
@@ -23,7 +27,7 @@ function(hotweave_add_unit_test name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test/bin")
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS unit
-    ENVIRONMENT "RC_PARAMS=seed=1;HOTWEAVE_DATA_DIR=${HOTWEAVE_DATA_DIR}")
+    ENVIRONMENT "RC_PARAMS=seed=1;HOTWEAVE_DATA_DIR=${HOTWEAVE_DATA_DIR};GTEST_OUTPUT=xml:${reports}/${name}.xml")
   add_dependencies(unit-tests ${name})
 endfunction()
 add_custom_target(unit-tests)
@@ -36,5 +40,6 @@ add_subdirectory(unit/search)
 add_subdirectory(fuzz)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
-add_test(NAME lit COMMAND Python3::Interpreter "${HOTWEAVE_LIT}" -v --show-unsupported "${CMAKE_CURRENT_BINARY_DIR}")
+add_test(NAME lit COMMAND Python3::Interpreter "${HOTWEAVE_LIT}" -v
+  --output "${reports}/lit.json" "${CMAKE_CURRENT_BINARY_DIR}")
 set_tests_properties(lit PROPERTIES LABELS lit RUN_SERIAL ON)

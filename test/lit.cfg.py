@@ -22,8 +22,18 @@ config.substitutions += [
     ("%build", config.build_root),
     ("%data", config.data_dir),
     ("%inputs", os.path.join(config.test_source_root, "Inputs")),
-    ("%python", config.python),
+    ("%python", sys.executable),
+    # Unlike `not cmp`, it fails if a file is missing.
+    ("%differ", """sh -c 'cmp -s "$1" "$2"; test $? = 1' differ"""),
 ]
+if config.sanitizers:
+    config.available_features.add("sanitized")
+    # Reports go to files, which `not` and `2>&1` cannot hide from utils/run-tests.
+    log = os.path.join(config.test_exec_root, "reports", "sanitizer")
+    # The hosts leak by design. LLVM's inline allocators would poison memory that
+    # its uninstrumented libraries go on to hand out.
+    config.environment["ASAN_OPTIONS"] = f"log_path='{log}':detect_leaks=0:allow_user_poisoning=0"
+    config.environment["UBSAN_OPTIONS"] = f"log_path='{log}':print_stacktrace=1"
 if os.path.isdir(config.data_dir):
     config.available_features.add("public-data")
 
@@ -59,7 +69,7 @@ for clang in sorted(glob.glob("/usr/lib/llvm-*/bin/clang")):
         config.substitutions.append(("%other-clang", clang))
         break
 
-config.environment["PYTHON"] = config.python
+config.environment["PYTHON"] = sys.executable
 config.substitutions += [
     ("%utils", os.path.join(os.path.dirname(config.test_source_root), "utils")),
     ("%relink", f"bash {config.test_source_root}/programs/Inputs/relink.sh"),
