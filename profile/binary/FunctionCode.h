@@ -14,6 +14,13 @@ public:
   FunctionCode(const Binary &File, const Disassembler &Decoder,
                const FunctionSymbol &Symbol);
 
+  llvm::ArrayRef<DecodedInstruction> instructions() const {
+    return Instructions;
+  }
+  /// \p At must be one of instructions().
+  bool startsBlock(const DecodedInstruction &At) const {
+    return StartsBlock[&At - Instructions.data()];
+  }
   /// Null unless an instruction starts at \p Address.
   const DecodedInstruction *instructionAt(uint64_t Address) const;
   bool followsCall(uint64_t Address) const;

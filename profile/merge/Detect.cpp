@@ -92,6 +92,8 @@ StringRef formatName(Format Kind) {
     return "pre-aggregated text";
   case Format::PerfScript:
     return "perf script text";
+  case Format::LlvmSample:
+    return "an LLVM sample profile";
   case Format::PerfData:
     return "perf.data";
   }

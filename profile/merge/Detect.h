@@ -8,7 +8,16 @@
 
 namespace hotweave {
 
-enum class Format { Fdata, Yaml, Hwp, PreAggregated, PerfScript, PerfData };
+enum class Format {
+  Fdata,
+  Yaml,
+  Hwp,
+  PreAggregated,
+  PerfScript,
+  PerfData,
+  /// Written only, and so not among AllFormats.
+  LlvmSample
+};
 constexpr Format AllFormats[] = {Format::Fdata,      Format::Yaml,
                                  Format::Hwp,        Format::PreAggregated,
                                  Format::PerfScript, Format::PerfData};

@@ -120,8 +120,10 @@ private:
     case Format::PerfScript:
     case Format::PerfData:
       return addAddresses(Kind, Lines);
+    case Format::LlvmSample:
+      break;
     }
-    llvm_unreachable("every format has a reader");
+    llvm_unreachable("every detected format has a reader");
   }
 
   void note(Trait Which, const Twine &Value) {

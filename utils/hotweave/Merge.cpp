@@ -7,6 +7,7 @@
 #include "utils/hotweave/Subcommand.h"
 #include "utils/profiles/BoundProfiles.h"
 #include "utils/profiles/Combine.h"
+#include "utils/samples/LlvmSample.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 #include <csignal>
@@ -35,7 +36,9 @@ cl::opt<Format> OutputFormat(
     "format", cl::desc("Output format, if not by the output's suffix"),
     cl::values(clEnumValN(Format::Fdata, "fdata", "BOLT's text format"),
                clEnumValN(Format::Yaml, "yaml", "BOLT's YAML"),
-               clEnumValN(Format::Hwp, "hwp", "Bound, for the plugin")),
+               clEnumValN(Format::Hwp, "hwp", "Bound, for the plugin"),
+               clEnumValN(Format::LlvmSample, "llvm-sample",
+                          "For clang -fprofile-sample-use")),
     cl::sub(Merge));
 
 cl::opt<std::string> OutputPath("o", cl::value_desc("file"), cl::init("-"),
@@ -113,6 +116,8 @@ static Error writeResult(AnyProfile Sum) {
   // A closed pipe or a size limit is a failed write, to report like any other.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  if (OutputFormat == Format::LlvmSample)
+    return writeLlvmSample(OutputPath, std::get<RawProfile>(Sum), BinaryPath);
   if (auto *Bound = std::get_if<Profile>(&Sum)) {
     if (OutputPath == "-" && outs().is_displayed())
       return failure("will not write .hwp to a terminal; use -o");
@@ -148,6 +153,8 @@ static int runMerge(ArrayRef<std::string>) {
   if (!Request)
     return usageError(toString(Request.takeError()));
   Request->Target = requestedFormat();
+  if (Request->Target == Format::LlvmSample && BinaryPath.empty())
+    return usageError("--format llvm-sample needs --binary");
   Expected<AnyProfile> Sum = combineInputs(*Request);
   return exitWith(Sum ? writeResult(std::move(*Sum)) : Sum.takeError());
 }

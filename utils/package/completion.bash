@@ -16,7 +16,7 @@ _hotweave() {
   if [ "$previous" = --mode ]; then
     words='auto lbr trace sample exact'
   elif [ "$previous" = --format ]; then
-    words='fdata yaml hwp'
+    words='fdata yaml hwp llvm-sample'
   elif [[ $current = -* ]]; then
     words=$("$1" "${COMP_WORDS[@]:1:COMP_CWORD>1}" --help 2>/dev/null |
       sed -n 's/^ *\(--\?[a-z][a-z-]*\).*/\1/p')

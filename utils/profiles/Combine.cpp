@@ -60,7 +60,7 @@ public:
       return finishBound();
     if (Target == Format::Yaml)
       return finishYaml();
-    if (Loaded.Raw.countAbove(MaxFdataCount) != 0)
+    if (Target == Format::Fdata && Loaded.Raw.countAbove(MaxFdataCount) != 0)
       warnOfSaturation("2^63 - 1, the most that llvm-bolt reads");
     return std::move(Loaded.Raw);
   }
@@ -117,7 +117,7 @@ private:
       StringRef Advice;
     };
     const Rule Rules[] = {
-        {Trait::Kind, Target != Format::Hwp,
+        {Trait::Kind, Target == Format::Fdata || Target == Format::Yaml,
          "only .hwp holds both: use --binary B -o OUT.hwp"},
         {Trait::Collection, true, "their offsets mean different things"},
         {Trait::Events, !Request.AllowMixedEvents,

@@ -14,6 +14,7 @@ struct CombineRequest {
   /// Empty if there is none.
   std::string BinaryPath;
   /// Fdata, Yaml or Hwp. By default Hwp with a binary, else the inputs' own.
+  /// For LlvmSample the result is the raw profile to convert.
   std::optional<Format> Target;
   unsigned Jobs = 0;
   bool Strict = false;
