@@ -3,7 +3,8 @@ hotweave_add_library(HotweaveProfile
   Probes.cpp
   Profile.cpp
   ProfileSum.cpp
-  RawProfile.cpp)
+  RawProfile.cpp
+  RecordingSummary.cpp)
 target_link_libraries(HotweaveProfile PUBLIC HotweaveSupport)
 
 add_subdirectory(support)

@@ -4,6 +4,7 @@
 #ifndef HOTWEAVE_PROFILE_PROFILE_H
 #define HOTWEAVE_PROFILE_PROFILE_H
 
+#include "profile/RecordingSummary.h"
 #include "llvm/ADT/StringRef.h"
 #include <cstdint>
 #include <string>
@@ -153,6 +154,8 @@ struct Profile {
   std::vector<std::string> Events;
   /// Sorted by name, then graph hash. A name repeats when its graphs differ.
   std::vector<FunctionProfile> Functions;
+  /// Empty unless Hotweave recorded it. See addRecordings.
+  std::vector<RecordingSummary> Recordings;
 };
 
 /// \p Symbol without ThinLTO's `.llvm.N`, which changes with every edit.

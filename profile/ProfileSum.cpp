@@ -5,6 +5,7 @@
 #include "profile/ProfileSum.h"
 #include "profile/support/Counts.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 #include <numeric>
 #include <utility>
 
@@ -168,6 +169,7 @@ void ProfileMerger::absorb(Profile Input) {
   sortDistinct(Result.Sum.BuildIds);
   moveOnto(Result.Sum.Events, Input.Events);
   sortDistinct(Result.Sum.Events);
+  addRecordings(Result.Sum.Recordings, Input.Recordings);
 
   FunctionFolder Folder(Result.Saturated);
   for (FunctionProfile &Function : Input.Functions) {
@@ -186,6 +188,8 @@ void ProfileMerger::add(Profile Input, uint64_t Weight) {
   FunctionFolder Folder(Result.Saturated);
   for (FunctionProfile &Function : Input.Functions)
     Folder.scaleAndClearEstimates(Function, Weight);
+  for (RecordingSummary &Recording : Input.Recordings)
+    Recording.Weight = SaturatingMultiply(Recording.Weight, Weight);
   absorb(std::move(Input));
 }
 

@@ -178,6 +178,7 @@ void RawProfile::add(const RawProfile &Other, uint64_t Weight) {
   for (const std::string &Event : Other.Events)
     addEvent(Event);
   Bolted |= Other.Bolted;
+  addRecordings(Recordings, Other.Recordings, Weight);
 }
 
 void RawProfile::addEvent(StringRef Event) {

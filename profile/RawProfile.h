@@ -3,6 +3,7 @@
 #ifndef HOTWEAVE_PROFILE_RAWPROFILE_H
 #define HOTWEAVE_PROFILE_RAWPROFILE_H
 
+#include "profile/RecordingSummary.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include <cstdint>
@@ -78,6 +79,8 @@ public:
   std::vector<std::string> Events;
   /// Recorded on BOLT's output and translated back (`boltedcollection`).
   bool Bolted = false;
+  /// Empty unless Hotweave recorded it. See addRecordings.
+  std::vector<RecordingSummary> Recordings;
 
 private:
   struct Tables;

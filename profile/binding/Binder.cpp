@@ -321,6 +321,7 @@ Expected<Binding> bindProfile(const RawProfile &Raw, const Binary &File) {
   if (Result) {
     if (!Samples.empty())
       Result->Bound.Events = Raw.Events;
+    Result->Bound.Recordings = Raw.Recordings;
     canonicalize(Result->Bound);
   }
   return Result;

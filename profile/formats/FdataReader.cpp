@@ -151,6 +151,8 @@ public:
     for (const std::string &Event : Seen.Events)
       Sum.addEvent(Event);
     Sum.Bolted |= Seen.Bolted;
+    if (!Seen.empty())
+      addRecordings(Sum.Recordings, Recordings);
     return std::move(Seen);
   }
 
@@ -208,21 +210,38 @@ private:
         return accept(Sum, Access, Seen.Accesses);
     } else if (HasSamples) {
       SampleRecord Sample;
-      if (parseSample(Fields, Sample))
-        return accept(Sum, Sample, Seen.Samples);
+      if (parseSample(Fields, Sample)) {
+        if (!takeRecording(Sample.At, Sample.Count))
+          accept(Sum, Sample, Seen.Samples);
+        return;
+      }
     } else {
       BranchRecord Branch;
       if (Fields.place('0', Branch.From) && Fields.place('0', Branch.To) &&
           Fields.count(Branch.Mispredictions, "misprediction count") &&
-          Fields.count(Branch.Count) && Fields.finish())
+          Fields.count(Branch.Count) && Fields.finish()) {
+        if (takeRecording(Branch.From, Branch.Count))
+          return;
         return Cache ? accept(*Cache, Branch, Seen.Branches)
                      : accept(Sum, Branch, Seen.Branches);
+      }
       FieldParser Again(Line, Scratch);
       if (SampleRecord Sample; Lines.isTerminated() && Seen.Branches == 0 &&
                                parseSample(Again, Sample))
         return Lines.skip("a sample record needs a 'no_lbr' header");
     }
     Lines.skip(Fields.cause());
+  }
+
+  /// False unless the record at \p At is a recording's summary.
+  bool takeRecording(const Place &At, uint64_t Count) {
+    if (At.InSymbol)
+      return false;
+    std::optional<RecordingSummary> Found =
+        RecordingSummary::fromPlaceName(At.Name);
+    if (Found)
+      addRecordings(Recordings, *Found, Count);
+    return Found.has_value();
   }
 
   static bool parseSample(FieldParser &Fields, SampleRecord &Sample) {
@@ -240,6 +259,7 @@ private:
   RawProfile &Sum;
   BranchCache *Cache;
   FdataSummary Seen;
+  std::vector<RecordingSummary> Recordings;
   bool HasSamples = false;
   std::string Scratch;
 };

@@ -79,6 +79,12 @@ Error writeFdata(const RawProfile &Raw, raw_ostream &Out) {
     Out << "boltedcollection\n";
 
   RecordWriter Fields(Out);
+  for (const RecordingSummary &Recording : Raw.Recordings) {
+    Out << "0 " << Recording.toPlaceName() << " 0 ";
+    if (!Raw.hasSamples())
+      Fields.place('0', Place()).count(0, ' ');
+    Fields.count(Recording.Weight);
+  }
   Raw.forEachBranch([&](const BranchRecord &Branch) {
     Fields.place('0', Branch.From).place('0', Branch.To);
     Fields.count(Branch.Mispredictions, ' ').count(Branch.Count);

@@ -16,12 +16,39 @@ struct Quality {
   /// The overlap of two halves of the recording, by the square roots of their
   /// counts, so that a few hot loops do not decide it.
   double Agreement = 1;
+  /// The effective number of independent bursts, branch stacks or samples.
+  /// Zero if it is not known.
+  double Bursts = 0;
   bool IsExact = false;
 
   bool wouldGainFromMore() const;
   /// "N% of execution", the agreement and the advice.
   std::string describe() const;
 };
+
+/// Kish's effective sample size: how many observations of equal weight would
+/// say as much as those added.
+class EffectiveCount {
+public:
+  void add(double Weight, double Times = 1) {
+    Sum += Weight * Times;
+    SumOfSquares += Weight * Weight * Times;
+  }
+  double value() const {
+    return SumOfSquares > 0 ? Sum * Sum / SumOfSquares : 0;
+  }
+
+private:
+  double Sum = 0, SumOfSquares = 0;
+};
+
+/// Judges any profile, merged and weighted ones too: by the recordings that it
+/// remembers, which are taken to be of like work, or else by its counts.
+Quality judgeProfile(const RawProfile &Raw);
+Quality judgeProfile(const Profile &Bound);
+
+/// Makes a fresh recording remember its quality, if its bursts are known.
+void keepQuality(RawProfile &Raw, const Quality &Judged);
 
 /// For counts of single observations. By Good and Turing's estimate, what was
 /// never seen weighs as much as what was seen once; the agreement is what
@@ -30,7 +57,8 @@ Quality judgeObservations(const RawProfile &Raw);
 Quality judgeObservations(const Profile &Bound);
 
 /// Takes each place's weight in either half of a recording.
-Quality judgeHalves(llvm::ArrayRef<std::array<double, 2>> Weights);
+Quality judgeHalves(llvm::ArrayRef<std::array<double, 2>> Weights,
+                    double Bursts);
 
 /// One line for the user.
 std::string describe(const RawProfile &Raw, const Quality &Judged);

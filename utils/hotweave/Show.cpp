@@ -53,7 +53,7 @@ struct Summary {
 
 static Summary summarize(const Profile &Bound) {
   Summary Sum;
-  Sum.Judged = judgeObservations(Bound);
+  Sum.Judged = judgeProfile(Bound);
   std::vector<double> Shares = functionShares(Bound);
   for (auto [Function, Share] : zip(Bound.Functions, Shares)) {
     if (Share == 0)
@@ -137,6 +137,7 @@ static json::Value summaryJson(const Profile &Bound, const Summary &Sum) {
       {"taken_branches_remaining", Sum.takenRatio()},
       {"coverage", Sum.Judged.Coverage},
       {"halves_agreement", Sum.Judged.Agreement},
+      {"independent_bursts", Sum.Judged.Bursts},
       {"recording_longer_would_help", Sum.Judged.wouldGainFromMore()},
       {"thin_share", Sum.ThinShare},
       {"unmapped_share", Sum.UnmappedShare},

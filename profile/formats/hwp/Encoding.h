@@ -22,6 +22,7 @@ enum SectionTag : uint64_t {
   OriginTag = 3,
   IndexTag = 5,
   FunctionsTag = 7,
+  RecordingsTag = 1020,
 };
 
 /// The extension of a function record.

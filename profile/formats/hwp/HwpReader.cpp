@@ -72,7 +72,8 @@ struct IndexEntry {
 
 // The fewest bytes that each kind of list item takes.
 constexpr size_t EntryBytes = 7, AliasBytes = 2, BlockBytes = 8,
-                 SuccessorBytes = 4, CallBytes = 4, SampleBytes = 2;
+                 SuccessorBytes = 4, CallBytes = 4, SampleBytes = 2,
+                 RecordingBytes = 5;
 
 void decodeBlock(NameCursor &In, BlockProfile &Block) {
   Block.Id = In.number();
@@ -109,6 +110,7 @@ struct HwpReader::Sections {
   uint64_t RecordBudget = 0;
 
   std::vector<std::string> BuildIds, Events;
+  std::vector<RecordingSummary> Recordings;
   std::vector<IndexEntry> Entries;
   std::vector<NameNumbers> Aliases;
   /// Sorted pairs of a name's number and a position in Entries.
@@ -133,6 +135,7 @@ struct HwpReader::Sections {
   Error decodeSections(StringRef Body);
   Error decodeNames(StringRef Bytes);
   Error decodeOrigin(StringRef Bytes);
+  Error decodeRecordings(StringRef Bytes);
   Error decodeIndex(StringRef Bytes, StringRef RecordBytes);
   Expected<FunctionProfile> decodeFunction(const IndexEntry &Indexed,
                                            uint64_t &Budget) const;
@@ -169,8 +172,11 @@ Error HwpReader::Sections::decodeSections(StringRef Body) {
     uint64_t Tag;
     std::optional<StringRef> Bytes;
   };
-  KnownSection Known[] = {
-      {hwp::NamesTag}, {hwp::OriginTag}, {hwp::IndexTag}, {hwp::FunctionsTag}};
+  KnownSection Known[] = {{hwp::NamesTag},
+                          {hwp::OriginTag},
+                          {hwp::IndexTag},
+                          {hwp::FunctionsTag},
+                          {hwp::RecordingsTag}};
   Cursor In(Body);
   while (!In.atEnd()) {
     uint64_t Tag = In.number();
@@ -185,17 +191,20 @@ Error HwpReader::Sections::decodeSections(StringRef Body) {
       Section->Bytes = Bytes;
   }
   for (const KnownSection &Section : Known)
-    if (!Section.Bytes)
+    if (!Section.Bytes && !hwp::isSkippable(Section.Tag))
       In.fail("section " + Twine(Section.Tag) + " is missing");
   if (Error Problem = check(In, "the sections"))
     return Problem;
 
-  const auto &[Table, Origin, Index, Records] = Known;
+  const auto &[Table, Origin, Index, Records, Summaries] = Known;
   RecordBudget = Limits.SpelledBytes;
   if (Error Problem = decodeNames(*Table.Bytes))
     return Problem;
   if (Error Problem = decodeOrigin(*Origin.Bytes))
     return Problem;
+  if (Summaries.Bytes)
+    if (Error Problem = decodeRecordings(*Summaries.Bytes))
+      return Problem;
   return decodeIndex(*Index.Bytes, *Records.Bytes);
 }
 
@@ -243,6 +252,15 @@ Error HwpReader::Sections::decodeOrigin(StringRef Bytes) {
   Events = In.texts();
   In.expectEnd();
   return check(In, "the build IDs and events");
+}
+
+Error HwpReader::Sections::decodeRecordings(StringRef Bytes) {
+  Cursor In(Bytes);
+  Recordings.resize(In.count(RecordingBytes));
+  for (RecordingSummary &Next : Recordings)
+    Next = {In.number(), In.number(), In.number(), In.number(), In.number()};
+  In.expectEnd();
+  return check(In, "the list of recordings");
 }
 
 Error HwpReader::Sections::decodeIndex(StringRef Bytes, StringRef RecordBytes) {
@@ -369,7 +387,7 @@ Expected<FunctionProfile> HwpReader::read(size_t Position) const {
 }
 
 Expected<Profile> HwpReader::readAll() const {
-  Profile Bound{Data->BuildIds, Data->Events, {}};
+  Profile Bound{Data->BuildIds, Data->Events, {}, Data->Recordings};
   Bound.Functions.reserve(Data->Entries.size());
   uint64_t Budget = Data->RecordBudget;
   for (const IndexEntry &Indexed : Data->Entries) {

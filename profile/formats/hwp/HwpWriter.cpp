@@ -157,6 +157,13 @@ void encodeFunction(const FunctionProfile &Function, Encoder &Index,
     Index.name(Alias);
 }
 
+void encodeRecordings(ArrayRef<RecordingSummary> Recordings, Encoder &Out) {
+  Out.number(Recordings.size());
+  for (const RecordingSummary &Next : Recordings)
+    Out.numbers(
+        {Next.Bursts, Next.Coverage, Next.Agreement, Next.Counts, Next.Weight});
+}
+
 } // namespace
 
 Error checkHwpLimits(const Profile &Bound, const HwpLimits &Limits) {
@@ -193,6 +200,11 @@ void writeHwp(const Profile &Bound, raw_ostream &Out) {
   Body.section(hwp::OriginTag, Origin);
   Body.section(hwp::IndexTag, Index);
   Body.section(hwp::FunctionsTag, Records);
+  if (!Bound.Recordings.empty()) {
+    Encoder Recordings(Names);
+    encodeRecordings(Bound.Recordings, Recordings);
+    Body.section(hwp::RecordingsTag, Recordings);
+  }
 
   Encoder File(Names);
   File.raw(hwp::Magic);

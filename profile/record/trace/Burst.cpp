@@ -26,6 +26,9 @@ Burst::~Burst() {
     Entry->Weights[Number % 2] += Weight * Stretch * Factor;
     ++Entry->Sightings;
   }
+  if (!Sightings.empty())
+    for (Tally &Counts : Tools.Tallies)
+      Counts.Bursts.add(Weight);
 }
 
 /// False if the process has other code there than when its map was read.

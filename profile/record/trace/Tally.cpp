@@ -44,7 +44,8 @@ Expected<RecordedBinary> Tally::finish(const Binary &File) const {
   if (Result.Counts.empty())
     return failure("no burst reached '" + File.path() +
                    "': no process ran this build of it, or only very briefly");
-  Result.Judged = judgeHalves(Halves);
+  Result.Judged = judgeHalves(Halves, Bursts.value());
+  keepQuality(Result.Counts, Result.Judged);
   return Result;
 }
 

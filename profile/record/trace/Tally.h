@@ -31,6 +31,9 @@ public:
   /// Counts are scaled so that a sighting of average weight is 1.
   llvm::Expected<RecordedBinary> finish(const Binary &File) const;
 
+  /// The bursts that reached this binary.
+  EffectiveCount Bursts;
+
 private:
   /// Keeps AddressProfile's markers clear of DenseMap's.
   static constexpr uint64_t KeyShift = 2;

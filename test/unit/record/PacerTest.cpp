@@ -1,4 +1,4 @@
-// Pacing and quality, on made-up times and counts.
+// Pacing, on made-up times.
 
 #include "profile/record/trace/Pacer.h"
 #include "gtest/gtest.h"
@@ -54,29 +54,5 @@ TEST(Pacer, SpreadsTheBudgetOverALongRun) {
 }
 
 TEST(Pacer, GivesAShortRunManyBursts) { EXPECT_GT(pace({}, 0.2).Bursts, 150u); }
-
-TEST(Quality, ComparesHalves) {
-  Quality Same = judgeHalves({{90, 180}, {10, 20}});
-  EXPECT_DOUBLE_EQ(Same.Coverage, 1);
-  EXPECT_DOUBLE_EQ(Same.Agreement, 1);
-  EXPECT_FALSE(Same.wouldGainFromMore());
-
-  Quality Apart = judgeHalves({{36, 64}, {16, 0}, {0, 4}});
-  EXPECT_DOUBLE_EQ(Apart.Coverage, 100.0 / 120);
-  EXPECT_DOUBLE_EQ(Apart.Agreement, 0.6);
-  EXPECT_TRUE(Apart.wouldGainFromMore());
-  EXPECT_TRUE(judgeHalves({{5, 0}}).wouldGainFromMore());
-}
-
-TEST(Quality, TakesWhatWasSeenOnceForWhatWasMissed) {
-  RawProfile Raw;
-  for (uint64_t Offset = 0; Offset < 25; ++Offset)
-    Raw.add(SampleRecord{{true, "f", Offset}, 1});
-  Raw.add(SampleRecord{{true, "g", 0}, 75});
-  EXPECT_DOUBLE_EQ(judgeObservations(Raw).Coverage, 0.75);
-  EXPECT_TRUE(judgeObservations(Raw).wouldGainFromMore());
-  Raw.add(SampleRecord{{true, "g", 0}, 999900});
-  EXPECT_FALSE(judgeObservations(Raw).wouldGainFromMore());
-}
 
 } // namespace

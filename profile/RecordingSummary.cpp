@@ -1,0 +1,44 @@
+#include "profile/RecordingSummary.h"
+#include "profile/support/Counts.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+std::string RecordingSummary::toPlaceName() const {
+  return formatv("[recording:bursts={0},coverage={1},agreement={2},counts={3}]",
+                 Bursts, Coverage, Agreement, Counts);
+}
+
+std::optional<RecordingSummary>
+RecordingSummary::fromPlaceName(StringRef Name) {
+  auto Take = [&](StringRef Label, uint64_t &Value) {
+    return Name.consume_front(Label) && !Name.consumeInteger(10, Value);
+  };
+  RecordingSummary Result;
+  if (Take("[recording:bursts=", Result.Bursts) &&
+      Take(",coverage=", Result.Coverage) &&
+      Take(",agreement=", Result.Agreement) &&
+      Take(",counts=", Result.Counts) && Name == "]")
+    return Result;
+  return std::nullopt;
+}
+
+void addRecordings(std::vector<RecordingSummary> &Sum,
+                   ArrayRef<RecordingSummary> More, uint64_t Weight) {
+  for (RecordingSummary Next : More) {
+    Next.Weight = SaturatingMultiply(Next.Weight, Weight);
+    auto Place = partition_point(Sum, [&](const RecordingSummary &Known) {
+      return Known.key() < Next.key();
+    });
+    if (Place != Sum.end() && Place->key() == Next.key())
+      addCount(Place->Weight, Next.Weight);
+    else
+      Sum.insert(Place, Next);
+  }
+}
+
+} // namespace hotweave

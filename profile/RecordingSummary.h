@@ -1,0 +1,43 @@
+// What a profile remembers of the recordings that were summed into it. Counts
+// alone cannot say how far to trust it: one burst through a loop adds thousands
+// of them, and a merge may multiply them by any weight.
+
+#ifndef HOTWEAVE_PROFILE_RECORDINGSUMMARY_H
+#define HOTWEAVE_PROFILE_RECORDINGSUMMARY_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace hotweave {
+
+struct RecordingSummary {
+  /// The scale of Coverage and Agreement.
+  static constexpr uint64_t Whole = 1000000;
+
+  /// As in Quality.
+  uint64_t Bursts = 0, Coverage = 0, Agreement = 0;
+  /// The sum of its counts, as recorded.
+  uint64_t Counts = 0;
+  /// How many times the profile holds those counts. It merges like a count, so
+  /// a recording that is added twice does not pass for two.
+  uint64_t Weight = 1;
+
+  auto key() const { return std::tie(Bursts, Coverage, Agreement, Counts); }
+
+  /// All but the weight, as the name of a place outside every symbol. That is
+  /// how fdata holds it: BOLT ignores such a record, and merge-fdata sums it.
+  std::string toPlaceName() const;
+  static std::optional<RecordingSummary> fromPlaceName(llvm::StringRef Name);
+};
+
+/// Adds \p More, times \p Weight, to \p Sum, which stays sorted and distinct.
+void addRecordings(std::vector<RecordingSummary> &Sum,
+                   llvm::ArrayRef<RecordingSummary> More, uint64_t Weight = 1);
+
+} // namespace hotweave
+
+#endif
