@@ -86,8 +86,12 @@ static void addGuideOptions(const FlagRequest &Request, StringRef Imports,
   }
   // Tells which file an imported static function came from.
   Options.push_back("-enable-import-metadata");
-  if (!Imports.empty())
-    Options.push_back(("-thinlto-workload-def=" + Imports).str());
+  if (Imports.empty())
+    return;
+  Options.push_back(("-thinlto-workload-def=" + Imports).str());
+  // ThinLTO hides a read-only variable, trusting every user to import a copy.
+  // With a list of imports they do not, and the link would fail.
+  Options.push_back("-propagate-attrs=false");
 }
 
 static Words pluginOptions(const FlagRequest &Request, StringRef Imports,
