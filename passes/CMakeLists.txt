@@ -1,3 +1,4 @@
 add_subdirectory(host)
 add_subdirectory(ir)
 add_subdirectory(machine)
+hotweave_use_headers(HotweavePassHeaders HotweaveHost HotweaveIRPasses HotweaveMachinePass)

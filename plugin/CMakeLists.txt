@@ -1,5 +1,6 @@
 add_library(HotweavePlugin MODULE Options.cpp Plugin.cpp)
 target_link_libraries(HotweavePlugin PRIVATE HotweaveMachinePass ${CMAKE_DL_LIBS})
+hotweave_use_headers(HotweavePassHeaders HotweavePlugin)
 target_compile_definitions(HotweavePlugin PRIVATE HOTWEAVE_VERSION="${PROJECT_VERSION}")
 set_target_properties(HotweavePlugin PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "$<1:${CMAKE_CURRENT_BINARY_DIR}>")

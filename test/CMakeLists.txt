@@ -22,8 +22,7 @@ function(hotweave_add_unit_test name)
   hotweave_add_executable(${name} ${arg_UNPARSED_ARGUMENTS}
     LIBRARIES ${arg_LIBRARIES} GTest::gtest_main ${HOTWEAVE_RAPIDCHECK})
   target_compile_options(${name} PRIVATE -O0)
-  set_target_properties(${name} PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM HotweaveTestHeaders)
-  add_dependencies(${name} HotweaveTestHeaders)
+  hotweave_use_headers(HotweaveTestHeaders ${name})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test/bin")
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS unit

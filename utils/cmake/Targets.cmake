@@ -35,6 +35,7 @@ target_link_libraries(HotweaveLLVM INTERFACE
   LLVMDemangle LLVMSupport Threads::Threads)
 target_link_options(HotweaveLLVM INTERFACE LINKER:--as-needed)
 
+add_custom_target(HotweavePrecompiledHeaders)
 # hotweave_precompile(<name> <header>...): a target for others to REUSE_FROM.
 function(hotweave_precompile name)
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
@@ -42,8 +43,21 @@ function(hotweave_precompile name)
   add_library(${name} OBJECT "${source}")
   target_link_libraries(${name} PRIVATE HotweaveOptions)
   target_precompile_headers(${name} PRIVATE "${PROJECT_SOURCE_DIR}/utils/cmake/CommonHeaders.h" ${ARGN})
+  add_dependencies(HotweavePrecompiledHeaders ${name})
 endfunction()
 hotweave_precompile(HotweaveHeaders)
+hotweave_precompile(HotweavePassHeaders
+  <llvm/Analysis/BranchProbabilityInfo.h> <llvm/CodeGen/AsmPrinter.h>
+  <llvm/CodeGen/TargetInstrInfo.h> <llvm/CodeGen/TargetLowering.h> <llvm/IR/IRBuilder.h>
+  <llvm/IR/Module.h> <llvm/Target/TargetMachine.h>)
+
+# hotweave_use_headers(<name> <target>...): replaces their precompiled headers.
+function(hotweave_use_headers name)
+  foreach(target IN LISTS ARGN)
+    set_target_properties(${target} PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM ${name})
+    add_dependencies(${target} ${name})
+  endforeach()
+endfunction()
 
 function(hotweave_add_library name)
   add_library(${name} STATIC ${ARGN})
