@@ -22,6 +22,7 @@ add_subdirectory(utils/samples)
 add_subdirectory(utils/profiles)
 add_subdirectory(utils/relink)
 add_subdirectory(utils/report)
+add_subdirectory(utils/show)
 add_subdirectory(utils/hotweave)
 add_subdirectory(utils/package)
 

@@ -12,7 +12,7 @@ hotweave_add_executable(hotweave
   Show.cpp
   Subcommand.cpp
   Verify.cpp
-  LIBRARIES HotweaveRecord HotweaveRelink HotweaveReport HotweaveSamples)
+  LIBRARIES HotweaveRecord HotweaveRelink HotweaveReport HotweaveSamples HotweaveShow)
 set_property(SOURCE Main.cpp PROPERTY COMPILE_DEFINITIONS HOTWEAVE_VERSION="${PROJECT_VERSION}")
 add_dependencies(hotweave Hotweave)
 

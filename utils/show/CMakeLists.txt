@@ -1,0 +1,4 @@
+hotweave_add_library(HotweaveShow
+  FunctionDetail.cpp
+  Summary.cpp)
+target_link_libraries(HotweaveShow PUBLIC HotweavePlanning HotweaveRecord HotweaveUserProfiles)
