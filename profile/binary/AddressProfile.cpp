@@ -74,7 +74,11 @@ void Translator::addBranch(uint64_t From, uint64_t To, uint64_t Count,
   bool Fits = Branch && Branch->Flow != DecodedInstruction::Plain &&
               Branch->Target.value_or(To) == To;
   addCount(Fits ? Fit.Matched : Fit.Mismatched, Count);
-  if (!Fits || Branch->Flow == DecodedInstruction::Return)
+  if (!Fits)
+    return;
+  bool IsCall = Branch->Flow == DecodedInstruction::Call;
+  addCount(IsCall ? Fit.Calls : Fit.OtherBranches, Count);
+  if (Branch->Flow == DecodedInstruction::Return)
     return;
   if (FunctionCode *Destination = functionAt(To))
     Destination->addBlockStart(To);
@@ -92,10 +96,17 @@ bool Translator::addFallThroughs(FunctionCode &Code, uint64_t First,
 }
 
 void Translator::addRun(uint64_t First, uint64_t Last, uint64_t Count) {
-  if (FunctionCode *Code = functionAt(First))
-    addCount(addFallThroughs(*Code, First, Last, Count) ? Fit.Matched
-                                                        : Fit.Mismatched,
-             Count);
+  FunctionCode *Code = functionAt(First);
+  if (!Code || File.codeAt(Last).empty())
+    return;
+  bool Fits = addFallThroughs(*Code, First, Last, Count);
+  addCount(Fits ? Fit.Matched : Fit.Mismatched, Count);
+  auto IsCall = [](const DecodedInstruction &Next) {
+    return Next.Flow == DecodedInstruction::Call;
+  };
+  bool IsWhole = Fits && std::none_of(Code->instructionAt(First),
+                                      Code->instructionAt(Last), IsCall);
+  addCount(IsWhole ? Fit.WholeRuns : Fit.BrokenRuns, Count);
 }
 
 void Translator::addReturn(uint64_t From, uint64_t To, uint64_t Count) {
@@ -122,31 +133,61 @@ void Translator::addSample(uint64_t Address, uint64_t Count) {
 
 void AddressProfile::addBranch(uint64_t From, uint64_t To, uint64_t Count,
                                uint64_t Mispredictions) {
-  if (Count == 0 || (!isCode(From) && !isCode(To)))
+  if (Count == 0 || (isOutside(From) && isOutside(To)))
     return;
-  Outcomes &Total =
-      Branches[{isCode(From) || From == OutsideJump ? From : Outside,
-                isCode(To) ? To : Outside}];
+  Outcomes &Total = Branches[{From, isOutside(To) ? Outside : To}];
   addCount(Total.Count, Count);
   addCount(Total.Mispredictions, Mispredictions);
 }
 
 void AddressProfile::addRun(uint64_t First, uint64_t Last, uint64_t Count) {
-  if (Count != 0 && isCode(First) && isCode(Last))
+  if (Count != 0 && !isOutside(First) && !isOutside(Last))
     addCount(Runs[{First, Last}], Count);
 }
 
 void AddressProfile::addReturn(uint64_t From, uint64_t To, uint64_t Count) {
-  if (Count != 0 && isCode(To))
-    addCount(Returns[{isCode(From) ? From : Outside, To}], Count);
+  if (Count != 0 && !isOutside(To))
+    addCount(Returns[{isOutside(From) ? Outside : From, To}], Count);
 }
 
 void AddressProfile::addSample(uint64_t Address, uint64_t Count) {
-  if (Count != 0 && isCode(Address))
+  if (Count != 0 && !isOutside(Address))
     addCount(Samples[Address], Count);
 }
 
-Expected<CodeFit> AddressProfile::translate(RawProfile &Sum) const {
+void AddressProfile::add(const AddressRecord &Record) {
+  switch (Record.What) {
+  case AddressRecord::Branch:
+    return addBranch(Record.From, Record.To, Record.Count,
+                     Record.Mispredictions);
+  case AddressRecord::Run:
+    return addRun(Record.From, Record.To, Record.Count);
+  case AddressRecord::Return:
+    return addReturn(Record.From, Record.To, Record.Count);
+  case AddressRecord::Sample:
+    return addSample(Record.From, Record.Count);
+  }
+}
+
+std::vector<AddressRecord> AddressProfile::records() const {
+  std::vector<AddressRecord> All;
+  for (const auto &[Ends, Total] : Branches)
+    All.push_back({AddressRecord::Branch, Ends.first, Ends.second, Total.Count,
+                   Total.Mispredictions});
+  for (const auto &[Ends, Count] : Runs)
+    All.push_back({AddressRecord::Run, Ends.first, Ends.second, Count});
+  for (const auto &[Ends, Count] : Returns)
+    All.push_back({AddressRecord::Return, Ends.first, Ends.second, Count});
+  for (const auto &[Address, Count] : Samples)
+    All.push_back({AddressRecord::Sample, Address, Address, Count});
+  sort(All, [](const AddressRecord &A, const AddressRecord &B) {
+    return std::tie(A.What, A.From, A.To) < std::tie(B.What, B.From, B.To);
+  });
+  return All;
+}
+
+Expected<CodeFit> AddressProfile::translate(const Binary &File,
+                                            RawProfile &Sum) const {
   Expected<std::unique_ptr<Disassembler>> Decoder = Disassembler::create(File);
   if (!Decoder)
     return Decoder.takeError();

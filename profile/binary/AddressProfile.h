@@ -1,5 +1,5 @@
-// Counts by link-time address, as perf and the tracer see them, and their
-// translation into the records that perf2bolt would write.
+// Counts by address, as perf and the tracer see them, and their translation
+// into the records that perf2bolt would write. Collecting them needs no binary.
 
 #ifndef HOTWEAVE_PROFILE_BINARY_ADDRESSPROFILE_H
 #define HOTWEAVE_PROFILE_BINARY_ADDRESSPROFILE_H
@@ -14,6 +14,20 @@ namespace hotweave {
 struct CodeFit {
   uint64_t Matched = 0;
   uint64_t Mismatched = 0;
+
+  // These show whether branch stacks were filtered by kind of branch.
+  uint64_t Calls = 0, OtherBranches = 0;
+  /// A run is broken if it could not have happened without a taken branch.
+  uint64_t WholeRuns = 0, BrokenRuns = 0;
+};
+
+struct AddressRecord {
+  enum Kind { Branch, Run, Return, Sample };
+
+  Kind What = Branch;
+  /// A sample has its one address in both.
+  uint64_t From = 0, To = 0;
+  uint64_t Count = 0, Mispredictions = 0;
 };
 
 class AddressProfile {
@@ -23,7 +37,7 @@ public:
   /// A branch in another file that is known not to be a return.
   static constexpr uint64_t OutsideJump = Outside - 1;
 
-  explicit AddressProfile(const Binary &File) : File(File) {}
+  static bool isOutside(uint64_t Address) { return Address >= OutsideJump; }
 
   /// A taken branch of any kind.
   void addBranch(uint64_t From, uint64_t To, uint64_t Count,
@@ -34,14 +48,17 @@ public:
   /// Outside.
   void addReturn(uint64_t From, uint64_t To, uint64_t Count);
   void addSample(uint64_t Address, uint64_t Count);
+  void add(const AddressRecord &Record);
 
+  /// Sorted by kind, then address.
+  std::vector<AddressRecord> records() const;
   void dropSamples() { Samples.clear(); }
   bool empty() const {
     return Branches.empty() && Runs.empty() && Samples.empty();
   }
 
-  /// Adds to \p Sum what fits the code.
-  llvm::Expected<CodeFit> translate(RawProfile &Sum) const;
+  /// Adds to \p Sum what fits the code, taking the addresses as link-time ones.
+  llvm::Expected<CodeFit> translate(const Binary &File, RawProfile &Sum) const;
 
 private:
   using AddressPair = std::pair<uint64_t, uint64_t>;
@@ -50,9 +67,6 @@ private:
     uint64_t Mispredictions = 0;
   };
 
-  bool isCode(uint64_t Address) const { return !File.codeAt(Address).empty(); }
-
-  const Binary &File;
   llvm::DenseMap<AddressPair, Outcomes> Branches;
   llvm::DenseMap<AddressPair, uint64_t> Runs, Returns;
   llvm::DenseMap<uint64_t, uint64_t> Samples;

@@ -1,9 +1,8 @@
 #include "profile/binary/Binary.h"
+#include "profile/binary/DebugFile.h"
 #include "profile/binary/Symbols.h"
 #include "profile/support/Failure.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Object/BuildID.h"
-#include "llvm/Object/ELFObjectFile.h"
 
 using namespace llvm;
 using namespace llvm::object;
@@ -11,55 +10,63 @@ using namespace llvm::object;
 namespace hotweave {
 
 struct Binary::Contents {
-  std::string Path;
-  std::string BuildId;
-  std::unique_ptr<MemoryBuffer> Bytes;
-  std::unique_ptr<ObjectFile> Object;
+  std::string Name;
+  ElfFile Program;
+  DebugFileSearch Debug;
   std::vector<Segment> Segments;
   FunctionTable Functions;
 
-  Error load();
+  Error load(StringRef Path, const BinaryOptions &Options);
+  Error readSegments();
+  const ElfFile &described() const {
+    return Debug.Found ? *Debug.Found : Program;
+  }
   ArrayRef<uint8_t> bytesAt(uint64_t Address, bool OnlyCode) const;
 };
 
-Error Binary::Contents::load() {
-  auto Opened = MemoryBuffer::getFile(Path, /*IsText=*/false,
-                                      /*RequiresNullTerminator=*/false);
-  if (!Opened)
-    return errorCodeToError(Opened.getError());
-  Bytes = std::move(*Opened);
-  if (!Bytes->getBuffer().starts_with(ELF::ElfMagic))
-    return failure("not an ELF program or library");
-  if (Error Cause = ObjectFile::createELFObjectFile(*Bytes).moveInto(Object))
-    return Cause;
-  const auto *Elf = dyn_cast<ELF64LEObjectFile>(Object.get());
-  if (!Elf)
-    return failure("only 64-bit little-endian ELF is supported");
-  uint16_t Type = Elf->getELFFile().getHeader().e_type;
-  if (Type != ELF::ET_EXEC && Type != ELF::ET_DYN)
-    return failure("not a linked program or library");
-
-  auto Headers = Elf->getELFFile().program_headers();
+Error Binary::Contents::readSegments() {
+  auto Headers = Program.Object->getELFFile().program_headers();
   if (!Headers)
     return Headers.takeError();
+  size_t FileSize = Program.Bytes->getBufferSize();
   for (const auto &Header : *Headers) {
     if (Header.p_type != ELF::PT_LOAD || Header.p_filesz == 0)
       continue;
-    if (Header.p_offset > Bytes->getBufferSize() ||
-        Header.p_filesz > Bytes->getBufferSize() - Header.p_offset)
+    if (Header.p_offset > FileSize ||
+        Header.p_filesz > FileSize - Header.p_offset)
       return failure("a segment reaches past the end of the file");
     Segments.push_back({Header.p_vaddr, Header.p_offset, Header.p_filesz,
                         (Header.p_flags & ELF::PF_X) != 0});
   }
-  BuildId = toHex(getBuildID(Elf), /*LowerCase=*/true);
-  return readFunctions(*Elf).moveInto(Functions);
+  return Error::success();
+}
+
+static bool isDebugFile(const ElfFile &File) {
+  return any_of(File.Object->sections(), [](ELFSectionRef Section) {
+    return Section.isText() && Section.getType() == ELF::SHT_NOBITS &&
+           expectedToOptional(Section.getName()) == ".text";
+  });
+}
+
+Error Binary::Contents::load(StringRef Path, const BinaryOptions &Options) {
+  if (Error Cause = ElfFile::open(Path, Options.Copy).moveInto(Program))
+    return Cause;
+  if (isDebugFile(Program))
+    return failure("this is a debug file, which holds no code; name the "
+                   "program, and give this one as --debug-file");
+  if (Error Cause = readSegments())
+    return Cause;
+  if (Error Cause = findDebugFile(Program, Options).moveInto(Debug))
+    return Cause;
+  return readFunctions(*Program.Object, *described().Object)
+      .moveInto(Functions);
 }
 
 ArrayRef<uint8_t> Binary::Contents::bytesAt(uint64_t Address,
                                             bool OnlyCode) const {
   for (const Segment &Part : Segments)
     if (Address - Part.Address < Part.Size && (Part.IsExecutable || !OnlyCode))
-      return arrayRefFromStringRef(Bytes->getBuffer())
+      return arrayRefFromStringRef(Program.Bytes->getBuffer())
           .slice(Part.FileOffset, Part.Size)
           .drop_front(Address - Part.Address);
   return {};
@@ -68,21 +75,39 @@ ArrayRef<uint8_t> Binary::Contents::bytesAt(uint64_t Address,
 Binary::Binary() : Data(std::make_unique<Contents>()) {}
 Binary::~Binary() = default;
 
-Expected<std::unique_ptr<Binary>> Binary::open(StringRef Path) {
+Expected<std::unique_ptr<Binary>> Binary::open(StringRef Path,
+                                               const BinaryOptions &Options) {
   std::unique_ptr<Binary> File(new Binary);
-  File->Data->Path = Path.str();
-  if (Error Cause = File->Data->load())
-    return createFileError(Path, std::move(Cause));
+  File->Data->Name = Options.Name.empty() ? Path.str() : Options.Name;
+  if (Error Cause = File->Data->load(Path, Options))
+    return createFileError(File->path(), std::move(Cause));
   return File;
 }
 
-StringRef Binary::path() const { return Data->Path; }
-StringRef Binary::buildId() const { return Data->BuildId; }
+StringRef Binary::path() const { return Data->Name; }
+StringRef Binary::buildId() const { return Data->Program.BuildId; }
 ArrayRef<Segment> Binary::segments() const { return Data->Segments; }
-bool Binary::isStripped() const { return object().symbols().empty(); }
+bool Binary::isStripped() const { return !Data->described().hasSymbols(); }
+bool Binary::hasBlockMap() const { return Data->described().hasBlockMap(); }
+
+StringRef Binary::debugPath() const {
+  return Data->Debug.Found ? StringRef(Data->Debug.Found->Path) : StringRef();
+}
+
+Error checkHasSymbols(const Binary &File) {
+  if (!File.isStripped())
+    return Error::success();
+  const std::string &Rejection = File.Data->Debug.Rejection;
+  return failure("'" + File.path() + "' is stripped" +
+                 (Rejection.empty() ? "" : ", and " + Rejection));
+}
 
 const ELFObjectFileBase &Binary::object() const {
-  return cast<ELFObjectFileBase>(*Data->Object);
+  return *Data->described().Object;
+}
+
+const ELFObjectFileBase &Binary::codeObject() const {
+  return *Data->Program.Object;
 }
 
 bool Binary::isPositionIndependent() const {

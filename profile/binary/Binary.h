@@ -38,21 +38,38 @@ struct Segment {
   bool IsExecutable = false;
 };
 
+struct BinaryOptions {
+  /// The file that holds its symbols, if not one in the usual places.
+  std::string DebugPath;
+  /// Read it instead of mapping it, so that it may be rewritten meanwhile.
+  bool Copy = false;
+  /// For a running process's executable: its path as that process knows it, and
+  /// the folder that is that process's root.
+  std::string Name, Root;
+};
+
 class Binary {
 public:
   /// Errors name the file.
-  static llvm::Expected<std::unique_ptr<Binary>> open(llvm::StringRef Path);
+  static llvm::Expected<std::unique_ptr<Binary>>
+  open(llvm::StringRef Path, const BinaryOptions &Options = {});
   ~Binary();
 
   llvm::StringRef path() const;
+  /// Empty unless its symbols come from a separate file.
+  llvm::StringRef debugPath() const;
   /// Lower-case hexadecimal; empty if there is none.
   llvm::StringRef buildId() const;
+  /// The file with the symbols and the block map: the debug file, if any.
   const llvm::object::ELFObjectFileBase &object() const;
+  /// The file with the code.
+  const llvm::object::ELFObjectFileBase &codeObject() const;
 
   llvm::ArrayRef<Segment> segments() const;
   bool isPositionIndependent() const;
   /// Without a symbol table, only exported functions are known.
   bool isStripped() const;
+  bool hasBlockMap() const;
 
   /// Sorted by address, then name. Aliases are adjacent and equal in size. A
   /// symbol without a size reaches to the next one.
@@ -69,9 +86,13 @@ public:
 
 private:
   Binary();
+  friend llvm::Error checkHasSymbols(const Binary &File);
   struct Contents;
   std::unique_ptr<Contents> Data;
 };
+
+/// Fails for a stripped binary, naming any debug file that did not suit.
+llvm::Error checkHasSymbols(const Binary &File);
 
 } // namespace hotweave
 

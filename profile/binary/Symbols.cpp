@@ -148,11 +148,12 @@ static std::vector<Candidate> settleExtents(std::vector<Candidate> Code) {
   return Kept;
 }
 
-Expected<FunctionTable> readFunctions(const ELFObjectFileBase &Object) {
+Expected<FunctionTable> readFunctions(const ELFObjectFileBase &Program,
+                                      const ELFObjectFileBase &Described) {
   std::vector<Candidate> Found;
-  if (Error Cause = readSymbols(Object, Found))
+  if (Error Cause = readSymbols(Described, Found))
     return Cause;
-  if (Error Cause = readPltStubs(Object, Found))
+  if (Error Cause = readPltStubs(Program, Found))
     return Cause;
   stable_sort(Found, [](const Candidate &A, const Candidate &B) {
     return std::pair(A.Symbol.Address, !A.IsTypedFunction) <

@@ -16,8 +16,10 @@ struct FunctionTable {
   llvm::StringMap<size_t> ByProfileName;
 };
 
+/// \p Described is \p Program itself, or its debug file.
 llvm::Expected<FunctionTable>
-readFunctions(const llvm::object::ELFObjectFileBase &Object);
+readFunctions(const llvm::object::ELFObjectFileBase &Program,
+              const llvm::object::ELFObjectFileBase &Described);
 
 } // namespace hotweave
 

@@ -9,4 +9,5 @@ hotweave_add_library(HotweaveFormats
 target_link_libraries(HotweaveFormats PUBLIC HotweaveProfile)
 
 add_subdirectory(perf)
+add_subdirectory(unbound)
 add_subdirectory(yaml)

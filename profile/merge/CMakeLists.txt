@@ -7,5 +7,5 @@ hotweave_add_library(HotweaveMerge
   Loader.cpp
   Overlap.cpp
   Traits.cpp)
-target_link_libraries(HotweaveMerge PUBLIC HotweaveBinding HotweavePerf HotweaveYaml
+target_link_libraries(HotweaveMerge PUBLIC HotweaveBinding HotweavePerf HotweaveUnbound HotweaveYaml
   PRIVATE ZLIB::ZLIB ${HOTWEAVE_LIBZSTD})

@@ -1,9 +1,10 @@
-// The binary and perf formats bring their own tests; the other two are here.
+// fdata and YAML are recognised here. The other readers know their own format.
 
 #include "profile/merge/Detect.h"
 #include "profile/formats/Fdata.h"
 #include "profile/formats/hwp/Hwp.h"
 #include "profile/formats/perf/Perf.h"
+#include "profile/formats/unbound/Unbound.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -46,6 +47,8 @@ static bool holdsFdataRecord(StringRef Start) {
 Format detectFormat(StringRef Start) {
   if (looksLikeHwp(Start))
     return Format::Hwp;
+  if (looksLikeUnbound(Start))
+    return Format::Unbound;
   if (looksLikeYaml(Start))
     return Format::Yaml;
   if (looksLikeFdata(Start))
@@ -88,6 +91,8 @@ StringRef formatName(Format Kind) {
     return "YAML";
   case Format::Hwp:
     return ".hwp";
+  case Format::Unbound:
+    return "an unbound recording";
   case Format::PreAggregated:
     return "pre-aggregated text";
   case Format::PerfScript:

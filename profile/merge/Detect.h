@@ -12,15 +12,16 @@ enum class Format {
   Fdata,
   Yaml,
   Hwp,
+  Unbound,
   PreAggregated,
   PerfScript,
   PerfData,
   /// Written only, and so not among AllFormats.
   LlvmSample
 };
-constexpr Format AllFormats[] = {Format::Fdata,      Format::Yaml,
-                                 Format::Hwp,        Format::PreAggregated,
-                                 Format::PerfScript, Format::PerfData};
+constexpr Format AllFormats[] = {
+    Format::Fdata,         Format::Yaml,       Format::Hwp,     Format::Unbound,
+    Format::PreAggregated, Format::PerfScript, Format::PerfData};
 
 /// How many bytes detectFormat wants, if the input has them.
 constexpr size_t DetectionSize = size_t(1) << 16;

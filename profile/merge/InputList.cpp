@@ -3,12 +3,35 @@
 #include "profile/merge/InputList.h"
 #include "profile/support/Failure.h"
 #include "profile/support/OutputFile.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include <cmath>
 
 using namespace llvm;
 namespace fs = llvm::sys::fs;
 
 namespace hotweave {
+
+Expected<MergeInput> parseWeightedInput(StringRef Text) {
+  auto [Number, Path] = Text.split(',');
+  uint64_t Weight = 0;
+  if (Number.getAsInteger(10, Weight) || Weight == 0 || Path.empty())
+    return failure("--weighted-input takes WEIGHT,FILE with a positive "
+                   "whole weight, not '" +
+                   Text + "'");
+  return MergeInput{Path.str(), Weight};
+}
+
+Expected<SharedInput> parseSharedInput(StringRef Text) {
+  auto [Number, Path] = Text.split(',');
+  double Share = 0;
+  if (!to_float(Number, Share) || !std::isfinite(Share) || Share <= 0 ||
+      Path.empty())
+    return failure("--weighted-share takes SHARE,FILE with a positive share, "
+                   "such as 7 or 0.7, not '" +
+                   Text + "'");
+  return SharedInput{Path.str(), Share};
+}
 
 static Error addFolder(const MergeInput &Folder,
                        std::vector<fs::UniqueID> Ancestors, InputList &List) {

@@ -16,6 +16,16 @@ struct MergeInput {
   uint64_t Weight = 1;
 };
 
+/// A file or folder that is to make up a given part of a merge.
+struct SharedInput {
+  std::string Path;
+  double Share = 1;
+};
+
+/// These parse the values of --weighted-input and --weighted-share.
+llvm::Expected<MergeInput> parseWeightedInput(llvm::StringRef Text);
+llvm::Expected<SharedInput> parseSharedInput(llvm::StringRef Text);
+
 struct InputList {
   std::vector<MergeInput> Files;
   /// A message for each entry of a folder that is not taken.

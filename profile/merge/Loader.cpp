@@ -6,13 +6,16 @@
 #include "profile/formats/Fdata.h"
 #include "profile/formats/LineReader.h"
 #include "profile/formats/hwp/Hwp.h"
+#include "profile/formats/perf/AddressInput.h"
 #include "profile/formats/perf/Perf.h"
+#include "profile/formats/unbound/Unbound.h"
 #include "profile/formats/yaml/YamlToRaw.h"
 #include "profile/merge/Decompress.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ThreadPool.h"
 #include <atomic>
 #include <mutex>
+#include <set>
 
 using namespace llvm;
 
@@ -100,7 +103,7 @@ private:
       return Failed;
     if (GaveRecords)
       note(Trait::Format, formatName(Kind));
-    else if (Report.Damage.total() == 0)
+    else if (Report.Damage.total() == 0 && Report.Warnings.empty())
       Report.Damage.warn(1, "the file holds no records");
     return Error::success();
   }
@@ -116,6 +119,8 @@ private:
       });
     case Format::Hwp:
       return addHwp(In);
+    case Format::Unbound:
+      return addUnbound(Lines, Report);
     case Format::PreAggregated:
     case Format::PerfScript:
     case Format::PerfData:
@@ -131,8 +136,11 @@ private:
   }
 
   template <class Range> void noteEvents(const Range &Events) {
-    if (!Events.empty())
-      note(Trait::Events, "the event " + join(Events, " and "));
+    std::set<std::string> Names;
+    for (StringRef Event : Events)
+      Names.insert(withoutCoreKind(Event));
+    if (!Names.empty())
+      note(Trait::Events, "the event " + join(Names, " and "));
     note(Trait::EventNaming,
          Events.empty() ? "samples of an unnamed event" : "a named event");
   }
@@ -168,21 +176,63 @@ private:
     return Error::success();
   }
 
-  Error addAddresses(Format Kind, LineReader &Lines) {
-    const Binary *File = Settings.File;
-    if (!File && !Settings.CheckOnly)
-      return failure(input().Path + ": " + formatName(Kind) +
-                     " names places by address, so it needs --binary");
-    RawProfile Part;
-    Expected<uint64_t> Records =
-        Kind == Format::PreAggregated ? readPreAggregated(Lines, File, Part)
-        : Kind == Format::PerfScript
-            ? readPerfScript(Lines, File, Part)
-            : readPerfData(input().Path, Lines.damage(), File, Part);
-    if (!Records || *Records == 0)
-      return Records.takeError();
+  Error checkHasBinary(Format Kind) const {
+    if (Settings.File || Settings.CheckOnly)
+      return Error::success();
+    return failure(input().Path + ": " + formatName(Kind) +
+                   " names places by address, so it needs --binary");
+  }
+
+  void addTranslated(const RawProfile &Part) {
     Raw.add(Part, input().Weight);
     noteRecords(Part.hasBranches(), Part.hasSamples(), Part.Events);
+  }
+
+  Expected<uint64_t> readAddresses(Format Kind, LineReader &Lines,
+                                   RawProfile &Part) const {
+    if (Kind == Format::PreAggregated)
+      return readPreAggregated(Lines, Settings.File, Part);
+    if (Kind == Format::PerfScript)
+      return readPerfScript(Lines, Settings.File, Part);
+    return readPerfData(input().Path, Lines.damage(), Settings.File, Part);
+  }
+
+  Error addAddresses(Format Kind, LineReader &Lines) {
+    if (Error Failed = checkHasBinary(Kind))
+      return Failed;
+    RawProfile Part;
+    Expected<uint64_t> Records = readAddresses(Kind, Lines, Part);
+    if (!Records || *Records == 0)
+      return Records.takeError();
+    addTranslated(Part);
+    return Error::success();
+  }
+
+  Error addUnbound(LineReader &Lines, InputReport &Report) {
+    if (Error Failed = checkHasBinary(Format::Unbound))
+      return Failed;
+    Expected<UnboundProfile> Recorded = readUnbound(Lines);
+    if (!Recorded)
+      return Recorded.takeError();
+    if (!Settings.File) {
+      GaveRecords = true;
+      return Error::success();
+    }
+    // Among a fleet's recordings, some are of machines that ran other builds.
+    const Binary &File = *Settings.File;
+    if (std::optional<std::string> Cause = whyNotRecorded(*Recorded, File)) {
+      Report.Warnings.push_back(Report.Damage.describe(0, *Cause));
+      return Error::success();
+    }
+    if (Error Failed = checkHasSymbols(File))
+      return failure(toString(std::move(Failed)) +
+                     "; --debug-file names the file with its symbols");
+    RawProfile Part;
+    Expected<CodeFit> Fit = symbolize(*Recorded, File, Part);
+    if (Error Failed =
+            Fit ? checkFit(*Fit, File, Report.Damage) : Fit.takeError())
+      return Failed;
+    addTranslated(Part);
     return Error::success();
   }
 

@@ -11,10 +11,10 @@ void TraitTable::note(Trait Which, const Twine &Value, size_t Input) {
   Earliest = std::min(Earliest, Input);
 }
 
-void TraitTable::add(const TraitTable &Other) {
+void TraitTable::add(const TraitTable &Other, size_t FirstInput) {
   for (const auto &[Which, Values] : Other.Seen)
     for (const auto &[Value, Input] : Values)
-      note(Which, Value, Input);
+      note(Which, Value, FirstInput + Input);
 }
 
 std::optional<size_t> TraitTable::find(Trait Which, StringRef Value) const {

@@ -30,7 +30,8 @@ class TraitTable {
 public:
   /// \p Value reads as a noun, such as `build ID 1f`. \p Input is a position.
   void note(Trait Which, const llvm::Twine &Value, size_t Input);
-  void add(const TraitTable &Other);
+  /// \p Other's positions count from \p FirstInput.
+  void add(const TraitTable &Other, size_t FirstInput = 0);
 
   bool isKnown(Trait Which) const { return Seen.count(Which) != 0; }
   /// The earliest input with \p Value.

@@ -1,5 +1,9 @@
 hotweave_add_library(HotweaveRecord
   ExactRecorder.cpp
+  FileCatalog.cpp
+  LoadedElf.cpp
+  Modes.cpp
+  PerfEvents.cpp
   PerfRecorder.cpp
   ProcessTree.cpp
   Quality.cpp

@@ -39,13 +39,17 @@ struct InstrumentedCopy {
 } // namespace
 
 static bool hasCodeRelocations(const Binary &File) {
-  return any_of(File.object().sections(), [](object::SectionRef Section) {
+  return any_of(File.codeObject().sections(), [](object::SectionRef Section) {
     return expectedToOptional(Section.getName()) == ".rela.text";
   });
 }
 
 static Error instrument(const Binary &File, const std::string &Folder,
                         InstrumentedCopy &Result) {
+  if (File.codeObject().symbols().empty())
+    return failure("'" + File.path() +
+                   "' is stripped, and llvm-bolt reads no separate debug file; "
+                   "use --mode trace");
   if (!hasCodeRelocations(File))
     return failure("'" + File.path() +
                    "' was linked without --emit-relocs, which exact counts "

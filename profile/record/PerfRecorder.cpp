@@ -1,126 +1,307 @@
-// Records samples or hardware branch stacks through `perf record`. perf
-// attaches to the held command, which keeps its environment, signals and exit
-// status.
+// Records samples or hardware branch stacks through perf. It attaches to the
+// held command, which keeps its environment, signals and exit status.
+//
+//   perf record -o - | perf script -i - | a thread that sums by address
+//
+// Nothing is stored on the way, so a recording of any length needs no disk.
 
-#include "profile/formats/perf/Perf.h"
+#include "profile/formats/perf/AddressInput.h"
+#include "profile/formats/perf/PerfScript.h"
+#include "profile/record/FileCatalog.h"
 #include "profile/record/ProcessTree.h"
-#include "profile/record/Recording.h"
-#include "profile/support/ScratchFolder.h"
 #include "profile/support/Subprocess.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
-#include <linux/perf_event.h>
+#include <fcntl.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
+#include <thread>
 #include <unistd.h>
 
 using namespace llvm;
 
 namespace hotweave {
+namespace {
 
-Error checkBranchStacks() {
-  perf_event_attr Event = {};
-  Event.size = sizeof Event;
-  Event.type = PERF_TYPE_HARDWARE;
-  Event.config = PERF_COUNT_HW_CPU_CYCLES;
-  Event.sample_period = 1000000;
-  Event.sample_type = PERF_SAMPLE_BRANCH_STACK;
-  Event.branch_sample_type = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER;
-  Event.disabled = Event.exclude_kernel = Event.exclude_hv = 1;
-  long Descriptor = syscall(SYS_perf_event_open, &Event, 0, -1, -1, 0);
-  if (Descriptor < 0)
-    return failure(errno == EACCES || errno == EPERM
-                       ? "perf events are not permitted here"
-                       : "this machine has no hardware branch records");
-  close(Descriptor);
-  return Subprocess::run({"perf", "--version"}).takeError();
+struct PerfSettings {
+  unsigned Frequency = 0;
+  bool WithBranches = false;
+  /// Have the kernel give each file's build ID as it is mapped, which is right
+  /// even if the file is replaced later. Needs Linux 5.12.
+  bool WithBuildIds = true;
+  std::vector<pid_t> Processes;
+};
+
+/// One attempt at recording.
+class PerfRun {
+public:
+  PerfRun() = default;
+  PerfRun(const PerfRun &) = delete;
+  ~PerfRun();
+
+  /// perf cannot tell what a process loaded before it attached, if the file has
+  /// since been replaced or its code moved. The process's memory can.
+  void noteLoadedCode(pid_t Process);
+  /// Returns once perf's events are open.
+  Error start(const PerfSettings &Settings);
+  Expected<Recording> finish(BinaryList Files);
+
+private:
+  size_t identify(const MmapEvent &Event);
+  void readScript();
+  Error waitForPerf();
+
+  std::unique_ptr<Subprocess> Perf, Script;
+  /// The socket on which perf takes commands.
+  int Control = -1;
+  std::thread Reader;
+
+  // While Reader runs, only it touches the rest.
+  FileCatalog Catalog{{}};
+  Mappings Processes{[this](const MmapEvent &Event) {
+    RecordedFile &File = Catalog.Recorded.Files[identify(Event)];
+    File.ByFileOffset = true;
+    return &File;
+  }};
+  /// What noteLoadedCode found, by process.
+  std::map<uint64_t, std::vector<LoadedCode>> Preloaded;
+  /// By device, inode and path: the files whose events had no build ID.
+  StringMap<size_t> Opened;
+  DamageLog Damage{"perf's recording"};
+  std::optional<std::string> ReadFailure;
+};
+
+} // namespace
+
+PerfRun::~PerfRun() {
+  // Ending perf closes the pipes, which ends the other two.
+  Perf.reset();
+  if (Reader.joinable())
+    Reader.join();
+  if (Control >= 0)
+    close(Control);
 }
 
-static std::string processList(const Workload &Work) {
-  ProcessTree Tree(Work.id());
-  Tree.scan();
-  return join(
-      map_range(Tree.processes(), [](pid_t Id) { return std::to_string(Id); }),
-      ",");
+void PerfRun::noteLoadedCode(pid_t Process) {
+  std::string Maps = readProcFile(Process, "maps");
+  Preloaded[Process] = Catalog.findCode(Process, parseMaps(Maps));
+  for (const LoadedCode &Code : Preloaded[Process]) {
+    RecordedFile &File = Catalog.Recorded.Files[Code.File];
+    File.ByFileOffset = true;
+    Processes.spaceOf(Process).map(Code.Start, Code.Start + Code.Size,
+                                   {&File, Code.FileOffset});
+  }
 }
 
-static Error runPerf(Workload &Work, std::vector<std::string> Words) {
-  if (Error Cause = Work.spawn())
-    return Cause;
-  int Control[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Control) != 0)
+static int openMappedFile(const MmapEvent &Event) {
+  std::string Path = Event.Path.str();
+  std::string Root = "/proc/" + std::to_string(Event.Process) + "/root";
+  int Descriptor = open((Root + Path).c_str(), O_RDONLY | O_CLOEXEC);
+  // The process may have ended.
+  return Descriptor >= 0 ? Descriptor
+                         : open(Path.c_str(), O_RDONLY | O_CLOEXEC);
+}
+
+size_t PerfRun::identify(const MmapEvent &Event) {
+  // The first event for code that was loaded already is perf's guess at it. A
+  // later one, after an exec or a dlopen, is the kernel's.
+  if (auto Known = Preloaded.find(Event.Process); Known != Preloaded.end()) {
+    auto Code = find_if(Known->second, [&](const LoadedCode &Next) {
+      return Event.Start < Next.Start + Next.Size &&
+             Next.Start < Event.Start + Event.Size;
+    });
+    if (Code != Known->second.end()) {
+      size_t File = Code->File;
+      if (Event.Start + Event.Size >= Code->Start + Code->Size)
+        Known->second.erase(Code);
+      return File;
+    }
+  }
+  if (isAnonymousMemory(Event.Path) && Event.BuildId.empty())
+    return Catalog.placeOf("", 0, "[generated code]");
+  if (!Event.BuildId.empty() || !Event.Path.starts_with("/"))
+    return Catalog.placeOf(Event.BuildId, 0, Event.Path);
+
+  auto [Entry, IsNew] = Opened.try_emplace((Event.Inode + Event.Path).str());
+  if (IsNew) {
+    int Descriptor = openMappedFile(Event);
+    std::optional<LoadedElf> Image;
+    if (Descriptor >= 0)
+      Image = LoadedElf::inFile(Descriptor);
+    Entry->second = Image ? Catalog.placeOf(*Image, Event.Path)
+                          : Catalog.placeOf("", 0, Event.Path);
+    if (Descriptor >= 0)
+      close(Descriptor);
+  }
+  return Entry->second;
+}
+
+void PerfRun::readScript() {
+  LineReader Lines(*Script, Damage);
+  Error Outcome =
+      readScriptAddresses(Lines, Processes, Catalog.Recorded).takeError();
+  if (!Outcome)
+    Outcome = Script->wait();
+  if (Outcome)
+    ReadFailure = toString(std::move(Outcome));
+  // Or perf could wait for ever at a full pipe.
+  Script.reset();
+}
+
+static Words recordCommand(const PerfSettings &Settings) {
+  auto Spell = [](pid_t Process) { return std::to_string(Process); };
+  // perf itself turns to a timer where there is no cycle counter.
+  Words Command = {"perf",
+                   "record",
+                   "--event=cycles:u",
+                   "--freq=" + std::to_string(Settings.Frequency),
+                   "--no-buildid-cache",
+                   "--no-bpf-event",
+                   "--output=-",
+                   "--control=fd:0,0",
+                   "--pid=" + join(map_range(Settings.Processes, Spell), ",")};
+  if (Settings.WithBranches)
+    Command.push_back("--branch-filter=any,u");
+  if (Settings.WithBuildIds)
+    Command.push_back("--buildid-mmap");
+  return Command;
+}
+
+/// Where both fail, the one that failed first is the cause.
+Error PerfRun::waitForPerf() {
+  Error Recorded = Perf->wait();
+  Reader.join();
+  if (!ReadFailure)
+    return Recorded;
+  if (Recorded && !Perf->messages().empty())
+    return Recorded;
+  consumeError(std::move(Recorded));
+  return failure(*ReadFailure);
+}
+
+Error PerfRun::start(const PerfSettings &Settings) {
+  int Ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0)
     return systemFailure("cannot start perf");
-  scope_exit Close([&] { close(Control[0]); });
-  append_values(Words, "--control=fd:0,0", "--pid=" + processList(Work));
-  Expected<std::unique_ptr<Subprocess>> Perf =
-      Subprocess::start(Words, Control[1]);
-  close(Control[1]);
-  if (!Perf)
-    return Perf.takeError();
+  Control = Ends[0];
+  Error Outcome =
+      Subprocess::start(recordCommand(Settings), Ends[1]).moveInto(Perf);
+  close(Ends[1]);
+  if (Outcome)
+    return Outcome;
 
-  // perf answers once its events are open.
+  Words Printer = perfScriptCommand(Settings.WithBranches);
+  Printer.push_back("--input=-");
+  int Pipe = Perf->releaseOutput();
+  Outcome = Subprocess::start(Printer, Pipe).moveInto(Script);
+  close(Pipe);
+  if (Outcome)
+    return Outcome;
+  Reader = std::thread([this] { readScript(); });
+
   constexpr StringLiteral Request = "enable\n";
   char Answer[8];
-  if (send(Control[0], Request.data(), Request.size(), MSG_NOSIGNAL) < 0 ||
-      recv(Control[0], Answer, sizeof Answer, 0) <= 0) {
-    Error Cause = (*Perf)->wait();
-    return Cause ? std::move(Cause) : failure("perf ended before recording");
-  }
-  if (Error Cause = Work.release())
-    return Cause;
-  Work.awaitEnd();
-  (*Perf)->interrupt();
-  return (*Perf)->wait();
+  if (send(Control, Request.data(), Request.size(), MSG_NOSIGNAL) > 0 &&
+      recv(Control, Answer, sizeof Answer, 0) > 0)
+    return Error::success();
+  Outcome = waitForPerf();
+  return Outcome ? std::move(Outcome) : failure("perf ended before recording");
 }
 
-static Expected<RecordedBinary> readBinary(StringRef Path, const Binary &File,
-                                           std::vector<std::string> &Warnings) {
+/// Judging needs no symbols: a place is a place, whatever its name.
+static void judge(RecordedFile &File) {
+  RawProfile Places;
+  for (const AddressRecord &Next : File.Counts.records())
+    if (Next.What == AddressRecord::Branch ||
+        Next.What == AddressRecord::Sample)
+      Places.add(BranchRecord{
+          {false, "", Next.From}, {false, "", Next.To}, 0, Next.Count});
+  Quality Judged = judgeObservations(Places);
+  Judged.Bursts = static_cast<double>(File.Samples);
+  keepQuality(File, Judged);
+}
+
+static Expected<RecordedBinary> extract(const UnboundProfile &Recorded,
+                                        const Binary &File, DamageLog &Damage) {
+  if (std::optional<std::string> Cause = whyNotRecorded(Recorded, File))
+    return failure("perf took no sample in '" + File.path() + "': " + *Cause);
   RecordedBinary Result;
-  DamageLog Damage("perf's recording");
-  Expected<uint64_t> Records = readPerfData(Path, Damage, &File, Result.Counts);
-  append_range(Warnings, Damage.messages());
-  if (!Records)
-    return Records.takeError();
-  if (Result.Counts.empty())
-    return failure("perf took no sample in '" + File.path() +
-                   "'; run it for longer or raise --frequency");
-  Result.Judged = judgeObservations(Result.Counts);
+  Expected<CodeFit> Fit = symbolize(Recorded, File, Result.Counts);
+  if (Error Cause = Fit ? checkFit(*Fit, File, Damage) : Fit.takeError())
+    return Cause;
+  Result.Judged = judgeProfile(Result.Counts);
+  Result.Share = timeShare(Recorded, File);
   return Result;
+}
+
+Expected<Recording> PerfRun::finish(BinaryList Files) {
+  Perf->interrupt();
+  if (Error Cause = waitForPerf())
+    return Cause;
+  Recording Result;
+  Result.Unbound = std::move(Catalog.Recorded);
+  for_each(Result.Unbound.Files, judge);
+  for (const Binary *File : Files)
+    Result.Binaries.push_back(extract(Result.Unbound, *File, Damage));
+  append_range(Result.Warnings, Damage.messages());
+  return Result;
+}
+
+static std::vector<pid_t> liveProcesses(ProcessTree &Tree) {
+  Tree.scan();
+  return {Tree.processes().begin(), Tree.processes().end()};
+}
+
+/// perf gives up if one of its processes ends while it starts, as a server's
+/// children do. So it is tried again with those that are left. It follows new
+/// children by itself.
+static Expected<std::unique_ptr<PerfRun>> attach(const Workload &Work,
+                                                 PerfSettings Settings) {
+  ProcessTree Tree(Work.processes());
+  Settings.Processes = liveProcesses(Tree);
+  for (;;) {
+    if (Settings.Processes.empty())
+      return failure("the process has ended");
+    auto Run = std::make_unique<PerfRun>();
+    if (Work.isAttached())
+      for (pid_t Process : Settings.Processes)
+        Run->noteLoadedCode(Process);
+    Error Cause = Run->start(Settings);
+    if (!Cause)
+      return Run;
+
+    size_t Tried = Settings.Processes.size();
+    Tree.scan();
+    erase_if(Settings.Processes,
+             [&](pid_t Process) { return !Tree.processes().count(Process); });
+    if (Settings.Processes.size() == Tried) {
+      if (!Settings.WithBuildIds)
+        return Cause;
+      Settings.WithBuildIds = false;
+    }
+    consumeError(std::move(Cause));
+  }
 }
 
 static Expected<Recording> record(Workload &Work, BinaryList Files,
-                                  unsigned Frequency, bool WithBranches) {
-  ScratchFolder Scratch;
-  if (Error Cause = Scratch.create("hotweave", sys::fs::owner_all))
+                                  const PerfSettings &Settings) {
+  if (Error Cause = Work.spawn())
     return Cause;
-  std::string Path = Scratch.path() + "/perf.data";
-  // perf itself turns to a timer where there is no cycle counter.
-  std::vector<std::string> Words = {"perf",
-                                    "record",
-                                    "--event=cycles:u",
-                                    "--freq=" + std::to_string(Frequency),
-                                    "--no-buildid-cache",
-                                    "--no-bpf-event",
-                                    "--output=" + Path};
-  if (WithBranches)
-    Words.push_back("--branch-filter=any,u");
-  if (Error Cause = runPerf(Work, std::move(Words)))
+  Expected<std::unique_ptr<PerfRun>> Run = attach(Work, Settings);
+  if (!Run)
+    return Run.takeError();
+  if (Error Cause = Work.release())
     return Cause;
-
-  Recording Result;
-  for (const Binary *File : Files)
-    Result.Binaries.push_back(readBinary(Path, *File, Result.Warnings));
-  return Result;
+  Work.awaitEnd();
+  return (*Run)->finish(Files);
 }
 
 Expected<Recording> recordBranchStacks(Workload &Work, BinaryList Files,
                                        unsigned Frequency) {
-  return record(Work, Files, Frequency, /*WithBranches=*/true);
+  return record(Work, Files, {Frequency, /*WithBranches=*/true});
 }
 
 Expected<Recording> recordSamples(Workload &Work, BinaryList Files,
                                   unsigned Frequency) {
-  return record(Work, Files, Frequency, /*WithBranches=*/false);
+  return record(Work, Files, {Frequency, /*WithBranches=*/false});
 }
 
 } // namespace hotweave

@@ -1,8 +1,9 @@
-// Follows a process and its descendants through /proc, without touching them.
+// Follows processes and their descendants through /proc, without touching them.
 
 #ifndef HOTWEAVE_PROFILE_RECORD_PROCESSTREE_H
 #define HOTWEAVE_PROFILE_RECORD_PROCESSTREE_H
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/Twine.h"
 #include <set>
 #include <sys/types.h>
@@ -16,7 +17,8 @@ struct ThreadId {
 
 class ProcessTree {
 public:
-  explicit ProcessTree(pid_t Root) : Processes{Root} {}
+  explicit ProcessTree(llvm::ArrayRef<pid_t> Roots)
+      : Processes(Roots.begin(), Roots.end()) {}
 
   /// Finds new children, forgets the dead, and returns the threads that run or
   /// are ready to. An orphan stays in the tree.

@@ -3,20 +3,32 @@
 #ifndef HOTWEAVE_PROFILE_RECORD_RECORDING_H
 #define HOTWEAVE_PROFILE_RECORD_RECORDING_H
 
-#include "profile/binary/Binary.h"
+#include "profile/binary/RecordedFiles.h"
 #include "profile/record/Quality.h"
 #include "profile/record/Workload.h"
+#include "profile/support/Counts.h"
 
 namespace hotweave {
 
 struct RecordedBinary {
   RawProfile Counts;
   Quality Judged;
+  /// Its part of the recording's processor time; 0 after exact counts.
+  double Share = 0;
 };
+
+/// Makes an unbound file remember its quality.
+inline void keepQuality(RecordedFile &File, const Quality &Judged) {
+  File.Summary = {toCount(Judged.Bursts),
+                  toCount(Judged.Coverage * RecordingSummary::Whole),
+                  toCount(Judged.Agreement * RecordingSummary::Whole)};
+}
 
 struct Recording {
   /// One for each binary asked for. It is an error if that one never ran.
   std::vector<llvm::Expected<RecordedBinary>> Binaries;
+  /// The time in every file, and if no binary was asked for, its counts too.
+  UnboundProfile Unbound;
   std::vector<std::string> Notes, Warnings;
 };
 
@@ -28,8 +40,13 @@ struct TraceSettings {
   Seconds MaxPause{0.05};
   /// All pauses together.
   Seconds Budget{10};
+  /// Refuse to trace where that could interrupt a system call.
+  bool NeverInterrupt = false;
+
+  static TraceSettings forServer() { return {0.05, false, Seconds(0.002)}; }
 };
 
+/// An empty list stands for every executable and library.
 using BinaryList = llvm::ArrayRef<const Binary *>;
 
 llvm::Expected<Recording> recordTrace(Workload &Work, BinaryList Files,
@@ -42,6 +59,7 @@ llvm::Expected<Recording> recordExact(Workload &Work, BinaryList Files);
 
 /// These fail, giving the reason, where the mode cannot work.
 llvm::Error checkBranchStacks();
+llvm::Error checkSampling();
 llvm::Error checkInstrumenting();
 llvm::Error checkTracing(const Workload &Work);
 

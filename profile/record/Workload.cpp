@@ -35,7 +35,9 @@ static sigset_t awaitedSignals() {
 static std::optional<int> exitStatusOf(const siginfo_t &Child) {
   if (Child.si_pid == 0)
     return std::nullopt;
-  return Child.si_status + (Child.si_code == CLD_EXITED ? 0 : SignalStatusBase);
+  if (Child.si_code == CLD_EXITED)
+    return Child.si_status;
+  return SignalStatusBase + Child.si_status;
 }
 
 static siginfo_t pollEnd(pid_t Child) {
@@ -60,7 +62,8 @@ int Workload::runShielded(function_ref<int()> Record) {
     // Under this name `killall hotweave` reaches the parent alone.
     prctl(PR_SET_NAME, "recorder");
     prctl(PR_SET_PDEATHSIG, orphanSignal());
-    // A command must stay in the job; without one, the recorder can leave it.
+    // Ctrl-Z stops the whole process group. A command must stay in the group,
+    // to keep its terminal; without one, the recorder can leave.
     if (isAttached())
       setpgid(0, 0);
     for (int Signal : {SIGTSTP, SIGTTIN, SIGTTOU, SIGPIPE})
@@ -77,22 +80,26 @@ int Workload::runShielded(function_ref<int()> Record) {
   }
 }
 
-/// Sends errno, or zero, after the preparation; and errno if exec fails.
+/// Runs in the new process. It reports on \p Channel whether \p Prepare worked
+/// (zero, or errno), waits for one byte, and executes the command. If that
+/// fails it sends errno again.
 void Workload::becomeCommand(int Channel, function_ref<bool()> Prepare) {
   std::vector<char *> Argv = toArgv(Command);
   int Cause = !Prepare || Prepare() ? 0 : errno;
+  if (send(Channel, &Cause, sizeof Cause, 0) <= 0 || Cause != 0)
+    _exit(1);
   char Go = 0;
-  if (send(Channel, &Cause, sizeof Cause, 0) > 0 && Cause == 0 &&
-      sys::RetryAfterSignal(-1, recv, Channel, &Go, 1, 0) == 1) {
-    sigaction(SIGCHLD, &OriginalChildAction, nullptr);
-    sigprocmask(SIG_SETMASK, &OriginalMask, nullptr);
-    execvp(Program.empty() ? Argv[0] : Program.c_str(), Argv.data());
-    Cause = errno;
-    send(Channel, &Cause, sizeof Cause, 0);
-  }
+  if (sys::RetryAfterSignal(-1, recv, Channel, &Go, 1, 0) != 1)
+    _exit(1);
+  sigaction(SIGCHLD, &OriginalChildAction, nullptr);
+  sigprocmask(SIG_SETMASK, &OriginalMask, nullptr);
+  execvp(Program.empty() ? Argv[0] : Program.c_str(), Argv.data());
+  Cause = errno;
+  send(Channel, &Cause, sizeof Cause, 0);
   _exit(1);
 }
 
+/// Leaves the cause in errno.
 static bool reportsFailure(int Channel) {
   int Cause = 0;
   sys::RetryAfterSignal(-1, recv, Channel, &Cause, sizeof Cause, 0);
@@ -101,7 +108,7 @@ static bool reportsFailure(int Channel) {
 }
 
 Error Workload::spawn(function_ref<bool()> Prepare) {
-  if (isAttached())
+  if (isAttached() || Gate >= 0)
     return Error::success();
   int Ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0)
@@ -183,9 +190,13 @@ void Workload::awaitEnd() {
 bool Workload::isOver() const {
   if (Abandoned || Status)
     return true;
-  return isAttached() &&
-         (Interrupted || (Duration && Clock::now() - Start >= *Duration) ||
-          (kill(Id, 0) != 0 && errno == ESRCH));
+  if (!isAttached())
+    return false;
+  auto IsGone = [](pid_t Process) {
+    return kill(Process, 0) != 0 && errno == ESRCH;
+  };
+  bool TimeIsUp = Duration && Clock::now() - Start >= *Duration;
+  return Interrupted || TimeIsUp || all_of(Running, IsGone);
 }
 
 } // namespace hotweave

@@ -1,4 +1,4 @@
-// The command or process being recorded: starting it, passing signals on to
+// The command or processes being recorded: starting it, passing signals on to
 // it, and knowing when the recording is over.
 
 #ifndef HOTWEAVE_PROFILE_RECORD_WORKLOAD_H
@@ -21,9 +21,9 @@ class Workload {
 public:
   explicit Workload(std::vector<std::string> Command)
       : Command(std::move(Command)) {}
-  /// Without \p Duration it lasts until the process ends or a signal comes.
-  Workload(pid_t Running, std::optional<Seconds> Duration)
-      : Id(Running), Duration(Duration) {}
+  /// Without \p Duration it lasts until the processes end or a signal comes.
+  Workload(std::vector<pid_t> Running, std::optional<Seconds> Duration)
+      : Running(std::move(Running)), Duration(Duration) {}
   Workload(const Workload &) = delete;
   ~Workload();
 
@@ -33,7 +33,8 @@ public:
   int runShielded(llvm::function_ref<int()> Record);
 
   /// Makes the command's process and holds it before exec. \p Prepare runs in
-  /// it, and leaves errno set if it returns false.
+  /// it, and leaves errno set if it returns false. A process that is held
+  /// already stays.
   llvm::Error spawn(llvm::function_ref<bool()> Prepare = nullptr);
   /// Lets the command go, or starts the clock for a running process.
   llvm::Error release();
@@ -44,12 +45,20 @@ public:
   void noteEnd(const siginfo_t &Child);
   /// For one that does not.
   void awaitEnd();
+  bool hasStarted() const { return Start != Clock::time_point(); }
+  /// Whether a signal has asked the recording to end.
+  bool isInterrupted() const { return Interrupted; }
   bool isOver() const;
   /// Whether the parent was killed, so that nobody wants the result.
   bool isAbandoned() const { return Abandoned; }
 
   bool isAttached() const { return Command.empty(); }
+  /// The command's process.
   pid_t id() const { return Id; }
+  /// The processes that were named, or else the command's.
+  std::vector<pid_t> processes() const {
+    return isAttached() ? Running : std::vector<pid_t>{Id};
+  }
   /// As a shell gives it; zero until the command has ended.
   int exitStatus() const { return Status.value_or(0); }
 
@@ -65,6 +74,7 @@ private:
   void handle(const siginfo_t &Signal);
 
   pid_t Id = 0;
+  std::vector<pid_t> Running;
   std::optional<Seconds> Duration;
   std::optional<int> Status;
   Clock::time_point Start, LastProgress;

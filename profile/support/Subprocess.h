@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <sys/types.h>
+#include <utility>
 #include <vector>
 
 namespace hotweave {
@@ -43,6 +44,8 @@ public:
   static llvm::Expected<std::string> run(llvm::ArrayRef<std::string> Words);
   ~Subprocess() override;
 
+  /// Hands over the pipe from its standard output, for another tool to read.
+  int releaseOutput() { return std::exchange(Output, -1); }
   /// Asks it to finish, as Ctrl-C would.
   void interrupt();
   /// Fails unless it ends well or by interrupt().

@@ -1,3 +1,9 @@
+# What `hotweave` and `hotweave-record` share.
+hotweave_add_library(HotweaveCommandLine
+  RecordOptions.cpp
+  Subcommand.cpp)
+target_link_libraries(HotweaveCommandLine PUBLIC HotweaveRecordSession)
+
 hotweave_add_executable(hotweave
   Check.cpp
   Diff.cpp
@@ -10,11 +16,18 @@ hotweave_add_executable(hotweave
   Record.cpp
   Report.cpp
   Show.cpp
-  Subcommand.cpp
   Verify.cpp
-  LIBRARIES HotweaveRecord HotweaveRelink HotweaveReport HotweaveSamples HotweaveShow)
-set_property(SOURCE Main.cpp PROPERTY COMPILE_DEFINITIONS HOTWEAVE_VERSION="${PROJECT_VERSION}")
+  LIBRARIES HotweaveCommandLine HotweaveRelink HotweaveReport HotweaveSamples HotweaveShow)
+set_property(SOURCE Main.cpp RecorderMain.cpp
+  PROPERTY COMPILE_DEFINITIONS HOTWEAVE_VERSION="${PROJECT_VERSION}")
 add_dependencies(hotweave Hotweave)
+
+# The recorder alone, for machines that have neither LLVM nor our C library.
+if(HOTWEAVE_STATIC_RECORDER AND NOT HOTWEAVE_SANITIZE)
+  hotweave_add_static_executable(hotweave-record RecorderMain.cpp LIBRARIES HotweaveCommandLine)
+else()
+  hotweave_add_executable(hotweave-record RecorderMain.cpp LIBRARIES HotweaveCommandLine)
+endif()
 
 # The merge-fdata link has a folder of its own, so that it shadows BOLT's tool
 # only for those who put that folder on their PATH.

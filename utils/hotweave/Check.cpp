@@ -19,6 +19,9 @@ cl::opt<std::string>
     BinaryPath("binary", cl::value_desc("file"),
                cl::desc("The profiled binary, for inputs that need one"),
                cl::sub(Check));
+cl::opt<std::string> DebugPath("debug-file", cl::value_desc("file"),
+                               cl::desc("The file with the binary's symbols"),
+                               cl::sub(Check));
 cl::opt<unsigned> Jobs("jobs", cl::value_desc("n"),
                        cl::desc("Threads (default: one for each core)"),
                        cl::sub(Check));
@@ -26,6 +29,8 @@ cl::opt<unsigned> Jobs("jobs", cl::value_desc("n"),
 } // namespace
 
 static int runCheck(ArrayRef<std::string>) {
+  if (BinaryPath.empty() && !DebugPath.empty())
+    return usageError("--debug-file needs --binary");
   std::vector<MergeInput> Inputs;
   for (const std::string &Path : Paths)
     Inputs.push_back({Path});
@@ -33,7 +38,7 @@ static int runCheck(ArrayRef<std::string>) {
     return exitWith(std::move(Failed));
   std::unique_ptr<Binary> File;
   if (!BinaryPath.empty())
-    if (Error Failed = Binary::open(BinaryPath).moveInto(File))
+    if (Error Failed = Binary::open(BinaryPath, {DebugPath}).moveInto(File))
       return exitWith(std::move(Failed));
 
   LoadSettings Settings;

@@ -19,14 +19,9 @@ static int run(std::vector<const char *> Args) {
     return usageError("unknown command '" + Twine(Args[1]) +
                       "'; see 'hotweave --help'");
 
-  // The user's command is kept from the parser, which would expand `@file`.
   std::vector<std::string> Command;
-  if (Chosen && Chosen->Words == Subcommand::TakesCommand) {
-    auto Dashes = find(Args, StringRef("--"));
-    if (Dashes != Args.end())
-      Command.assign(Dashes + 1, Args.end());
-    Args.erase(Dashes, Args.end());
-  }
+  if (Chosen && Chosen->Words == Subcommand::TakesCommand)
+    Command = takeCommand(Args);
 
   cl::SetVersionPrinter(printVersion);
   cl::HideUnrelatedOptions(ArrayRef<const cl::OptionCategory *>());

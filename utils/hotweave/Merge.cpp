@@ -1,16 +1,9 @@
 // `hotweave merge`, and `hotweave merge-fdata`, which takes the command line of
 // BOLT's tool and is what a link of that name runs.
 
-#include "profile/formats/Fdata.h"
-#include "profile/support/Counts.h"
-#include "profile/support/OutputFile.h"
 #include "utils/hotweave/Subcommand.h"
-#include "utils/profiles/BoundProfiles.h"
 #include "utils/profiles/Combine.h"
 #include "utils/samples/LlvmSample.h"
-#include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/Path.h"
-#include <csignal>
 
 using namespace llvm;
 using namespace hotweave;
@@ -32,6 +25,14 @@ cl::list<std::string> PathLists(cl::Positional, cl::CommaSeparated,
 cl::opt<std::string> BinaryPath("binary", cl::value_desc("file"),
                                 cl::desc("Bind to the profiled binary"),
                                 cl::sub(Merge));
+cl::opt<std::string> DebugPath("debug-file", cl::value_desc("file"),
+                               cl::desc("The file with the binary's symbols"),
+                               cl::sub(Merge));
+cl::list<std::string>
+    WeightedShares("weighted-share", cl::value_desc("share,file"),
+                   cl::desc("An input that makes up that share of the result, "
+                            "whatever its length"),
+                   cl::sub(Merge));
 cl::opt<Format> OutputFormat(
     "format", cl::desc("Output format, if not by the output's suffix"),
     cl::values(clEnumValN(Format::Fdata, "fdata", "BOLT's text format"),
@@ -67,7 +68,6 @@ cl::opt<bool> Quiet("q",
                              "merged YAML off stdout"),
                     cl::sub(Merge), cl::sub(DropIn));
 
-enum class Ranking { None, Executions, Branches };
 cl::opt<Ranking> PrintOrder(
     "print", cl::desc("List merged YAML's functions on stderr"),
     cl::values(clEnumValN(Ranking::None, "none", "No list"),
@@ -81,18 +81,24 @@ static Expected<CombineRequest> makeRequest(ArrayRef<std::string> Named) {
   CombineRequest Request;
   for (const std::string &Path : Named)
     Request.Inputs.push_back({Path});
-  for (StringRef Text : WeightedInputs) {
-    auto [Number, Path] = Text.split(',');
-    uint64_t Weight = 0;
-    if (Number.getAsInteger(10, Weight) || Weight == 0 || Path.empty())
-      return failure("--weighted-input takes WEIGHT,FILE with a positive "
-                     "whole weight, not '" +
-                     Text + "'");
-    Request.Inputs.push_back({Path.str(), Weight});
-  }
-  if (Request.Inputs.empty())
+  for (StringRef Text : WeightedInputs)
+    if (Error Cause =
+            parseWeightedInput(Text).moveInto(Request.Inputs.emplace_back()))
+      return Cause;
+  for (StringRef Text : WeightedShares)
+    if (Error Cause =
+            parseSharedInput(Text).moveInto(Request.Shares.emplace_back()))
+      return Cause;
+  if (Request.Inputs.empty() && Request.Shares.empty())
     return failure("no inputs");
+  if (!Request.Inputs.empty() && !Request.Shares.empty())
+    return failure(
+        "'" + Request.Inputs.front().Path +
+        "' has no share; with --weighted-share every input needs one");
+  if (BinaryPath.empty() && !DebugPath.empty())
+    return failure("--debug-file needs --binary");
   Request.BinaryPath = BinaryPath;
+  Request.DebugPath = DebugPath;
   Request.Jobs = Jobs;
   Request.Strict = Strict;
   Request.Quiet = Quiet;
@@ -101,62 +107,22 @@ static Expected<CombineRequest> makeRequest(ArrayRef<std::string> Named) {
   return Request;
 }
 
-static std::optional<Format> requestedFormat() {
-  if (OutputFormat.getNumOccurrences() != 0)
-    return OutputFormat;
-  return StringSwitch<std::optional<Format>>(sys::path::extension(OutputPath))
-      .CaseLower(".fdata", Format::Fdata)
-      .CaseLower(".yaml", Format::Yaml)
-      .CaseLower(".yml", Format::Yaml)
-      .CaseLower(".hwp", Format::Hwp)
-      .Default(std::nullopt);
-}
-
-static Error writeResult(AnyProfile Sum) {
-  // A closed pipe or a size limit is a failed write, to report like any other.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  if (OutputFormat == Format::LlvmSample)
-    return writeLlvmSample(OutputPath, std::get<RawProfile>(Sum), BinaryPath);
-  if (auto *Bound = std::get_if<Profile>(&Sum)) {
-    if (OutputPath == "-" && outs().is_displayed())
-      return failure("will not write .hwp to a terminal; use -o");
-    return writeBoundProfile(OutputPath, std::move(*Bound));
-  }
-  return writeOutput(OutputPath, [&](raw_ostream &Out) -> Error {
-    if (auto *Raw = std::get_if<RawProfile>(&Sum))
-      return writeFdata(*Raw, Out);
-    writeYaml(std::get<YamlProfile>(Sum), Out);
-    return Error::success();
-  });
-}
-
-static void printRanking(const YamlProfile &Sum) {
-  std::vector<std::pair<uint64_t, StringRef>> Totals;
-  for (const YamlFunction &Function : Sum.Functions) {
-    uint64_t Branches = 0;
-    for (const YamlBlock &Block : Function.Blocks)
-      for (const YamlEdge &Edge : Block.Successors)
-        addCount(Branches, Edge.Count);
-    Totals.emplace_back(PrintOrder == Ranking::Branches ? Branches
-                                                        : Function.Executions,
-                        Function.Name);
-  }
-  sort(Totals, std::greater<>());
-  buffer_ostream Out(errs());
-  for (auto [Total, Name] : Totals)
-    Out << Name << " : " << Total << '\n';
-}
-
 static int runMerge(ArrayRef<std::string>) {
   Expected<CombineRequest> Request = makeRequest(Paths);
   if (!Request)
     return usageError(toString(Request.takeError()));
-  Request->Target = requestedFormat();
+  Request->Target = formatOfSuffix(OutputPath);
+  if (OutputFormat.getNumOccurrences() != 0)
+    Request->Target = OutputFormat;
   if (Request->Target == Format::LlvmSample && BinaryPath.empty())
     return usageError("--format llvm-sample needs --binary");
   Expected<AnyProfile> Sum = combineInputs(*Request);
-  return exitWith(Sum ? writeResult(std::move(*Sum)) : Sum.takeError());
+  if (!Sum)
+    return exitWith(Sum.takeError());
+  if (Request->Target == Format::LlvmSample)
+    return exitWith(writeLlvmSample(OutputPath, std::get<RawProfile>(*Sum),
+                                    BinaryPath, DebugPath));
+  return exitWith(writeProfile(OutputPath, std::move(*Sum)));
 }
 
 static int runDropIn(ArrayRef<std::string>) {
@@ -167,10 +133,9 @@ static int runDropIn(ArrayRef<std::string>) {
   if (!Sum)
     return exitWith(Sum.takeError());
   if (auto *Yaml = std::get_if<YamlProfile>(&*Sum)) {
-    if (PrintOrder != Ranking::None)
-      printRanking(*Yaml);
+    printRanking(*Yaml, PrintOrder);
     if (Quiet && OutputPath == "-")
       return ExitDone;
   }
-  return exitWith(writeResult(std::move(*Sum)));
+  return exitWith(writeProfile(OutputPath, std::move(*Sum)));
 }

@@ -5,6 +5,7 @@
 #include "utils/profiles/BoundProfiles.h"
 #include "utils/show/FunctionDetail.h"
 #include "utils/show/Summary.h"
+#include "utils/show/UnboundListing.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -44,6 +45,12 @@ static Error showFunctions(const Profile &Bound) {
 }
 
 static Error show() {
+  if (isUnboundFile(ProfilePath)) {
+    if (BinaryPath.empty() && Wanted.empty())
+      return listUnbound(ProfilePath, AsJson);
+    return failure(ProfilePath + " is unbound; bind it with 'hotweave merge "
+                                 "--binary BINARY -o OUT.hwp'");
+  }
   Expected<Profile> Bound = readBoundProfile(ProfilePath, BinaryPath);
   if (!Bound)
     return Bound.takeError();

@@ -20,6 +20,15 @@ const Subcommand *Subcommand::find(StringRef Name) {
   return registry().lookup(Name);
 }
 
+std::vector<std::string> takeCommand(std::vector<const char *> &Args) {
+  auto Dashes = llvm::find(Args, StringRef("--"));
+  if (Dashes == Args.end())
+    return {};
+  std::vector<std::string> Command(Dashes + 1, Args.end());
+  Args.erase(Dashes, Args.end());
+  return Command;
+}
+
 int exitWith(Error Outcome) {
   int Status = Outcome ? ExitFailed : ExitDone;
   handleAllErrors(std::move(Outcome), [](const ErrorInfoBase &Cause) {

@@ -27,6 +27,10 @@ public:
   const Trailing Words;
 };
 
+/// Removes `--` and what follows from \p Args, and returns what follows. That
+/// keeps the user's command from the parser, which would expand `@file`.
+std::vector<std::string> takeCommand(std::vector<const char *> &Args);
+
 /// Prints the error, if it is one, and returns the exit status.
 int exitWith(llvm::Error Outcome);
 /// Prints the message and returns ExitUsage.

@@ -36,6 +36,13 @@ file(CREATE_LINK "${installed_command}" "${CMAKE_CURRENT_BINARY_DIR}/merge-fdata
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/merge-fdata"
   DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/hotweave")
 
+# The recorder is a package of its own, for servers. All the rest is in CMake's
+# default component, "Unspecified".
+install(TARGETS hotweave-record COMPONENT recorder)
+install(FILES hotweave-record.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT recorder)
+install(FILES "${PROJECT_SOURCE_DIR}/LICENSE.txt" RENAME copyright
+  DESTINATION "${doc_dir}-record" COMPONENT recorder)
+
 set(llvm ${HOTWEAVE_LLVM_MAJOR})
 set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)
@@ -45,9 +52,15 @@ set(CPACK_PACKAGE_CONTACT "Hotweave maintainers" CACHE STRING "The package's mai
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "make a large program faster by relinking it")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "Records how a program runs, and lays its code out to match while lld links it.")
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_NAME hotweave)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${llvm}, lld-${llvm}")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS linux-perf)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "llvm-${llvm}, bolt-${llvm}, libbolt-${llvm}-dev")
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_DEPENDS "clang-${llvm}, lld-${llvm}")
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_RECOMMENDS linux-perf)
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_SUGGESTS "llvm-${llvm}, bolt-${llvm}, libbolt-${llvm}-dev")
+set(CPACK_DEBIAN_RECORDER_PACKAGE_NAME hotweave-record)
+set(CPACK_DEBIAN_RECORDER_DESCRIPTION
+  "The recorder alone, for servers. It needs no symbols and no LLVM.")
+set(CPACK_DEBIAN_RECORDER_PACKAGE_SUGGESTS linux-perf)
 include(CPack)

@@ -7,7 +7,9 @@
 #include "profile/support/Messages.h"
 #include "utils/profiles/BoundProfiles.h"
 #include "utils/profiles/Reporter.h"
+#include "utils/profiles/Shares.h"
 #include "llvm/ADT/ScopeExit.h"
+#include <deque>
 
 using namespace llvm;
 
@@ -28,13 +30,23 @@ void warnOfVersions(ArrayRef<std::string> Names, StringRef Difference) {
                   countOf(Names.size() - Shown, "more function"));
 }
 
+/// Inputs that are summed by themselves: all of them, or those of one share.
+struct Group {
+  size_t FirstInput = 0, InputCount = 0;
+  LoadedProfiles Loaded;
+};
+
 class Combiner {
 public:
-  Combiner(const CombineRequest &Request, ArrayRef<MergeInput> Inputs,
-           const Binary *File)
-      : Request(Request), Inputs(Inputs), File(File) {}
+  explicit Combiner(const CombineRequest &Request) : Request(Request) {}
 
   Expected<AnyProfile> run() {
+    if (Error Failed = listGroups())
+      return Failed;
+    if (!Request.BinaryPath.empty())
+      if (Error Failed = Binary::open(Request.BinaryPath, {Request.DebugPath})
+                             .moveInto(File))
+        return Failed;
     ReadTally Tally = load();
     if (Tally.FailedInputs != 0)
       return failure(countOf(Tally.FailedInputs, "input") +
@@ -48,53 +60,76 @@ public:
                       " from " + countOf(Tally.DamagedInputs, "damaged file") +
                       " of " + Twine(Tally.Inputs));
     });
-    if (!Loaded.Traits.isKnown(Trait::Format))
-      return failure("no input holds a record");
+    if (!Traits.isKnown(Trait::Format))
+      return failure(File ? "no input holds a record of '" + File->path() + "'"
+                          : Twine("no input holds a record"));
 
     Format Target = Request.Target.value_or(defaultTarget());
     if (Error Failed = checkFormats(Target))
       return Failed;
     if (Error Failed = checkTraits(Target))
       return Failed;
-    if (Target == Format::Hwp)
-      return finishBound();
-    if (Target == Format::Yaml)
-      return finishYaml();
-    if (Target == Format::Fdata && Loaded.Raw.countAbove(MaxFdataCount) != 0)
-      warnOfSaturation("2^63 - 1, the most that llvm-bolt reads");
-    return std::move(Loaded.Raw);
+    if (Request.Shares.empty())
+      return finish(Groups.front().Loaded, Target);
+    return finishShares(Target);
   }
 
 private:
+  Error addGroup(ArrayRef<MergeInput> Named) {
+    Expected<std::vector<MergeInput>> Files = listInputs(Named);
+    if (!Files)
+      return Files.takeError();
+    Groups.push_back({Inputs.size(), Files->size()});
+    if (Inputs.empty())
+      Inputs = std::move(*Files);
+    else
+      append_range(Inputs, *Files);
+    return Error::success();
+  }
+
+  Error listGroups() {
+    for (const SharedInput &Input : Request.Shares)
+      if (Error Failed = addGroup(MergeInput{Input.Path}))
+        return Failed;
+    return Groups.empty() ? addGroup(Request.Inputs) : Error::success();
+  }
+
   ReadTally load() {
     LoadSettings Settings;
-    Settings.File = File;
+    Settings.File = File.get();
     Settings.ConvertYaml = File && Request.Target != Format::Yaml;
     Settings.Jobs = Request.Jobs;
     Reporter Messages(Inputs.size(),
                       Request.Strict ? Reporter::AsError : Reporter::AsWarning,
                       Request.Quiet);
-    Loaded = loadInputs(Inputs, Settings, [&](const InputReport &Report) {
-      Messages.report(Report);
-    });
+    for (Group &Next : Groups) {
+      Next.Loaded = loadInputs(
+          ArrayRef(Inputs).slice(Next.FirstInput, Next.InputCount), Settings,
+          [&](const InputReport &Report) { Messages.report(Report); });
+      Traits.add(Next.Loaded.Traits, Next.FirstInput);
+    }
     return Messages.tally();
   }
 
+  std::optional<size_t> firstOf(Format Kind) const {
+    return Traits.find(Trait::Format, formatName(Kind));
+  }
+
   Format defaultTarget() const {
-    if (File || Loaded.firstOf(Format::Hwp))
+    if (File || firstOf(Format::Hwp))
       return Format::Hwp;
-    return Loaded.firstOf(Format::Yaml) ? Format::Yaml : Format::Fdata;
+    return firstOf(Format::Yaml) ? Format::Yaml : Format::Fdata;
   }
 
   std::optional<std::string> conflict(Trait Which) const {
-    return Loaded.Traits.conflict(Which, Inputs);
+    return Traits.conflict(Which, Inputs);
   }
 
   Error checkFormats(Format Target) const {
     if (std::optional<std::string> Mix = conflict(Trait::Format); Mix && !File)
       return failure(*Mix + "; different formats merge only with --binary");
     for (Format Kind : AllFormats) {
-      std::optional<size_t> Input = Loaded.firstOf(Kind);
+      std::optional<size_t> Input = firstOf(Kind);
       if (!Input || Kind == Target)
         continue;
       std::string Has =
@@ -135,12 +170,39 @@ private:
     if (std::optional<std::string> Mix = conflict(Trait::EventNaming))
       reportWarning(*Mix + "; they are taken to be the same");
     if (std::optional<std::string> Mix = conflict(Trait::BinaryName);
-        Mix && !Loaded.Traits.isKnown(Trait::BuildId))
+        Mix && !Traits.isKnown(Trait::BuildId))
       reportWarning(*Mix + "; they are taken to be the same");
     return Error::success();
   }
 
-  Expected<AnyProfile> finishYaml() {
+  Expected<AnyProfile> finish(LoadedProfiles &Loaded, Format Target) const {
+    if (Target == Format::Hwp)
+      return finishBound(Loaded);
+    if (Target == Format::Yaml)
+      return finishYaml(Loaded);
+    if (Target == Format::Fdata && Loaded.Raw.countAbove(MaxFdataCount) != 0)
+      warnOfSaturation("2^63 - 1, the most that llvm-bolt reads");
+    return std::move(Loaded.Raw);
+  }
+
+  /// Each group is finished first, so that all are measured in the same way.
+  Expected<AnyProfile> finishShares(Format Target) {
+    std::vector<AnyProfile> Parts;
+    for (auto [Next, Input] : zip(Groups, Request.Shares)) {
+      if (!Next.Loaded.Traits.isKnown(Trait::Format))
+        return failure("'" + Input.Path + "' holds no record to give a share");
+      Expected<AnyProfile> Part = finish(Next.Loaded, Target);
+      if (!Part)
+        return Part.takeError();
+      Parts.push_back(std::move(*Part));
+    }
+    Expected<LoadedProfiles> Mixed = mixByShare(Parts, Request.Shares);
+    if (!Mixed)
+      return Mixed.takeError();
+    return finish(*Mixed, Target);
+  }
+
+  Expected<AnyProfile> finishYaml(LoadedProfiles &Loaded) const {
     MergedYaml Merged = std::move(Loaded.Yaml).finish();
     if (Merged.KeyConflict)
       return failure(*Merged.KeyConflict);
@@ -153,9 +215,11 @@ private:
     return std::move(Merged.Sum);
   }
 
-  Expected<AnyProfile> finishBound() {
+  Expected<AnyProfile> finishBound(LoadedProfiles &Loaded) const {
     bool Saturated = Loaded.Raw.countAbove(MaxCount - 1) != 0;
-    if (!Loaded.Raw.empty() || !Loaded.firstOf(Format::Hwp)) {
+    bool HasOnlyRaw =
+        Loaded.Traits.isKnown(Trait::Format) && !Loaded.firstOf(Format::Hwp);
+    if (!Loaded.Raw.empty() || HasOnlyRaw) {
       Expected<Profile> Bound = bindAndReport(Loaded.Raw, *File);
       if (!Bound)
         return Bound.takeError();
@@ -173,22 +237,17 @@ private:
   }
 
   const CombineRequest &Request;
-  ArrayRef<MergeInput> Inputs;
-  const Binary *File;
-  LoadedProfiles Loaded;
+  std::vector<MergeInput> Inputs;
+  std::unique_ptr<Binary> File;
+  std::deque<Group> Groups;
+  /// Of all the groups.
+  TraitTable Traits;
 };
 
 } // namespace
 
 Expected<AnyProfile> combineInputs(const CombineRequest &Request) {
-  Expected<std::vector<MergeInput>> Inputs = listInputs(Request.Inputs);
-  if (!Inputs)
-    return Inputs.takeError();
-  std::unique_ptr<Binary> File;
-  if (!Request.BinaryPath.empty())
-    if (Error Failed = Binary::open(Request.BinaryPath).moveInto(File))
-      return Failed;
-  return Combiner(Request, *Inputs, File.get()).run();
+  return Combiner(Request).run();
 }
 
 } // namespace hotweave

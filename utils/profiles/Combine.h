@@ -4,15 +4,17 @@
 #define HOTWEAVE_UTILS_PROFILES_COMBINE_H
 
 #include "profile/merge/Loader.h"
-#include <variant>
+#include "utils/profiles/AnyProfile.h"
 
 namespace hotweave {
 
 struct CombineRequest {
   /// Files and folders.
   std::vector<MergeInput> Inputs;
+  /// In place of Inputs.
+  std::vector<SharedInput> Shares;
   /// Empty if there is none.
-  std::string BinaryPath;
+  std::string BinaryPath, DebugPath;
   /// Fdata, Yaml or Hwp. By default Hwp with a binary, else the inputs' own.
   /// For LlvmSample the result is the raw profile to convert.
   std::optional<Format> Target;
@@ -22,8 +24,6 @@ struct CombineRequest {
   bool AllowMixedEvents = false;
   bool AllowMixedBuilds = false;
 };
-
-using AnyProfile = std::variant<RawProfile, YamlProfile, Profile>;
 
 /// Prints warnings, and the inputs' errors, as it goes.
 llvm::Expected<AnyProfile> combineInputs(const CombineRequest &Request);

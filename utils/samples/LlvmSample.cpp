@@ -94,21 +94,25 @@ symbolize(const CodeCounts &Counts, const Binary &File) {
       }))
     return Cause;
   std::string Output = Scratch.path() + "/profile";
-  if (Error Cause =
-          Subprocess::run({HOTWEAVE_PROFGEN, "--binary=" + File.path().str(),
-                           "--unsymbolized-profile=" + Input, "--use-offset=0",
-                           "--format=extbinary", "--output=" + Output})
-              .takeError())
+  Words Command = {HOTWEAVE_PROFGEN,
+                   "--binary=" + File.path().str(),
+                   "--unsymbolized-profile=" + Input,
+                   "--use-offset=0",
+                   "--format=extbinary",
+                   "--output=" + Output};
+  if (!File.debugPath().empty())
+    Command.push_back("--debug-binary=" + File.debugPath().str());
+  if (Error Cause = Subprocess::run(Command).takeError())
     return Cause;
   return errorOrToExpected(MemoryBuffer::getFile(Output));
 }
 
 Error writeLlvmSample(StringRef Path, const RawProfile &Raw,
-                      StringRef BinaryPath) {
+                      StringRef BinaryPath, StringRef DebugPath) {
   if (Path == "-" && outs().is_displayed())
     return failure("will not write a binary profile to a terminal; use -o");
   std::unique_ptr<Binary> File;
-  if (Error Cause = Binary::open(BinaryPath).moveInto(File))
+  if (Error Cause = Binary::open(BinaryPath, {DebugPath.str()}).moveInto(File))
     return Cause;
   Expected<CodeCounts> Counts = countCode(Raw, *File);
   if (!Counts)

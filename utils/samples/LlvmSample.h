@@ -16,7 +16,8 @@ namespace hotweave {
 /// Replaces \p Path atomically, in LLVM's extensible binary format. The binary
 /// needs line tables or pseudo-probes, but no block map.
 llvm::Error writeLlvmSample(llvm::StringRef Path, const RawProfile &Raw,
-                            llvm::StringRef BinaryPath);
+                            llvm::StringRef BinaryPath,
+                            llvm::StringRef DebugPath);
 
 } // namespace hotweave
 

@@ -1,4 +1,5 @@
 hotweave_add_library(HotweaveShow
   FunctionDetail.cpp
-  Summary.cpp)
+  Summary.cpp
+  UnboundListing.cpp)
 target_link_libraries(HotweaveShow PUBLIC HotweavePlanning HotweaveRecord HotweaveUserProfiles)

@@ -9,7 +9,6 @@ namespace hotweave {
 static constexpr double WarnBelowShare = 0.95;
 static constexpr double RefuseBelowShare = 0.5;
 static constexpr size_t LinesToJudgeBy = 16;
-static constexpr size_t LongestPerfBuildId = 40;
 
 LineWords splitWords(StringRef Line) {
   LineWords Result;
@@ -55,28 +54,28 @@ std::optional<uint64_t> parseDecimal(StringRef Text) {
   return parseNumber(Text, 10);
 }
 
-bool hasBuildId(const Binary &File, StringRef Recorded) {
-  StringRef Own = File.buildId();
-  if (Recorded.size() == LongestPerfBuildId)
-    Own = Own.take_front(LongestPerfBuildId);
-  return !Own.empty() && Recorded.consume_front_insensitive(Own) &&
-         Recorded.ltrim('0').empty();
+std::string withoutCoreKind(StringRef Event) {
+  auto [Unit, Rest] = Event.split('/');
+  auto [Name, Modifiers] = Rest.rsplit('/');
+  // A raw event code, `event=0x3c`, means another thing on each kind.
+  if (!is_contained({"cpu_core", "cpu_atom", "cpu_lowpower"}, Unit) ||
+      Name.contains("event="))
+    return Event.str();
+  bool NeedsColon = !Modifiers.empty() && !Modifiers.starts_with(":");
+  return (Name + (NeedsColon ? ":" : "") + Modifiers).str();
 }
 
-Error translateChecked(const AddressProfile &Counts, const Binary &File,
-                       DamageLog &Damage, RawProfile &Sum) {
-  RawProfile Records;
-  Expected<CodeFit> Fit = Counts.translate(Records);
-  if (!Fit)
-    return Fit.takeError();
+Error checkFit(const CodeFit &Fit, const Binary &File, DamageLog &Damage) {
   double Total =
-      static_cast<double>(Fit->Matched) + static_cast<double>(Fit->Mismatched);
+      static_cast<double>(Fit.Matched) + static_cast<double>(Fit.Mismatched);
   if (Total == 0)
     return failure(Damage.describe(
         0, "no record falls in a function of '" + File.path() + "'" +
-               (File.isStripped() ? ", which is stripped" : "")));
+               (File.isStripped()
+                    ? ", which is stripped; --debug-file names its symbols"
+                    : "")));
 
-  double Share = static_cast<double>(Fit->Matched) / Total;
+  double Share = static_cast<double>(Fit.Matched) / Total;
   std::string Verdict =
       formatv("only {0:P1} of the counts fit the instructions of '{1}'; was "
               "another build recorded?",
@@ -85,7 +84,6 @@ Error translateChecked(const AddressProfile &Counts, const Binary &File,
     return failure(Damage.describe(0, Verdict));
   if (Share < WarnBelowShare)
     Damage.warn(0, Verdict);
-  Sum.add(Records);
   return Error::success();
 }
 

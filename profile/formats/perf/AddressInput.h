@@ -17,12 +17,12 @@ llvm::SmallVector<llvm::StringRef> leadingLines(llvm::StringRef Head);
 std::optional<uint64_t> parseHex(llvm::StringRef Text);
 std::optional<uint64_t> parseDecimal(llvm::StringRef Text);
 
-/// Allows for perf, which pads short build IDs with zeros and cuts long ones.
-bool hasBuildId(const Binary &File, llvm::StringRef Recorded);
+/// Hybrid processors have each event once for each kind of core. This turns
+/// `cpu_core/cycles/u:` and `cpu_atom/cycles:u/:` into `cycles:u:`.
+std::string withoutCoreKind(llvm::StringRef Event);
 
-/// Adds \p Counts to \p Sum, unless they were recorded on other code.
-llvm::Error translateChecked(const AddressProfile &Counts, const Binary &File,
-                             DamageLog &Damage, RawProfile &Sum);
+/// Fails, or warns, if the counts seem to be of other code than \p File's.
+llvm::Error checkFit(const CodeFit &Fit, const Binary &File, DamageLog &Damage);
 
 } // namespace hotweave
 

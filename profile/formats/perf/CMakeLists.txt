@@ -1,7 +1,8 @@
 hotweave_add_library(HotweavePerf
   AddressInput.cpp
+  BranchStack.cpp
   Mappings.cpp
-  PerfData.cpp
+  PerfBinding.cpp
   PerfScript.cpp
   PreAggregated.cpp)
 target_link_libraries(HotweavePerf PUBLIC HotweaveBinary HotweaveFormats)

@@ -1,40 +1,55 @@
 #include "profile/formats/perf/Mappings.h"
-#include "profile/formats/perf/AddressInput.h"
 #include "llvm/Support/MathExtras.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace hotweave {
 
-uint64_t AddressSpace::translate(uint64_t Address) const {
-  for (const Range &Next : Ranges)
-    if (Address >= Next.Start && Address < Next.End)
-      return Address - Next.Start + Next.LinkStart;
-  return AddressProfile::Outside;
+static constexpr uint64_t HugePageSize = 2 << 20;
+
+bool isAnonymousMemory(StringRef Path) {
+  for (StringRef Prefix : {"//anon", "[anon", "/anon_hugepage", "/dev/zero",
+                           "/dev/hugepages/", "/memfd:"})
+    if (Path.starts_with(Prefix))
+      return true;
+  return Path.empty() || Path.contains("/libhugetlbfs.tmp.");
 }
 
-void AddressSpace::map(uint64_t Start, uint64_t End, uint64_t LinkStart) {
-  unmap(Start, End);
-  Ranges.push_back({Start, End, LinkStart});
+FilePlace AddressSpace::locate(uint64_t Address) const {
+  auto Found = partition_point(
+      Ranges, [&](const Range &Next) { return Next.End <= Address; });
+  if (Found == Ranges.end() || Address < Found->Start)
+    return {};
+  return {Found->First.File, Found->First.Offset + (Address - Found->Start)};
 }
 
-void AddressSpace::unmap(uint64_t Start, uint64_t End) {
-  std::vector<Range> Kept;
-  for (const Range &Old : Ranges) {
+void AddressSpace::map(uint64_t Start, uint64_t End, FilePlace First) {
+  if (Start >= End)
+    return;
+  std::vector<Range> Sorted;
+  for (const Range &Old : Ranges)
     if (Old.Start < Start)
-      Kept.push_back({Old.Start, std::min(Old.End, Start), Old.LinkStart});
-    uint64_t Resume = std::max(Old.Start, End);
-    if (Resume < Old.End)
-      Kept.push_back({Resume, Old.End, Old.LinkStart + (Resume - Old.Start)});
-  }
-  Ranges = std::move(Kept);
+      Sorted.push_back({Old.Start, std::min(Old.End, Start), Old.First});
+  if (First.File)
+    Sorted.push_back({Start, End, First});
+  for (const Range &Old : Ranges)
+    if (uint64_t Resume = std::max(Old.Start, End); Resume < Old.End)
+      Sorted.push_back({Resume, Old.End, locate(Resume)});
+  Ranges = std::move(Sorted);
 }
 
-Mappings::Mappings(const Binary *File, ArrayRef<std::string> RecordedPaths)
-    : File(File), RecordedPaths(RecordedPaths) {
-  if (File && !File->isPositionIndependent())
-    Latest.map(0, AddressProfile::Outside, 0);
+/// perf does not report munmap, so this could also be new code where a closed
+/// library was. A copy covers the code's start or begins a huge page, and stays
+/// within the huge pages that hold the code.
+bool AddressSpace::isCopyOfCode(uint64_t Start, uint64_t End) const {
+  return any_of(Ranges, [&](const Range &Code) {
+    bool Overlaps = Start < Code.End && Code.Start < End;
+    bool StartsWell = Start <= Code.Start || Start % HugePageSize == 0;
+    return Overlaps && StartsWell &&
+           Start >= alignDown(Code.Start, HugePageSize) &&
+           End <= alignTo(Code.End, HugePageSize) &&
+           !StringRef(Code.First.File->Path).starts_with("[");
+  });
 }
 
 AddressSpace &Mappings::spaceOf(uint64_t Process) {
@@ -42,35 +57,16 @@ AddressSpace &Mappings::spaceOf(uint64_t Process) {
   return Spaces[Process];
 }
 
-bool Mappings::isOurs(const MmapEvent &Event) const {
-  if (!File || !Event.IsExecutable)
-    return false;
-  if (!RecordedPaths.empty())
-    return is_contained(RecordedPaths, Event.Path);
-  if (!Event.BuildId.empty() && !File->buildId().empty())
-    return hasBuildId(*File, Event.BuildId);
-  StringRef Path = Event.Path;
-  Path.consume_back(" (deleted)");
-  return sys::path::filename(Path) == sys::path::filename(File->path());
-}
-
 void Mappings::mmap(const MmapEvent &Event) {
-  SawAny = true;
+  SawMmap = true;
   uint64_t End = SaturatingAdd(Event.Start, Event.Size);
   AddressSpace &Space = spaceOf(Event.Process);
-  if (!isOurs(Event))
-    return Space.unmap(Event.Start, End);
-  // Segments can share a page of the file, so only executable ones count.
-  for (const Segment &Part : File->segments()) {
-    if (!Part.IsExecutable || Event.FileOffset >= Part.FileOffset + Part.Size ||
-        SaturatingAdd(Event.FileOffset, Event.Size) <= Part.FileOffset)
-      continue;
-    Space.map(Event.Start, End,
-              Event.FileOffset + Part.Address - Part.FileOffset);
-    Latest = Space;
-    SawOurs = true;
+  if (isAnonymousMemory(Event.Path) && Space.isCopyOfCode(Event.Start, End))
     return;
-  }
+  RecordedFile *File = Event.IsExecutable ? Find(Event) : nullptr;
+  Space.map(Event.Start, End, {File, Event.FileOffset});
+  if (File)
+    Fallback = Space;
 }
 
 void Mappings::fork(uint64_t Parent, uint64_t Process, uint64_t Thread) {
@@ -84,26 +80,13 @@ void Mappings::fork(uint64_t Parent, uint64_t Process, uint64_t Thread) {
 
 void Mappings::exec(uint64_t Process) {
   // Without mmap events nothing would ever fill the space again.
-  if (SawAny)
+  if (SawMmap)
     spaceOf(Process) = {};
 }
 
 const AddressSpace &Mappings::of(std::optional<uint64_t> Task) const {
   auto Owner = Task ? Owners.find(*Task) : Owners.end();
-  return Owner == Owners.end() ? Latest : Spaces.at(Owner->second);
-}
-
-std::optional<std::string> Mappings::whyUnmapped() const {
-  if (SawOurs)
-    return std::nullopt;
-  if (SawAny)
-    return ("no recorded process mapped '" + File->path() + "'").str();
-  if (File->isPositionIndependent())
-    return ("'" + File->path() +
-            "' is position-independent, so the text needs mmap events: give "
-            "perf script --show-mmap-events --show-task-events")
-        .str();
-  return std::nullopt;
+  return Owner == Owners.end() ? Fallback : Spaces.at(Owner->second);
 }
 
 } // namespace hotweave

@@ -1,9 +1,9 @@
-// Where each process of a perf recording has one binary's code mapped.
+// Which file each process of a perf recording has mapped where.
 
 #ifndef HOTWEAVE_PROFILE_FORMATS_PERF_MAPPINGS_H
 #define HOTWEAVE_PROFILE_FORMATS_PERF_MAPPINGS_H
 
-#include "profile/binary/Binary.h"
+#include "profile/binary/RecordedFiles.h"
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -14,51 +14,67 @@ struct MmapEvent {
   uint64_t Process = 0;
   uint64_t Start = 0, Size = 0, FileOffset = 0;
   bool IsExecutable = false;
-  llvm::StringRef BuildId, Path;
+  /// An event has either a build ID, or a device and inode.
+  llvm::StringRef BuildId, Inode, Path;
 };
 
-/// One process's view of the binary.
+/// Whether a mapping of this name is memory that its process filled itself.
+bool isAnonymousMemory(llvm::StringRef Path);
+
+struct FilePlace {
+  /// Null outside the files that are counted.
+  RecordedFile *File = nullptr;
+  uint64_t Offset = 0;
+
+  /// As \p Viewpoint's counts name it.
+  uint64_t seenFrom(const RecordedFile *Viewpoint) const {
+    return File == Viewpoint ? Offset : AddressProfile::Outside;
+  }
+};
+
 class AddressSpace {
 public:
-  /// The link-time address, or AddressProfile::Outside.
-  uint64_t translate(uint64_t Address) const;
-  void map(uint64_t Start, uint64_t End, uint64_t LinkStart);
-  void unmap(uint64_t Start, uint64_t End);
+  FilePlace locate(uint64_t Address) const;
+  /// Replaces what was there.
+  void map(uint64_t Start, uint64_t End, FilePlace First);
+  /// Whether anonymous memory here would be a copy of a file's code, as
+  /// programs make to get it onto huge pages.
+  bool isCopyOfCode(uint64_t Start, uint64_t End) const;
 
 private:
   struct Range {
-    uint64_t Start, End, LinkStart;
+    uint64_t Start, End;
+    FilePlace First;
   };
   std::vector<Range> Ranges;
 };
 
 class Mappings {
 public:
-  /// \p File may be null; \p RecordedPaths are as for readPerfScript.
-  Mappings(const Binary *File, llvm::ArrayRef<std::string> RecordedPaths);
+  /// Gives the file behind an executable mapping, or null to leave it out.
+  using FileFinder = std::function<RecordedFile *(const MmapEvent &)>;
+
+  explicit Mappings(FileFinder Find) : Find(std::move(Find)) {}
 
   void mmap(const MmapEvent &Event);
   void fork(uint64_t Parent, uint64_t Process, uint64_t Thread);
   void exec(uint64_t Process);
 
+  bool sawMmap() const { return SawMmap; }
   bool knows(uint64_t Task) const { return Owners.count(Task) != 0; }
-  /// A task that no event has named gets the binary's latest mapping, as when
-  /// the text has no fork events or no process IDs.
   const AddressSpace &of(std::optional<uint64_t> Task) const;
-  /// Why no address could be placed, if that is so.
-  std::optional<std::string> whyUnmapped() const;
+  AddressSpace &spaceOf(uint64_t Process);
+
+  /// For a task that no event has named, as when the text has no fork events or
+  /// no process IDs: the space of the last process to map a counted file.
+  AddressSpace Fallback;
 
 private:
-  AddressSpace &spaceOf(uint64_t Process);
-  bool isOurs(const MmapEvent &Event) const;
-
-  const Binary *File;
-  llvm::ArrayRef<std::string> RecordedPaths;
+  FileFinder Find;
   std::unordered_map<uint64_t, AddressSpace> Spaces;
   /// Each thread's process.
   std::unordered_map<uint64_t, uint64_t> Owners;
-  AddressSpace Latest;
-  bool SawAny = false, SawOurs = false;
+  bool SawMmap = false;
 };
 
 } // namespace hotweave

@@ -22,11 +22,9 @@ bool looksLikePerfScript(llvm::StringRef Head);
 llvm::Expected<uint64_t> readPreAggregated(LineReader &Lines,
                                            const Binary *File, RawProfile &Sum);
 
-/// File's mappings are those of \p RecordedPaths or, if there are none, those
-/// with its build ID or file name.
-llvm::Expected<uint64_t>
-readPerfScript(LineReader &Lines, const Binary *File, RawProfile &Sum,
-               llvm::ArrayRef<std::string> RecordedPaths = {});
+/// File's mappings are those with its build ID or, if they have none, its name.
+llvm::Expected<uint64_t> readPerfScript(LineReader &Lines, const Binary *File,
+                                        RawProfile &Sum);
 
 /// Streams the regular file at \p Path through `perf script`.
 llvm::Expected<uint64_t> readPerfData(llvm::StringRef Path, DamageLog &Damage,

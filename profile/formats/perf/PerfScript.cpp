@@ -4,8 +4,9 @@
 //
 // and a side-band event's line has PERF_RECORD_ after the same opening.
 
+#include "profile/formats/perf/PerfScript.h"
 #include "profile/formats/perf/AddressInput.h"
-#include "profile/formats/perf/Mappings.h"
+#include "profile/formats/perf/BranchStack.h"
 #include "profile/formats/perf/Perf.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -16,12 +17,6 @@ namespace hotweave {
 namespace {
 
 constexpr StringLiteral EventPrefix = "PERF_RECORD_";
-constexpr uint64_t KernelStart = 0xffff800000000000;
-
-struct StackEntry {
-  uint64_t From = 0, To = 0;
-  bool Mispredicted = false, Taken = true;
-};
 
 /// What precedes a sample's branches.
 struct SampleHead {
@@ -31,51 +26,26 @@ struct SampleHead {
 
 class ScriptReader {
 public:
-  ScriptReader(const Binary *File, ArrayRef<std::string> RecordedPaths)
-      : Processes(File, RecordedPaths) {
-    if (File)
-      Counts.emplace(*File);
-  }
+  explicit ScriptReader(Mappings &Processes) : Processes(Processes) {}
 
   Error readLine(StringRef Line);
 
-  Mappings Processes;
-  std::optional<AddressProfile> Counts;
+  ScriptSummary Seen;
   StringSet<> Events;
-  uint64_t Stacks = 0, Samples = 0, Lost = 0;
+  uint64_t Lost = 0;
+  /// Samples that fell in none of the counted files.
+  uint64_t Elsewhere = 0;
 
 private:
   Error readEvent(StringRef Text);
   SampleHead parseHead(ArrayRef<StringRef> Fields) const;
-  void addStack(ArrayRef<StackEntry> Stack, const AddressSpace &Space);
+  Error readStack(StringRef Text, const AddressSpace &Space);
+  void noteTime(FilePlace Where);
+
+  Mappings &Processes;
 };
 
 } // namespace
-
-static bool isStackEntry(StringRef Word) {
-  return Word.starts_with_insensitive("0x") && Word.contains('/');
-}
-
-/// `from/to/prediction/...`, where an address may be followed by `(file)`.
-static std::optional<StackEntry> parseStackEntry(StringRef Word) {
-  StackEntry Entry;
-  for (uint64_t *Address : {&Entry.From, &Entry.To}) {
-    if (!Word.consume_front_insensitive("0x") ||
-        Word.consumeInteger(16, *Address))
-      return std::nullopt;
-    if (Word.starts_with("("))
-      Word = Word.substr(Word.find(")/")).substr(1);
-    if (!Word.consume_front("/"))
-      return std::nullopt;
-  }
-  StringRef Prediction = Word.split('/').first;
-  Entry.Taken = !Prediction.consume_back_insensitive("N");
-  Entry.Mispredicted = Prediction.equals_insensitive("M");
-  if (!Entry.Mispredicted && !Prediction.equals_insensitive("P") &&
-      Prediction != "-")
-    return std::nullopt;
-  return Entry;
-}
 
 /// `pid/tid: [start(size) @ offset identity]: protection path`.
 static std::optional<MmapEvent> parseMmap(StringRef Text) {
@@ -97,6 +67,7 @@ static std::optional<MmapEvent> parseMmap(StringRef Text) {
                    *FileOffset,
                    Protection.contains_insensitive('x'),
                    Identity.split('<').second.split('>').first,
+                   Identity,
                    Path};
 }
 
@@ -165,66 +136,59 @@ SampleHead ScriptReader::parseHead(ArrayRef<StringRef> Fields) const {
   return Head;
 }
 
-/// The newest entry is first; between two entries the code ran straight on.
-void ScriptReader::addStack(ArrayRef<StackEntry> Stack,
-                            const AddressSpace &Space) {
-  std::optional<uint64_t> RunEnd;
-  for (const StackEntry &Entry : Stack) {
-    if (Entry.From >= KernelStart || Entry.To >= KernelStart)
-      continue;
-    uint64_t From = Space.translate(Entry.From), To = Space.translate(Entry.To);
-    if (Entry.Taken)
-      Counts->addBranch(From, To, 1, Entry.Mispredicted);
-    else
-      Counts->addRun(From, To, 1);
-    if (RunEnd) {
-      Counts->addReturn(From, To, 1);
-      Counts->addRun(To, *RunEnd, 1);
-    }
-    RunEnd = From;
-  }
+void ScriptReader::noteTime(FilePlace Where) {
+  if (Where.File)
+    ++Where.File->Time;
+  else
+    ++Elsewhere;
+}
+
+Error ScriptReader::readStack(StringRef Text, const AddressSpace &Space) {
+  Expected<BranchStack> Stack = parseBranchStack(Text);
+  if (!Stack)
+    return Stack.takeError();
+  ++Seen.Stacks;
+  countBranchStack(*Stack, Space);
+  if (!Stack->empty())
+    noteTime(Space.locate(Stack->front().To));
+  return Error::success();
 }
 
 Error ScriptReader::readLine(StringRef Line) {
-  if (Line.starts_with("#"))
-    return Error::success();
   if (size_t At = Line.find(EventPrefix); At != StringRef::npos)
     return readEvent(Line.drop_front(At + EventPrefix.size()));
 
-  LineWords Fields = splitWords(Line);
-  const StringRef *FirstEntry = find_if(Fields, isStackEntry);
-  SmallVector<StackEntry, 32> Stack;
-  for (StringRef Word : ArrayRef<StringRef>(FirstEntry, Fields.end())) {
-    std::optional<StackEntry> Entry = parseStackEntry(Word);
-    if (!Entry)
-      return failure("bad branch " + quoteForMessage(Word));
-    Stack.push_back(*Entry);
-  }
-  SampleHead Head = parseHead({Fields.begin(), FirstEntry});
+  size_t StackStart = findBranchStack(Line);
+  LineWords Fields = splitWords(Line.take_front(StackStart));
+  SampleHead Head = parseHead(Fields);
   const AddressSpace &Space = Processes.of(Head.Task);
-  if (!Stack.empty()) {
-    ++Stacks;
-    if (Counts)
-      addStack(Stack, Space);
-    return Error::success();
-  }
-  if (Head.Task && Fields.size() == 1)
+  if (StackStart < Line.size())
+    return readStack(Line.drop_front(StackStart), Space);
+  // Or the line's address would pass for a plain sample.
+  if (Line.contains("/-/-/"))
+    return failure("branches are named by symbol; give perf script -F brstack");
+  bool IsEmptyStack = Head.Task && Fields.size() == 1;
+  if (IsEmptyStack)
     return Error::success();
   if (!Head.Address)
     return failure("no sample address; to leave call chains out, give perf "
                    "script -G");
-  ++Samples;
+  ++Seen.Samples;
   if (!Head.Event.empty())
     Events.insert(Head.Event);
-  if (Counts)
-    Counts->addSample(Space.translate(*Head.Address), 1);
+  FilePlace Where = Space.locate(*Head.Address);
+  noteTime(Where);
+  if (Where.File) {
+    Where.File->Counts.addSample(Where.Offset, 1);
+    ++Where.File->Samples;
+  }
   return Error::success();
 }
 
 bool looksLikePerfScript(StringRef Head) {
   return any_of(leadingLines(Head), [](StringRef Line) {
     LineWords Fields = splitWords(Line);
-    if (Line.contains(EventPrefix) || any_of(Fields, isStackEntry))
+    if (Line.contains(EventPrefix) || findBranchStack(Line) < Line.size())
       return true;
     if (Fields.size() == 2 && parseTask(Fields[0]) && parseHex(Fields[1]))
       return true;
@@ -236,33 +200,49 @@ bool looksLikePerfScript(StringRef Head) {
   });
 }
 
-Expected<uint64_t> readPerfScript(LineReader &Lines, const Binary *File,
-                                  RawProfile &Sum,
-                                  ArrayRef<std::string> RecordedPaths) {
-  ScriptReader Reader(File, RecordedPaths);
-  for (StringRef Line; Lines.next(Line);)
-    if (Error Cause = Reader.readLine(Line))
-      Lines.skip(toString(std::move(Cause)));
+Expected<ScriptSummary> readScriptAddresses(LineReader &Lines,
+                                            Mappings &Processes,
+                                            UnboundProfile &Recorded) {
+  ScriptReader Reader(Processes);
+  DamageLog &Damage = Lines.damage();
+  for (StringRef Line; Lines.next(Line);) {
+    if (!Line.starts_with("#")) {
+      if (Error Cause = Reader.readLine(Line))
+        Lines.skip(toString(std::move(Cause)));
+    } else if (Error Cause = checkBranchFilters(Line)) {
+      return failure(
+          Damage.describe(Lines.lineNumber(), toString(std::move(Cause))));
+    }
+  }
   if (Error Cause = Lines.takeError())
     return Cause;
-  DamageLog &Damage = Lines.damage();
   if (Reader.Lost != 0)
     Damage.warn(0, "perf lost events " + Twine(Reader.Lost) +
                        " times; record at a lower frequency");
-  uint64_t Records = Reader.Stacks != 0 ? Reader.Stacks : Reader.Samples;
-  if (!File || Records == 0)
-    return Records;
 
-  if (std::optional<std::string> Cause = Reader.Processes.whyUnmapped())
-    return failure(Damage.describe(0, *Cause));
-  if (Reader.Stacks != 0)
-    Reader.Counts->dropSamples();
-  else
-    for (StringRef Event : Reader.Events.keys())
-      Sum.addEvent(Event);
-  if (Error Cause = translateChecked(*Reader.Counts, *File, Damage, Sum))
-    return Cause;
-  return Records;
+  if (Reader.Elsewhere != 0) {
+    RecordedFile &Rest = Recorded.Files.emplace_back();
+    Rest.Path = "[unknown code]";
+    Rest.Time = static_cast<double>(Reader.Elsewhere);
+  }
+  if (Reader.Seen.Stacks != 0) {
+    for (RecordedFile &Ran : Recorded.Files)
+      Ran.Counts.dropSamples();
+    return Reader.Seen;
+  }
+  for (StringRef Event : Reader.Events.keys())
+    Recorded.Events.push_back(withoutCoreKind(Event));
+  sort(Recorded.Events);
+  Recorded.Events.erase(unique(Recorded.Events), Recorded.Events.end());
+  return Reader.Seen;
+}
+
+std::vector<std::string> perfScriptCommand(bool WithBranches) {
+  return {"perf", "script", "--fields",
+          WithBranches ? "pid,brstack" : "pid,event,ip",
+          // Spares it loading symbols, which are not printed.
+          "--symfs=/dev/null", "--hide-call-graph", "--show-mmap-events",
+          "--show-task-events", "--show-lost-events"};
 }
 
 } // namespace hotweave

@@ -1,5 +1,6 @@
 // Reads BOLT's pre-aggregated text: a letter, addresses and a count a line.
 
+#include "profile/binary/RecordedFiles.h"
 #include "profile/formats/perf/AddressInput.h"
 #include "profile/formats/perf/Perf.h"
 #include "llvm/ADT/StringExtras.h"
@@ -31,7 +32,8 @@ static size_t addressCount(StringRef Kind) {
   return Kind == "T" || Kind == "R" ? 3 : 0;
 }
 
-/// `[buildid:]hex`. Another file's address becomes zero, which is never code.
+/// `[buildid:]hex`, either with `0x` or without. Another file's address becomes
+/// zero, which is never code.
 static std::optional<uint64_t> parseAddress(StringRef Text,
                                             const Binary *File) {
   if (Text == "-1" || Text == "-2" || Text == "-3")
@@ -39,6 +41,7 @@ static std::optional<uint64_t> parseAddress(StringRef Text,
   if (!Text.contains(':'))
     return parseHex(Text);
   auto [Owner, Digits] = Text.split(':');
+  Owner.consume_front_insensitive("0x");
   std::optional<uint64_t> Address = parseHex(Digits);
   if (!Address || !(Owner.equals_insensitive("X") || all_of(Owner, isHexDigit)))
     return std::nullopt;
@@ -67,8 +70,10 @@ static Expected<Record> parseRecord(ArrayRef<StringRef> Fields,
                      quoteForMessage(Fields[Index]));
     if (IsAddress)
       Result.Addresses[Index - 1] = *Value;
+    else if (Index == Places + 1)
+      Result.Count = *Value;
     else
-      (Index == Places + 1 ? Result.Count : Result.Mispredictions) = *Value;
+      Result.Mispredictions = *Value;
   }
   return Result;
 }
@@ -105,15 +110,13 @@ bool looksLikePreAggregated(StringRef Head) {
 
 Expected<uint64_t> readPreAggregated(LineReader &Lines, const Binary *File,
                                      RawProfile &Sum) {
-  std::optional<AddressProfile> Counts;
-  if (File)
-    Counts.emplace(*File);
+  AddressProfile Counts;
   uint64_t Records = 0;
   std::string Event;
   for (StringRef Line; Lines.next(Line);) {
     LineWords Fields = splitWords(Line);
     if (Fields.size() == 2 && Fields[0] == "E") {
-      Event = Fields[1].str();
+      Event = withoutCoreKind(Fields[1]);
       continue;
     }
     Expected<Record> Next = parseRecord(Fields, File);
@@ -124,14 +127,19 @@ Expected<uint64_t> readPreAggregated(LineReader &Lines, const Binary *File,
     ++Records;
     if (Next->Kind == 'S' && !Event.empty())
       Sum.addEvent(std::exchange(Event, ""));
-    if (Counts)
-      addRecord(*Next, *Counts);
+    if (File)
+      addRecord(*Next, Counts);
   }
   if (Error Cause = Lines.takeError())
     return Cause;
-  if (Counts && Records != 0)
-    if (Error Cause = translateChecked(*Counts, *File, Lines.damage(), Sum))
-      return Cause;
+  if (!File || Records == 0)
+    return Records;
+  RawProfile Translated;
+  Expected<CodeFit> Fit = Counts.translate(*File, Translated);
+  if (Error Cause =
+          Fit ? checkFit(*Fit, *File, Lines.damage()) : Fit.takeError())
+    return Cause;
+  Sum.add(Translated);
   return Records;
 }
 

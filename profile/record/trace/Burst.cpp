@@ -1,5 +1,6 @@
 #include "profile/record/trace/Burst.h"
 #include "profile/binary/AddressProfile.h"
+#include "llvm/ADT/DenseSet.h"
 
 using namespace llvm;
 
@@ -22,13 +23,14 @@ Burst::~Burst() {
   double Stretch =
       RanOutOfTime ? std::min<double>(BurstLength / (Steps + 1.0), HighestBoost)
                    : 1;
+  SmallDenseSet<size_t> Files;
   for (auto [Entry, Factor] : Sightings) {
     Entry->Weights[Number % 2] += Weight * Stretch * Factor;
     ++Entry->Sightings;
+    Files.insert(Entry->File);
   }
-  if (!Sightings.empty())
-    for (Tally &Counts : Tools.Tallies)
-      Counts.Bursts.add(Weight);
+  for (size_t File : Files)
+    Tools.Counts.noteBurst(File, Weight);
 }
 
 /// False if the process has other code there than when its map was read.
@@ -43,18 +45,14 @@ bool Burst::enter(uint64_t Address) {
   if (!Range || CheckedRange)
     return true;
   CheckedRange = Range;
-  uint8_t Loaded[256];
-  ArrayRef<uint8_t> Wanted =
-      Range->Bytes.slice(Address - Range->Start).take_front(sizeof Loaded);
-  return Wanted ==
-         ArrayRef(Loaded, Tools.Memory.read(Address, Loaded, Wanted.size()));
+  return Range->isLoadedIn(Tools.Memory, Address);
 }
 
 void Burst::note(const CodeRange &Where, Tally::Kind What, uint64_t From,
                  uint64_t To) {
   if (Steps < LeadIn)
     return;
-  Tally::Entry &Entry = Tools.Tallies[Where.File].at(What, From, To);
+  Tally::Entry &Entry = Tools.Counts.at(Where.File, What, From, To);
   SawNewBranch |= std::exchange(Entry.LastBurst, Number) != Number;
   Sightings.emplace_back(&Entry, Boost);
 }
@@ -104,6 +102,8 @@ Burst::Progress Burst::advance(pid_t Thread, const Registers &State,
   Range = CheckedRange = nullptr;
   if (!Processor.load(Thread, State) || !enter(Processor.address()))
     return Finished;
+  if (Steps == 0)
+    Tools.Counts.noteTime(Map, Processor.address(), Weight);
 
   Simulator::Outcome Outcome = Simulator::Straight;
   for (uint64_t At = RunStart; Steps < BurstLength; ++Steps) {
@@ -113,10 +113,10 @@ Burst::Progress Burst::advance(pid_t Thread, const Registers &State,
     if (RanOutOfTime)
       break;
     uint8_t Window[Simulator::WindowSize] = {};
-    const uint8_t *Code = Window;
-    if (Range && Range->contains(At + sizeof Window))
-      Code = &Range->Bytes[At - Range->Start];
-    else if (!Tools.Memory.read(At, Window, sizeof Window))
+    const uint8_t *Code = Range ? Range->codeAt(At, sizeof Window) : nullptr;
+    if (!Code && Tools.Memory.read(At, Window, sizeof Window))
+      Code = Window;
+    if (!Code)
       break;
 
     Outcome = Processor.step(Code);

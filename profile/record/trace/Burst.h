@@ -18,8 +18,7 @@ namespace hotweave {
 struct BurstTools {
   MemoryImage Memory;
   std::unique_ptr<Simulator> Processor;
-  /// One for each binary.
-  std::vector<Tally> Tallies;
+  Tally Counts;
   std::mt19937_64 Random{std::random_device()()};
   uint64_t Bursts = 0, Instructions = 0;
 };

@@ -1,51 +1,117 @@
 #include "profile/record/trace/Tally.h"
-#include "profile/binary/AddressProfile.h"
 #include "profile/support/Counts.h"
 #include "profile/support/Failure.h"
+#include "llvm/Support/Errno.h"
 
 using namespace llvm;
 
 namespace hotweave {
 
-Expected<RecordedBinary> Tally::finish(const Binary &File) const {
-  // Each edge has one vote, or a few tight loops would set the scale.
-  double WeightSum = 0, Seen = 0;
-  for (const Entry &Next : Storage) {
-    if (Next.Sightings == 0)
-      continue;
-    WeightSum += (Next.Weights[0] + Next.Weights[1]) / Next.Sightings;
-    ++Seen;
-  }
+void Tally::noteTime(const CodeMap &Map, uint64_t Address, double Weight) {
+  for (const LoadedCode &Code : Map.Loaded)
+    if (Address == 0 || Code.contains(Address)) {
+      of(Code.File).Time += Weight;
+      return;
+    }
+  if (Address != 0)
+    TimeInNoFile += Weight;
+}
 
-  AddressProfile Counts(File);
-  std::vector<std::array<double, 2>> Halves;
-  for (Kind What : {Jump, Return, Run}) {
+void Tally::FileTally::addTo(RecordedFile &Result) const {
+  Result.Time = Time;
+  keepQuality(Result, judge());
+
+  // The average is taken over edges, not sightings, or a few tight loops would
+  // set the scale.
+  double WeightSum = 0, Seen = 0;
+  for (const auto &Table : Entries)
+    for (const Entry *Next : make_second_range(Table))
+      if (Next->Sightings != 0) {
+        WeightSum += (Next->Weights[0] + Next->Weights[1]) / Next->Sightings;
+        ++Seen;
+      }
+
+  constexpr AddressRecord::Kind RecordKinds[Kinds] = {
+      AddressRecord::Branch, AddressRecord::Return, AddressRecord::Run};
+  for (Kind What : {Jump, Return, Run})
     for (const auto &[Ends, Found] : Entries[What]) {
       if (Found->Sightings == 0)
         continue;
-      uint64_t From = Ends.first - KeyShift, To = Ends.second - KeyShift;
       double Weight = Found->Weights[0] + Found->Weights[1];
       uint64_t Count =
           std::max<uint64_t>(toCount(Weight * Seen / WeightSum), 1);
-      if (What == Jump) {
-        Counts.addBranch(From, To, Count);
-        Halves.push_back(Found->Weights);
-      } else if (What == Return) {
-        Counts.addReturn(From, To, Count);
-      } else {
-        Counts.addRun(From, To, Count);
-      }
+      Result.Counts.add({RecordKinds[What], Ends.first - KeyShift,
+                         Ends.second - KeyShift, Count});
     }
-  }
+}
 
+Quality Tally::FileTally::judge() const {
+  std::vector<std::array<double, 2>> Halves;
+  for (const Entry *Next : make_second_range(Entries[Jump]))
+    if (Next->Sightings != 0)
+      Halves.push_back(Next->Weights);
+  return judgeHalves(Halves, Bursts.value());
+}
+
+static std::string describeRefusal(int Errno) {
+  return "ptrace was refused (" + sys::StrError(Errno) +
+         "): a debugger holds the process, or it belongs to another user, is "
+         "set-user-ID or has made itself non-dumpable";
+}
+
+/// The catalog has an entry for a named binary whether or not it was loaded.
+static std::string whyNotTraced(const UnboundProfile &Recorded,
+                                const FileCatalog &Catalog, size_t Place) {
+  const Binary &File = *Catalog.Named[Place];
+  if (Catalog.wasLoaded(Place))
+    return "it was loaded, but hardly ran; record for longer, or under load";
+  UnboundProfile Others;
+  for (auto [Index, Ran] : enumerate(Recorded.Files)) {
+    if (Index == Place)
+      continue;
+    if (Index < Catalog.Named.size() && Ran.is(File))
+      return "it has the same code as '" + Ran.Path + "', which got its counts";
+    if (Ran.is(File))
+      return "'" + Ran.Path +
+             "' has its build ID but other code; is a breakpoint set in it?";
+    Others.Files.push_back({Ran.Path, Ran.BuildId, Ran.CodeHash, Ran.Time});
+  }
+  return whyNotRecorded(Others, File).value_or("");
+}
+
+Expected<RecordedBinary> Tally::finishNamed(const UnboundProfile &Recorded,
+                                            const FileCatalog &Catalog,
+                                            size_t Place) const {
+  const Binary &File = *Catalog.Named[Place];
+  const RecordedFile &Ran = Recorded.Files[Place];
   RecordedBinary Result;
-  if (Error Cause = Counts.translate(Result.Counts).takeError())
+  if (Error Cause = Ran.Counts.translate(File, Result.Counts).takeError())
     return Cause;
-  if (Result.Counts.empty())
-    return failure("no burst reached '" + File.path() +
-                   "': no process ran this build of it, or only very briefly");
-  Result.Judged = judgeHalves(Halves, Bursts.value());
+  if (Result.Counts.empty()) {
+    int Errno = Catalog.wasLoaded(Place) ? Refusal : Catalog.Refusal;
+    return failure("no burst reached '" + File.path() + "': " +
+                   (Errno != 0 ? describeRefusal(Errno)
+                               : whyNotTraced(Recorded, Catalog, Place)));
+  }
+  Result.Judged = Files[Place].judge();
   keepQuality(Result.Counts, Result.Judged);
+  Result.Share = Ran.Time == 0 ? 0 : Ran.Time / Recorded.totalTime();
+  return Result;
+}
+
+Recording Tally::finish(const CodeMapReader &Maps) const {
+  const FileCatalog &Catalog = Maps.Catalog;
+  Recording Result;
+  Result.Unbound = Catalog.Recorded;
+  for (auto [Counts, Ran] : zip(Files, Result.Unbound.Files))
+    Counts.addTo(Ran);
+  if (TimeInNoFile != 0)
+    Result.Unbound.Files.push_back({"[unknown code]", "", 0, TimeInNoFile});
+  for (size_t Place = 0; Place < Catalog.Named.size(); ++Place)
+    Result.Binaries.push_back(finishNamed(Result.Unbound, Catalog, Place));
+  if (Catalog.Refusal != 0)
+    Result.Warnings.push_back("some processes are left out, since " +
+                              describeRefusal(Catalog.Refusal));
   return Result;
 }
 

@@ -29,10 +29,8 @@ constexpr Seconds LongestFarewell{2};
 class Tracer {
 public:
   Tracer(Workload &Work, BinaryList Files, const TraceSettings &Settings)
-      : Work(Work), Files(Files), Pace(Settings), Maps(Files),
-        Tree(Work.isAttached() ? Work.id() : getpid()) {
-    Tools.Tallies.resize(Files.size());
-  }
+      : Work(Work), Pace(Settings), Maps(Files),
+        Tree(Work.isAttached() ? Work.processes() : std::vector{getpid()}) {}
 
   /// Threads that wait in a followed call stay attached to the calling thread.
   Error run();
@@ -45,7 +43,6 @@ private:
   void letGo();
 
   Workload &Work;
-  BinaryList Files;
   Pacer Pace;
   CodeMapReader Maps;
   ProcessTree Tree;
@@ -78,14 +75,17 @@ void Tracer::look(Seconds Gap) {
   if (Found != Attached.end() && !Found->second.hasStrayed())
     return;
   CodeMap Map = Maps.read(Thread);
-  if (Map.Ranges.empty())
-    return;
   double Weight = Gap.count() * Running.size() * processorShare(Thread);
+  if (Map.Ranges.empty())
+    return Tools.Counts.noteTime(Map, 0, Weight);
 
   ++Attempts;
   if (Found == Attached.end() && !Tracee::attach(Thread)) {
     // An ending thread is refused too.
-    Refusals += errno == EPERM && !Maps.read(Thread).Ranges.empty();
+    if (errno == EPERM && !Maps.read(Thread).Ranges.empty()) {
+      ++Refusals;
+      Tools.Counts.noteRefusal(EPERM);
+    }
     return;
   }
   Attached.try_emplace(Thread, Thread)
@@ -168,9 +168,7 @@ Error Tracer::run() {
 }
 
 Recording Tracer::finish() {
-  Recording Result;
-  for (auto [File, Counts] : zip(Files, Tools.Tallies))
-    Result.Binaries.push_back(Counts.finish(*File));
+  Recording Result = Tools.Counts.finish(Maps);
   Result.Notes.push_back(
       formatv("traced {0} instructions in {1} bursts; pauses took {2:F2} s in "
               "all, the longest {3:F1} ms",
@@ -207,7 +205,10 @@ Error checkTracing(const Workload &Work) {
   MemoryImage Memory;
   if (Error Cause = Simulator::create(Memory).takeError())
     return Cause;
-  pid_t Target = Work.isAttached() ? Work.id() : fork();
+  for (pid_t Process : Work.processes())
+    if (Work.isAttached() && (errno = tryAttaching(Process)) != 0)
+      return systemFailure("ptrace is forbidden for process " + Twine(Process));
+  pid_t Target = Work.isAttached() ? Work.processes().front() : fork();
   if (Target == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (;;)

@@ -1,0 +1,174 @@
+#include "profile/record/FileCatalog.h"
+#include "profile/formats/perf/Mappings.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+/// Each process adds its own addresses, and a build can run a million.
+static constexpr size_t MaxRememberedAddresses = 1 << 14;
+/// Linkers put at most this many mappings between a header and the code.
+static constexpr size_t MappingsBeforeCode = 4;
+static constexpr StringLiteral Deleted = " (deleted)";
+
+std::vector<MemoryMapping> parseMaps(StringRef Text) {
+  std::vector<MemoryMapping> Maps;
+  for (StringRef Line : split(Text, '\n')) {
+    auto NextField = [&] {
+      auto [Field, Rest] = Line.split(' ');
+      Line = Rest;
+      return Field;
+    };
+    MemoryMapping Next;
+    auto [Start, End] = NextField().split('-');
+    Next.IsExecutable = NextField().contains('x');
+    StringRef Offset = NextField();
+    Next.Device = NextField();
+    Next.Inode = NextField();
+    Next.Path = Line.ltrim(' ');
+    if (to_integer(Start, Next.Start, 16) && to_integer(End, Next.End, 16) &&
+        to_integer(Offset, Next.FileOffset, 16))
+      Maps.push_back(Next);
+  }
+  return Maps;
+}
+
+FileCatalog::FileCatalog(BinaryList Named) : Named(Named) {
+  for (const Binary *File : Named) {
+    RecordedFile &Entry = Recorded.Files.emplace_back();
+    Entry.Path = File->path().str();
+    Entry.BuildId = File->buildId().str();
+  }
+}
+
+size_t FileCatalog::placeOf(StringRef BuildId, uint64_t CodeHash,
+                            StringRef Path) {
+  Path.consume_back(Deleted);
+  auto [Entry, IsNew] = ByIdentity.try_emplace(
+      (BuildId + " " + Twine(CodeHash) + " " + Path).str(),
+      Recorded.Files.size());
+  if (IsNew)
+    Recorded.Files.push_back({Path.str(), BuildId.str(), CodeHash});
+  return Entry->second;
+}
+
+size_t FileCatalog::placeOf(const LoadedElf &Image, StringRef Path) {
+  for (auto [Place, File] : enumerate(Named))
+    if (Image.hasCodeOf(*File))
+      return Place;
+  return placeOf(Image.BuildId, Image.BuildId.empty() ? Image.codeHash() : 0,
+                 Path);
+}
+
+bool FileCatalog::wasLoaded(size_t Place) const {
+  return any_of(ByHeader,
+                [&](const auto &Entry) { return Entry.second == Place; });
+}
+
+static StringRef bytesOf(const ELF::Elf64_Ehdr &Header) {
+  return {reinterpret_cast<const char *>(&Header), sizeof Header};
+}
+
+FileCatalog::KnownImage *
+FileCatalog::imageAt(pid_t Thread, const MemoryMapping &Mapped, bool Recheck) {
+  std::string Key =
+      (Twine(Mapped.Start) + " " + Mapped.Device + " " + Mapped.Inode).str();
+  auto Known = ByAddress.find(Key);
+  if (Known != ByAddress.end() && !Recheck)
+    return &Known->second;
+  errno = 0;
+  std::optional<LoadedElf> Image = LoadedElf::inMemory(Thread, Mapped.Start);
+  if (Image)
+    return &ByAddress.insert_or_assign(Key, KnownImage{*Image}).first->second;
+  if (errno == EPERM || errno == ENOSYS)
+    Refusal = errno;
+  return nullptr;
+}
+
+std::optional<size_t> FileCatalog::identify(pid_t Thread,
+                                            const MemoryMapping &Mapped) {
+  std::optional<LoadedElf> Image = LoadedElf::inMemory(Thread, Mapped.Start);
+  if (!Image)
+    return std::nullopt;
+  std::string Key = (Mapped.Device + " " + Mapped.Inode + " " +
+                     bytesOf(Image->Header) + Image->BuildId)
+                        .str();
+  if (auto Known = ByHeader.find(Key); Known != ByHeader.end())
+    return Known->second;
+  size_t Place =
+      placeOf(*Image, Mapped.Path.empty() ? "[anonymous]" : Mapped.Path);
+  // The code of a process that has just ended matches nothing.
+  if (!LoadedElf::inMemory(Thread, Mapped.Start))
+    return std::nullopt;
+  ByHeader[Key] = Place;
+  return Place;
+}
+
+static bool mayHoldCodeOf(const MemoryMapping &Mapped,
+                          const MemoryMapping &Header) {
+  bool IsSameFile =
+      Mapped.Device == Header.Device && Mapped.Inode == Header.Inode;
+  return Mapped.IsExecutable && (IsSameFile || isAnonymousMemory(Mapped.Path) ||
+                                 Mapped.Path.ends_with(Deleted));
+}
+
+static bool mayStartImage(ArrayRef<MemoryMapping> Maps) {
+  const MemoryMapping &First = Maps.front();
+  if (First.FileOffset != 0 || (First.Inode == "0" && !First.IsExecutable))
+    return false;
+  return any_of(
+      Maps.take_front(MappingsBeforeCode + 1),
+      [&](const MemoryMapping &Next) { return mayHoldCodeOf(Next, First); });
+}
+
+/// Whether both ends of the segment are executable. They are not while it is
+/// being loaded or copied, or if the file is mapped only as data.
+static bool isExecutable(const LoadedElf &Image, const Segment &Part,
+                         ArrayRef<MemoryMapping> Maps) {
+  auto HoldsCode = [&](uint64_t Address) {
+    const MemoryMapping *Found = partition_point(
+        Maps, [&](const MemoryMapping &Next) { return Next.End <= Address; });
+    return Found != Maps.end() && Found->Start <= Address &&
+           mayHoldCodeOf(*Found, Maps.front());
+  };
+  uint64_t Start = Image.loadedAt(Part.Address);
+  return HoldsCode(Start) && HoldsCode(Start + Part.Size - 1);
+}
+
+std::vector<LoadedCode> FileCatalog::findCode(pid_t Thread,
+                                              ArrayRef<MemoryMapping> Maps) {
+  if (ByAddress.size() > MaxRememberedAddresses)
+    ByAddress.clear();
+  std::vector<LoadedCode> Found;
+  uint64_t ImageEnd = 0;
+  for (; !Maps.empty(); Maps = Maps.drop_front()) {
+    // A small file has its first page in several of its mappings.
+    const MemoryMapping &First = Maps.front();
+    if (First.Start < ImageEnd || !mayStartImage(Maps))
+      continue;
+    // An executable may be at a fixed address, and rebuilt in the same inode.
+    KnownImage *Known = imageAt(Thread, First, /*Recheck=*/Found.empty());
+    if (!Known)
+      continue;
+    const LoadedElf &Image = Known->Image;
+    std::vector<Segment> Code = codeSegments(Image.Segments);
+    if (Code.empty() || !all_of(Code, [&](const Segment &Part) {
+          return isExecutable(Image, Part, Maps);
+        }))
+      continue;
+    if (!Known->File)
+      Known->File = identify(Thread, First);
+    if (!Known->File)
+      continue;
+    for (const Segment &Part : Code)
+      Found.push_back({Image.loadedAt(Part.Address), Part.Size, Part.Address,
+                       Part.FileOffset, *Known->File, Image.Header,
+                       First.Start});
+    const Segment &Last = Image.Segments.back();
+    ImageEnd = Image.loadedAt(Last.Address + Last.Size);
+  }
+  return Found;
+}
+
+} // namespace hotweave
