@@ -14,6 +14,8 @@ from .paired_statistics import Estimate
 TOOLS = {
     "guided": ("Hotweave, guided", "#d9480f"),
     "hotweave": ("Hotweave", "#ffa94d"),
+    "pgo + bolt": ("PGO + BOLT", "#343a40"),
+    "pgo": ("PGO", "#adb5bd"),
     "bolt": ("BOLT", "#868e96"),
     "llvm": ("LLVM's own", "#ced4da"),
 }
@@ -39,7 +41,7 @@ def read_groups(path: Path) -> dict[str, list[Bar]]:
         program = result["workload"] + (" with PGO" if result.get("pgo") else "")
         for row in result["rows"]:
             if row["tool"] in TOOLS:
-                # LLVM's own layout needs no recording, and joins the rows before it.
+                # PGO's rows have no recording mode, and join those before them.
                 if row["mode"] or not groups:
                     heading = ", ".join(filter(None, [program, row["mode"]]))
                 bar = Bar(row["tool"], Estimate(**row["speedup"]))

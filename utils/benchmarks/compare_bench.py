@@ -1,17 +1,19 @@
-"""The baseline, Hotweave and BOLT side by side, from the same profiles."""
+"""The baseline, Hotweave, BOLT and PGO side by side, trained on the same work."""
 
 import argparse
 import shlex
 
 from harness.arguments import MODES
 
-from .comparison import BOLT_FLAGS, Variant, print_rows, rows_of
+from .comparison import BOLT_FLAGS, PGO_AND_BOLT, Variant, print_rows, rows_of
 from .experiment import Experiment
+from .guided import build_guided
 from .options import add_branches_argument, add_experiment_arguments
 from .pgo import LLVM_LAYOUT_FLAGS, compile_with_pgo
+from .pipeline import Build, Recording
 from .workload import LinkCommand
 
-TOOLS = ["hotweave", "guided", "bolt"]
+TOOLS = ["hotweave", "guided", "bolt", "pgo"]
 
 
 def _listed(text: str, known: list[str]) -> list[str]:
@@ -34,7 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--tools",
         type=lambda text: _listed(text, TOOLS),
         default=",".join(TOOLS),
-        help="optimisers to compare; --pgo leaves out guided (default: %(default)s)",
+        help="optimisers to compare; --pgo leaves out guided and pgo "
+        "(default: %(default)s)",
     )
     add(
         "--bolt-flags",
@@ -78,17 +81,18 @@ def _build_variants(experiment: Experiment) -> list[Variant]:
     for mode, recording in recordings.items():
         for tool in options.tools:
             if tool == "bolt":
-                flags = options.bolt_flags
-                build = pipeline.bolt(recording.binary, recording.fdata, flags)
+                build = _bolt(experiment, recording)
                 variants.append(Variant(tool, build, mode, [recording]))
             elif tool == "hotweave":
                 build = experiment.relink(objects, pipeline.bind(recording))
                 variants.append(Variant(tool, build, mode, [recording]))
-            elif not options.pgo:
+            elif tool == "guided" and not options.pgo:
                 variants += _guided_variants(experiment, objects, mode)
     if options.pgo:
         build = pipeline.link("llvm-layout", objects, link_flags=LLVM_LAYOUT_FLAGS)
         variants.append(Variant("llvm", build))
+    elif "pgo" in options.tools:
+        variants += _pgo_variants(experiment)
     return variants
 
 
@@ -96,17 +100,26 @@ def _guided_variants(
     experiment: Experiment, objects: LinkCommand, mode: str
 ) -> list[Variant]:
     """The guided build, laid out by Hotweave and, for comparison, by BOLT."""
-    options, pipeline = experiment.options, experiment.pipeline
-    probed = pipeline.link("probed", objects, options=["--probes"])
-    first = experiment.record(probed, mode)
-    guide = ["--guide", str(pipeline.bind(first).hwp)]
-    guided = pipeline.link("guided", objects, None, guide, options.link_flags)
-    second = experiment.record(guided, mode)
-    builds = {"guided": experiment.relink(objects, pipeline.bind(second), guide)}
-    if "bolt" in options.tools:
-        rewritten = pipeline.bolt(second.binary, second.fdata, options.bolt_flags)
-        builds["guided, then bolt"] = rewritten
-    return [
-        Variant(tool, build.after(guided), mode, [first, second])
-        for tool, build in builds.items()
+    builds = build_guided(experiment, objects, mode)
+    variants = [
+        Variant("probed", builds.probed, mode),
+        Variant("guided", builds.final, mode, builds.recordings),
     ]
+    if "bolt" in experiment.options.tools:
+        rewritten = _bolt(experiment, builds.recordings[1]).after(builds.guided)
+        variants.append(Variant("guided, then bolt", rewritten, mode, builds.recordings))
+    return variants
+
+
+def _pgo_variants(experiment: Experiment) -> list[Variant]:
+    """The peer gets exact counts twice: from its own probes, and from BOLT's."""
+    objects = compile_with_pgo(experiment.workload, experiment.options.training_units)
+    build = experiment.baseline(objects)
+    recording = experiment.record(build, "exact")
+    rewritten = _bolt(experiment, recording).after(build)
+    return [Variant("pgo", build), Variant(PGO_AND_BOLT, rewritten, None, [recording])]
+
+
+def _bolt(experiment: Experiment, recording: Recording) -> Build:
+    flags = experiment.options.bolt_flags
+    return experiment.pipeline.bolt(recording.binary, recording.fdata, flags)

@@ -1,4 +1,4 @@
-"""The table that sets builds beside the baseline and beside BOLT's."""
+"""The table that sets builds beside the baseline and beside their peers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ BOLT_FLAGS = [
     "-split-eh",
     "-icf=all",
 ]
+PGO_AND_BOLT = "pgo + bolt"
 MEBIBYTE = 1 << 20
 
 
@@ -39,6 +40,7 @@ class Row:
     mode: str | None
     speedup: Estimate
     over_bolt: Estimate | None
+    over_pgo_and_bolt: Estimate | None
     share_of_exact_gain: Estimate | None
     recording_added_seconds: float | None
     taken_branches: int | None
@@ -63,12 +65,14 @@ def _row_of(variant: Variant, times: Times, taken_branches: int | None) -> Row:
     baseline, own = times["baseline"], times[variant.name]
     bolt = times.get(_name("bolt", variant.mode)) if variant.tool != "bolt" else None
     exact = times.get(_name(variant.tool, "exact")) if variant.mode != "exact" else None
+    best_peer = times.get(PGO_AND_BOLT) if variant.tool != PGO_AND_BOLT else None
     added = [recording.added_seconds for recording in variant.recordings]
     return Row(
         tool=variant.tool,
         mode=variant.mode,
         speedup=speedup(baseline, own),
         over_bolt=speedup(bolt, own) if bolt else None,
+        over_pgo_and_bolt=speedup(best_peer, own) if best_peer else None,
         share_of_exact_gain=share_of_gain(baseline, exact, own) if exact else None,
         recording_added_seconds=sum(added) if added else None,
         taken_branches=taken_branches,
@@ -86,6 +90,7 @@ def print_rows(rows: list[Row]) -> None:
             row.mode or "",
             "1" if row.tool == "baseline" else format_ratio(row.speedup),
             format_ratio(row.over_bolt),
+            format_ratio(row.over_pgo_and_bolt),
             format_share(row.share_of_exact_gain),
             "" if added is None else f"{added:.1f} s",
             f"{row.taken_branches / 1e6:.1f} M" if row.taken_branches else "",
@@ -99,6 +104,7 @@ def print_rows(rows: list[Row]) -> None:
         "Profile",
         "Speed",
         "Over BOLT",
+        "Over PGO + BOLT",
         "Of exact's gain",
         "Recording adds",
         "Taken branches",

@@ -1,4 +1,4 @@
-"""Builds a real program, records it, relinks it and measures the speed-up."""
+"""Builds a real program, guides it, lays it out and measures the speed-up."""
 
 import argparse
 from statistics import median
@@ -7,9 +7,15 @@ from harness.arguments import MODES
 from harness.commands import run_attached, run_script
 
 from .experiment import WORKLOADS, open_workload
-from .options import TRAINING_UNITS, add_folder_arguments, add_timing_arguments, schedule_of
+from .guided import following
+from .options import (
+    TRAINING_UNITS,
+    add_folder_arguments,
+    add_timing_arguments,
+    schedule_of,
+)
 from .paired_statistics import CONFIDENCE, speedup
-from .pipeline import Pipeline, Training
+from .pipeline import BoundProfile, Build, Pipeline, Training
 from .timing import time_builds
 
 
@@ -27,6 +33,17 @@ def announce(step: str) -> None:
     print(f"\n== {step}", flush=True)
 
 
+def train(pipeline: Pipeline, build: Build, mode: str) -> BoundProfile:
+    announce(f"Train it under: hotweave record --mode {mode}")
+    recording = pipeline.record(build.binary, Training(mode, TRAINING_UNITS))
+    profile = pipeline.bind(recording)
+    print(
+        f"Recording added {recording.added_seconds:.1f} s "
+        f"to a run of {recording.plain_seconds:.1f} s, and gave {profile.hwp}"
+    )
+    return profile
+
+
 def main() -> None:
     options = parse_arguments()
     workload = open_workload(options.workload, options.work)
@@ -38,16 +55,16 @@ def main() -> None:
     announce("Link it with: hotweave flags")
     baseline = pipeline.link("baseline", objects)
 
-    announce(f"Train it under: hotweave record --mode {options.mode}")
-    recording = pipeline.record(baseline.binary, Training(options.mode, TRAINING_UNITS))
-    profile = pipeline.bind(recording)
-    print(
-        f"Recording added {recording.added_seconds:.1f} s "
-        f"to a run of {recording.plain_seconds:.1f} s."
-    )
+    announce("Link it with: hotweave flags --probes")
+    probed = pipeline.link("probed", objects, options=["--probes"])
+    guide = train(pipeline, probed, options.mode)
 
-    announce(f"Relink it with: hotweave flags --profile {profile.hwp}")
-    relinked = pipeline.link("relinked", objects, profile)
+    announce("Link it with: hotweave flags --guide GUIDE")
+    guided = pipeline.link("guided", objects, options=following(guide))
+    profile = train(pipeline, guided, options.mode)
+
+    announce("Link it with: hotweave flags --guide GUIDE --profile PROFILE")
+    relinked = pipeline.link("relinked", objects, profile, following(guide))
     run_attached(
         [pipeline.hotweave, "verify", "--profile", profile.hwp, relinked.binary]
     )

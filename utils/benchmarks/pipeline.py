@@ -74,8 +74,9 @@ class Pipeline:
             log, flags = folder / "log", folder / "flags.rsp"
             query: Command = [self.hotweave, "flags", "--response-file", flags]
             if profile:
-                order = ["--order-file", str(folder / "order.txt")]
-                query = [*query, "--profile", profile.hwp, *order]
+                query = [*query, "--profile", profile.hwp]
+            if profile or "--guide" in options:
+                query = [*query, "--order-file", folder / "order.txt"]
             costs = [profile.cost] if profile else []
             costs.append(run([*query, *options], log))
             output = ["-o", str(folder / self.workload.name)]

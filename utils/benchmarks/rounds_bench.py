@@ -1,10 +1,11 @@
-"""Does speed hold when each build is laid out from a recording of the last one?"""
+"""Does speed hold when each build is made from a recording of the last one?"""
 
 import argparse
 
 from harness.arguments import MODES, at_least
 
 from .experiment import WORKLOADS, Experiment
+from .guided import build_guided, following
 from .options import add_experiment_arguments
 from .paired_statistics import speedup
 from .tables import format_ratio, print_table
@@ -21,6 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="recordings from optimised binaries (default: %(default)s)",
     )
+    add(
+        "--guided",
+        action="store_true",
+        help="one recording is both the guide and the profile of the next build",
+    )
     add_experiment_arguments(parser)
 
 
@@ -29,12 +35,17 @@ def run(options: argparse.Namespace) -> None:
     objects = experiment.workload.compile()
     latest = experiment.baseline(objects)
     builds = {"baseline": latest}
-    # Generation 0 is the ordinary optimised build, from the baseline's profile.
+    # Generation 0 is the ordinary optimised build, from fresh recordings.
     names = [f"generation {number}" for number in range(options.generations + 1)]
     flags = ["--emit-relocs"] if options.mode == "exact" else []
     for name in names:
-        profile = experiment.pipeline.bind(experiment.record(latest, options.mode))
-        latest = builds[name] = experiment.relink(objects, profile, flags)
+        if options.guided and name == names[0]:
+            latest = build_guided(experiment, objects, options.mode).final
+        else:
+            profile = experiment.pipeline.bind(experiment.record(latest, options.mode))
+            guide = following(profile) if options.guided else []
+            latest = experiment.relink(objects, profile, [*flags, *guide])
+        builds[name] = latest
 
     times = experiment.time(builds)
     if times is None:
@@ -46,5 +57,10 @@ def run(options: argparse.Namespace) -> None:
         for name in names
     ]
     print_table(["Build", "Speed", f"Over {names[0]}"], rows)
-    results = {"mode": options.mode, "speedup": over_baseline, "over_first": over_first}
+    results = {
+        "mode": options.mode,
+        "guided": options.guided,
+        "speedup": over_baseline,
+        "over_first": over_first,
+    }
     experiment.save(results, times)

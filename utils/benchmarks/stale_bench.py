@@ -8,6 +8,7 @@ from typing import Any
 from harness.arguments import MODES
 
 from .experiment import WORKLOADS, Experiment
+from .guided import build_guided, following
 from .options import add_experiment_arguments
 from .paired_statistics import share_of_gain, speedup
 from .source_edits import SourceEdits
@@ -43,6 +44,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="of the functions that ran (default: %(default)s)",
     )
     add("--seed", type=int, default=1, help="of the edits (default: %(default)s)")
+    add(
+        "--guided",
+        action="store_true",
+        help="the old recording is of a guided build, and is guide and profile",
+    )
     add_experiment_arguments(parser)
 
 
@@ -74,15 +80,30 @@ def measure_change(stale: Any, fresh: Any) -> Change:
 def run(options: argparse.Namespace) -> None:
     experiment = Experiment("stale", options.workload, options)
     workload, pipeline = experiment.workload, experiment.pipeline
-    old = experiment.record(experiment.baseline(workload.compile()), options.mode)
-    edits = SourceEdits(functions_in(old.fdata), options.edited, options.seed)
+    if options.guided:
+        shipped = build_guided(experiment, workload.compile(), options.mode).final
+    else:
+        shipped = experiment.baseline(workload.compile())
+    old = experiment.record(shipped, options.mode)
+    # Inlining hides functions that ran, so the plain build says what to edit.
+    plain = experiment.record(experiment.baseline(workload.compile()), options.mode)
+    edits = SourceEdits(functions_in(plain.fdata), options.edited, options.seed)
     objects = workload.compile_edited(edits.edit_folder, edits.key())
     baseline = experiment.baseline(objects)
-    profiles = {
-        "fresh": pipeline.bind(experiment.record(baseline, options.mode)),
-        "stale": pipeline.bind(old),
-    }
-    builds = {age: experiment.relink(objects, profiles[age]) for age in profiles}
+
+    stale = pipeline.bind(old)
+    if options.guided:
+        anew = build_guided(experiment, objects, options.mode)
+        fresh = pipeline.bind(anew.recordings[1])
+        outdated = experiment.relink(objects, stale, following(stale))
+        builds = {"fresh": anew.final, "stale": outdated}
+    else:
+        fresh = pipeline.bind(experiment.record(baseline, options.mode))
+        builds = {
+            "fresh": experiment.relink(objects, fresh),
+            "stale": experiment.relink(objects, stale),
+        }
+    profiles = {"fresh": fresh, "stale": stale}
     reports = {age: pipeline.verify(profiles[age], builds[age]) for age in profiles}
     change = measure_change(**reports)
     print(
@@ -104,6 +125,7 @@ def run(options: argparse.Namespace) -> None:
     print_table(["Profile", "Speed", "Of fresh's gain"], rows)
     results = {
         "mode": options.mode,
+        "guided": options.guided,
         "edited": options.edited,
         "seed": options.seed,
         "change": change,
