@@ -1,7 +1,7 @@
 #include "layout/guide/Guide.h"
 #include "layout/guide/GuideEffects.h"
+#include "profile/DriftingNames.h"
 #include "profile/Probes.h"
-#include "profile/binding/FunctionNames.h"
 #include "profile/support/Counts.h"
 #include "profile/support/Failure.h"
 #include "profile/support/StableHash.h"
@@ -53,7 +53,7 @@ void Guide::summarize() {
   std::vector<uint64_t> Counts;
   for (const auto &[Key, Function] : Functions) {
     if (!Function.Origin.Name.empty())
-      KeysByName[Function.Origin.Name].push_back(Key);
+      KeysByName[nameWithoutDrift(Function.Origin.Name)].push_back(Key);
     for (auto [Number, Block] : Function.Blocks) {
       Everything.add(Key).add(Number).add(Block.Count);
       Counts.push_back(Block.Count);
@@ -108,7 +108,6 @@ Expected<Guide> Guide::from(const Profile &Bound) {
           std::max<uint64_t>(toCount(Sum / Total * ScaledTotal), Sum > 0);
     }
   for (const auto &[Function, Counts] : Probed) {
-    Result.Files.insert(Function->File);
     Result.addTargets(*Function, Counts);
     for (const ProbeOrigin &Each : Function->Origins)
       if (auto Named = Result.Functions.find(Each.Key);
@@ -120,13 +119,9 @@ Expected<Guide> Guide::from(const Profile &Bound) {
 }
 
 ArrayRef<uint64_t> Guide::keysNamed(StringRef Name) const {
-  auto Found = KeysByName.find(Name);
+  auto Found = KeysByName.find(nameWithoutDrift(Name));
   return Found == KeysByName.end() ? ArrayRef<uint64_t>()
                                    : ArrayRef(Found->second);
-}
-
-bool Guide::ranIn(StringRef SourcePath) const {
-  return Files.contains(pathEnd(SourcePath, 1));
 }
 
 } // namespace hotweave

@@ -6,7 +6,6 @@
 
 #include "profile/Profile.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Error.h"
 #include <map>
 
@@ -39,10 +38,9 @@ public:
   const std::map<uint64_t, GuidedFunction> &functions() const {
     return Functions;
   }
-  /// The keys of all recorded functions and versions that have this name.
+  /// The keys of all recorded functions and versions that have this name, but
+  /// for the hashes in it.
   llvm::ArrayRef<uint64_t> keysNamed(llvm::StringRef Name) const;
-  /// Whether a function with probes ran from the file at \p SourcePath.
-  bool ranIn(llvm::StringRef SourcePath) const;
   /// The count from which a block or call is worth making larger for speed.
   uint64_t hotCount() const { return HotCount; }
   /// What one recorded branch counts as.
@@ -57,7 +55,6 @@ private:
 
   std::map<uint64_t, GuidedFunction> Functions;
   llvm::StringMap<std::vector<uint64_t>> KeysByName;
-  llvm::StringSet<> Files;
   uint64_t HotCount = 0;
   double Scale = 0;
   uint64_t Hash = 0;

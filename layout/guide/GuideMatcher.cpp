@@ -1,4 +1,5 @@
 #include "layout/guide/GuideMatcher.h"
+#include "profile/DriftingNames.h"
 #include "profile/Probes.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
@@ -28,33 +29,38 @@ static uint64_t weightOf(const GuidedFunction &Recorded) {
   return Sum;
 }
 
-/// The recorded function that \p Present is another version of. ThinLTO makes
-/// a function private in one link and not in the next, so a missing source on
-/// either side rules nothing out.
+static uint64_t shapeOf(const ProbeOrigin &Origin) {
+  return sourcelessKey(Origin) ^ nameInProbeKey(Origin.Key);
+}
+
+/// Whether these are static functions of different files. ThinLTO makes a
+/// function private in one link and not in the next, so a missing source rules
+/// nothing out. Nor does Rust's, which is a hash like that in its names.
+static bool areNamesakes(const ProbeOrigin &A, const ProbeOrigin &B) {
+  bool IsRust = nameWithoutDrift(A.Name) != A.Name && !hasUniqueSuffix(A.Name);
+  return !IsRust && !A.Source.empty() && !B.Source.empty() &&
+         !commonPathEnd(A.Source, B.Source);
+}
+
+/// The recorded function that \p Present is another version of, or null.
 static const GuidedFunction *earlierVersion(const Guide &Advice,
-                                            const ProbeOrigin &Present) {
+                                            const FunctionOutline &Present) {
   const GuidedFunction *Best = nullptr;
-  std::pair<unsigned, uint64_t> BestRank;
-  for (uint64_t Key : Advice.keysNamed(Present.Name)) {
+  std::tuple<bool, unsigned, bool, uint64_t> BestRank;
+  for (uint64_t Key : Advice.keysNamed(Present.Origin.Name)) {
     const GuidedFunction &Each = Advice.functions().at(Key);
-    unsigned Common = commonPathEnd(Each.Origin.Source, Present.Source);
-    if (!Common && !Each.Origin.Source.empty() && !Present.Source.empty())
+    if (areNamesakes(Each.Origin, Present.Origin))
       continue;
-    std::pair Rank(Common, weightOf(Each));
+    std::tuple Rank(Each.Origin.Name == Present.Origin.Name,
+                    commonPathEnd(Each.Origin.Source, Present.Origin.Source),
+                    shapeOf(Each.Origin) == shapeOf(Present.Origin),
+                    weightOf(Each));
     if (!Best || Rank > BestRank) {
       Best = &Each;
       BestRank = Rank;
     }
   }
   return Best;
-}
-
-static bool hasSameBlocks(const GuidedFunction &Recorded,
-                          const FunctionOutline &Present) {
-  return all_of(Recorded.Blocks, [&](const auto &Old) {
-    auto New = Present.BlockHashes.find(Old.first);
-    return New == Present.BlockHashes.end() || New->second == Old.second.Hash;
-  });
 }
 
 static Numbering diff(const GuidedFunction &Recorded,
@@ -98,13 +104,12 @@ std::optional<GuideMatch> matchGuide(const Guide &Advice,
     if (auto Found = Advice.functions().find(Key);
         Found != Advice.functions().end())
       Match.Recorded = &Found->second;
-  bool HasSameGraph = Match.Recorded != nullptr;
-  if (!HasSameGraph)
-    Match.Recorded = earlierVersion(Advice, Present.Origin);
+  if (!Match.Recorded)
+    Match.Recorded = earlierVersion(Advice, Present);
   if (!Match.Recorded)
     return std::nullopt;
 
-  Match.IsEdited = !HasSameGraph && !hasSameBlocks(*Match.Recorded, Present);
+  Match.IsEdited = shapeOf(Match.Recorded->Origin) != shapeOf(Present.Origin);
   if (!Match.IsEdited) {
     for (uint32_t Number : make_first_range(Present.BlockHashes))
       Match.OldNumbers[Number] = Number;

@@ -127,48 +127,60 @@ static void promoteCalls(ArrayRef<IndirectCall> Calls, const GuideMatch &Match,
   }
 }
 
+using Matches = DenseMap<const Function *, GuideMatch>;
+
+/// None for a module that never ran, though it imports what did.
+static Matches matchModule(const Guide &Advice, const Outlines &Defined) {
+  Matches Found;
+  bool Ran = false;
+  for (const auto &[F, Outline] : Defined)
+    if (std::optional<GuideMatch> Match = matchGuide(Advice, Outline)) {
+      Found[F] = std::move(*Match);
+      Ran |= !F->hasAvailableExternallyLinkage();
+    }
+  return Ran ? Found : Matches();
+}
+
+static void weighBranches(const Guide &Advice, const Matches &Found, Module &M,
+                          ModuleAnalysisManager &Analyses) {
+  FunctionAnalysisManager &PerFunction =
+      Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  for (Function &F : M)
+    if (auto Match = Found.find(&F); Match != Found.end()) {
+      BlockGraph Graph(F, PerFunction.getResult<BranchProbabilityAnalysis>(F));
+      Graph.fit(Match->second);
+      Graph.annotate();
+    }
+  addSummary(M, Advice);
+  Analyses.getResult<ProfileSummaryAnalysis>(M).refresh();
+  M.setModuleFlag(
+      Module::Max, GuideFlag,
+      ConstantInt::get(Type::getInt64Ty(M.getContext()), Advice.hash()));
+}
+
 PreservedAnalyses GuidePass::run(Module &M, ModuleAnalysisManager &Analyses) {
   // A module that has been here before may meet a second pipeline.
   if (!isSupported(M.getTargetTriple()) || hasOwnProfile(M) ||
       Intrinsic::getDeclarationIfExists(&M, Intrinsic::pseudoprobe))
     return PreservedAnalyses::all();
-  const Guide *Advice = Shared.guide(M.getContext());
-  // A module that never ran gets no counts, though it imports what did.
-  if (Advice && !Advice->ranIn(M.getSourceFileName()))
-    Advice = nullptr;
-
   Outlines Defined;
   for (Function &F : make_filter_range(M, takesProbes))
     Defined[&F] = outlineOf(F);
-  Promoter Promotion(Defined, Advice ? Advice->hotCount() : 0);
-  FunctionAnalysisManager &PerFunction =
-      Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
 
+  const Guide *Advice = Shared.guide(M.getContext());
+  Matches Found = Advice ? matchModule(*Advice, Defined) : Matches();
+  if (!Found.empty())
+    weighBranches(*Advice, Found, M, Analyses);
+
+  Promoter Promotion(Defined, Advice ? Advice->hotCount() : 0);
   for (auto &[F, Outline] : Defined) {
-    std::optional<GuideMatch> Match;
-    if (Advice)
-      Match = matchGuide(*Advice, Outline);
-    if (Match) {
-      BlockGraph Graph(*F,
-                       PerFunction.getResult<BranchProbabilityAnalysis>(*F));
-      Graph.fit(*Match);
-      Graph.annotate();
-    }
-    // Promotion adds blocks, so numbering comes first.
+    // Promotion adds blocks, so whatever goes by their numbers comes first.
     std::vector<IndirectCall> Calls = indirectCallsIn(*F);
     probeBlocks(*F, Outline);
-    if (Match)
-      promoteCalls(Calls, *Match, Outline.Origin, Promotion);
+    if (auto Match = Found.find(F); Match != Found.end())
+      promoteCalls(Calls, Match->second, Outline.Origin, Promotion);
     for (const IndirectCall &Each : Calls)
       probeIndirectCall(Each, Outline.Origin);
-  }
-
-  if (Advice) {
-    addSummary(M, *Advice);
-    Analyses.getResult<ProfileSummaryAnalysis>(M).refresh();
-    M.setModuleFlag(
-        Module::Max, GuideFlag,
-        ConstantInt::get(Type::getInt64Ty(M.getContext()), Advice->hash()));
   }
   return PreservedAnalyses::none();
 }

@@ -1,4 +1,5 @@
 #include "passes/ir/Probes.h"
+#include "profile/DriftingNames.h"
 #include "profile/binding/FunctionNames.h"
 #include "profile/support/StableHash.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -43,7 +44,7 @@ static uint32_t hashOf(const BasicBlock &Block) {
     Hash.add(Each.getOpcodeName());
     if (const auto *Call = dyn_cast<CallBase>(&Each))
       if (const Function *Callee = Call->getCalledFunction())
-        Hash.add(nameOf(*Callee));
+        Hash.add(nameWithoutDrift(nameOf(*Callee)));
   }
   return Hash.add(succ_size(&Block)).value() &
          maskTrailingOnes<uint64_t>(ProbeLabel::TagBits);

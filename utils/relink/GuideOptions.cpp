@@ -11,6 +11,9 @@ std::vector<std::string> optimizerOptionsForGuide() {
       // What a recording missed may still run, and must not be made small and
       // slow.
       "-pgso=false",
+      // It weighs each hot call's savings against the callee's size, and turns
+      // down so many that the guide loses a third of its gain.
+      "-inline-enable-cost-benefit-analysis=false",
       "-profile-summary-cutoff-hot=" + std::to_string(HotShare),
   };
 }

@@ -1,5 +1,6 @@
 #include "layout/guide/Guide.h"
 #include "layout/counts/Inference.h"
+#include "layout/guide/GuideMatcher.h"
 #include "profile/Probes.h"
 #include "test/unit/planning/Sketch.h"
 #include <gtest/gtest.h>
@@ -66,7 +67,6 @@ TEST(Guide, SumsTheCopiesOfABlock) {
   uint64_t Callee = probeKey("callee", 1), Idle = probeKey("idle", 1);
   Profile Bound;
   Bound.Functions = {diamond(30, 10, "a"), diamond(20, 0, "b")};
-  Bound.Functions[0].File = "a.c";
   for (FunctionProfile &Each : Bound.Functions) {
     Each.Blocks[1].Probes = {{Callee, 1}};
     Each.Blocks[2].Probes = {{Callee, 2}};
@@ -76,8 +76,86 @@ TEST(Guide, SumsTheCopiesOfABlock) {
   ASSERT_EQ(Advice.functions().size(), 1u);
   const auto &Blocks = Advice.functions().at(Callee).Blocks;
   EXPECT_NEAR(double(Blocks.at(1).Count) / Blocks.at(2).Count, 5, 1e-6);
-  EXPECT_TRUE(Advice.ranIn("src/a.c"));
-  EXPECT_FALSE(Advice.ranIn("b.c"));
+}
+
+/// One recorded function whose blocks have these hashes, and all ran.
+FunctionProfile recorded(const ProbeOrigin &Origin,
+                         const std::vector<uint32_t> &Hashes) {
+  FunctionProfile Function = diamond(30, 10, Origin.Name.c_str());
+  Function.Origins = {Origin};
+  for (auto [Number, Hash] : llvm::enumerate(Hashes))
+    Function.Blocks[0].Probes.push_back(
+        {Origin.Key, ProbeLabel{uint32_t(Number), Hash}.pack()});
+  return Function;
+}
+
+FunctionOutline outline(const ProbeOrigin &Origin,
+                        const std::vector<uint32_t> &Hashes) {
+  FunctionOutline Outline{Origin};
+  for (auto [Number, Hash] : llvm::enumerate(Hashes))
+    Outline.BlockHashes[Number] = Hash;
+  return Outline;
+}
+
+ProbeOrigin origin(const std::string &Name, uint64_t Shape,
+                   const std::string &Source = "") {
+  return {probeKey(Name, Shape, Source), Name, Source};
+}
+
+Guide guideOf(std::vector<FunctionProfile> Functions) {
+  Profile Bound;
+  Bound.Functions = std::move(Functions);
+  return llvm::cantFail(Guide::from(Bound));
+}
+
+TEST(GuideMatcher, FollowsBlocksThroughAnEdit) {
+  Guide Advice = guideOf({recorded(origin("f", 1), {1, 2, 3, 4, 5})});
+  // Two blocks are new, and the one with hash 4 has changed.
+  auto Match =
+      matchGuide(Advice, outline(origin("f", 2), {1, 8, 9, 2, 3, 7, 5}));
+  ASSERT_TRUE(Match);
+  EXPECT_TRUE(Match->IsEdited);
+  std::map<uint32_t, uint32_t> Right = {{0, 0}, {3, 1}, {4, 2}, {5, 3}, {6, 4}};
+  EXPECT_EQ(Match->OldNumbers, Right);
+  EXPECT_FALSE(matchGuide(Advice, outline(origin("f", 2), {6, 7, 8})));
+}
+
+TEST(GuideMatcher, TellsStaticFunctionsOfOneNameApart) {
+  ProbeOrigin First = origin("f", 1, "old/a/util.c"),
+              Second = origin("f", 1, "old/b/util.c");
+  Guide Advice = guideOf({recorded(First, {1}), recorded(Second, {1})});
+  auto Match = matchGuide(Advice, outline(origin("f", 1, "new/b/util.c"), {1}));
+  ASSERT_TRUE(Match);
+  EXPECT_EQ(Match->Recorded->Origin, Second);
+  EXPECT_FALSE(Match->IsEdited);
+  EXPECT_FALSE(matchGuide(Advice, outline(origin("f", 1, "old/a/x.c"), {1})));
+}
+
+TEST(GuideMatcher, SeesThroughRustsHashes) {
+  auto Version = [](const std::string &Hash) {
+    return origin("_ZN3app4work17h" + Hash + "E", 1, "app." + Hash + "-cgu.0");
+  };
+  Guide Advice = guideOf({recorded(Version("0123456789abcdef"), {1})});
+  EXPECT_TRUE(matchGuide(Advice, outline(Version("fedcba9876543210"), {1})));
+}
+
+TEST(Probes, LabelsKeepEveryField) {
+  ProbeLabel Full = {0xfffff, 0x2001, ProbeLabel::Promotion, 0x800001};
+  ProbeLabel Read = ProbeLabel::unpack(Full.pack());
+  EXPECT_EQ(std::tie(Read.Number, Read.Tag, Read.Kind, Read.Detail),
+            std::tie(Full.Number, Full.Tag, Full.Kind, Full.Detail));
+  EXPECT_EQ(ProbeLabel{7}.pack(), 7u);
+}
+
+TEST(Probes, OriginsKeepTheirBytesAndRefuseDamage) {
+  std::vector<ProbeOrigin> Origins = {{5, "f", "a.c"}}, Read;
+  const std::string Bytes = "\1\5\1f\3a.c";
+  EXPECT_EQ(encodeOrigins(Origins), Bytes);
+  EXPECT_FALSE(llvm::errorToBool(decodeOrigins(Bytes, Read)));
+  EXPECT_EQ(Read, Origins);
+  for (size_t Length = 0; Length < Bytes.size(); ++Length)
+    EXPECT_TRUE(
+        llvm::errorToBool(decodeOrigins(Bytes.substr(0, Length), Read)));
 }
 
 TEST(Probes, KeysOutliveThinLtoSuffixesButNotEdits) {
