@@ -69,6 +69,25 @@ for clang in sorted(glob.glob("/usr/lib/llvm-*/bin/clang")):
         config.substitutions.append(("%other-clang", clang))
         break
 
+
+def release_of(compiler):
+    return int(subprocess.check_output([compiler, "-dumpversion"]).split(b".")[0])
+
+
+# Other toolchains that can make or link our input.
+release = release_of(os.path.join(config.llvm_bin, "clang"))
+if older := [each for each in sorted(glob.glob("/usr/lib/llvm-*/bin/clang")) if release_of(each) < release]:
+    config.available_features.add("older-clang")
+    config.substitutions.append(("%older-clangs", " ".join(older)))
+if conda := os.environ.get("HOTWEAVE_CONDA_PREFIX"):
+    config.available_features.add("conda-forge-toolchain")
+    config.substitutions.append(("%conda", conda))
+if works("sh", "-c", f"rustc -vV | grep 'LLVM version: {release}[.]'"):
+    config.available_features.add("rustc")
+    config.environment["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
+if glob.glob("/usr/include/*/sys/sdt.h"):
+    config.available_features.add("sdt-header")
+
 config.environment["PYTHON"] = sys.executable
 config.substitutions += [
     ("%utils", os.path.join(os.path.dirname(config.test_source_root), "utils")),

@@ -1,6 +1,7 @@
 hotweave_add_library(HotweaveMachinePass
   Describe.cpp
   Hazards.cpp
+  InlineAssembly.cpp
   LayoutPass.cpp
   NoteWriter.cpp
   Rearrange.cpp

@@ -1,4 +1,5 @@
 #include "passes/machine/Hazards.h"
+#include "passes/machine/InlineAssembly.h"
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -7,45 +8,11 @@
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCDwarf.h"
-#include "llvm/Support/Regex.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 
 namespace hotweave {
-
-static StringRef assemblyText(const MachineInstr &Assembly) {
-  return Assembly.getOperand(InlineAsm::MIOp_AsmString).getSymbolName();
-}
-
-/// Whether a `1f` or `1b` in \p Text means a label in another statement.
-static bool borrowsNumberedLabel(StringRef Text) {
-  static const Regex Reference(
-      "(^|[^0-9A-Za-z_.])([0-9]+)([bf])([^0-9A-Za-z_]|$)");
-  SmallVector<StringRef, 5> Parts;
-  for (StringRef Rest = Text; Reference.match(Rest, &Parts);) {
-    size_t End = Parts[3].end() - Text.begin();
-    Rest = Text.drop_front(End);
-    Regex Definition(("(^|[^0-9A-Za-z_.{])" + Parts[2] + "[ \t]*:").str());
-    if (!Definition.match(Parts[3] == "f" ? Rest : Text.take_front(End)))
-      return true;
-  }
-  return false;
-}
-
-/// Whether the text may use a label or the assembler's state from another
-/// statement, or holds a branch too short to follow a block that moves.
-static bool dependsOnOrder(const MachineInstr &Assembly) {
-  static const Regex Stateful(
-      "(^|[^0-9A-Za-z_])\\.(cfi_|(macro|purgem|set|equ|ifn?def)[ \t])",
-      Regex::IgnoreCase);
-  static const Regex ShortBranch(
-      "(j[er]?cxz|loop[a-z]*|\\.byte|tbn?z|\\.inst)[ \t]", Regex::IgnoreCase);
-  StringRef Text = assemblyText(Assembly);
-  return Stateful.match(Text) || borrowsNumberedLabel(Text) ||
-         (Assembly.getOpcode() == TargetOpcode::INLINEASM_BR &&
-          ShortBranch.match(Text));
-}
 
 bool usesCfiFixup(const MachineFunction &MF) {
   return MF.getTarget().Options.EnableCFIFixup &&
@@ -82,8 +49,9 @@ const MachineBasicBlock *orderedPrologue(const MachineFunction &MF) {
   return Found == MF.end() ? nullptr : &*Found;
 }
 
-/// Whether LLVM can restate the frame at the start of any block. AArch64's
-/// pass knows a whole frame or none; x86's follows no DWARF expression.
+/// Whether LLVM can write correct unwind rules for any order of the blocks.
+/// AArch64's CFIFixup pass needs each block to start with a whole frame or
+/// none. x86's CFIInstrInserter cannot follow a `.cfi_escape`.
 static bool canRestateFrame(const MachineFunction &MF) {
   if (usesCfiFixup(MF))
     return count_if(MF, buildsFrame) <= 1 &&
@@ -102,10 +70,8 @@ std::optional<Outcome> obstacleToLayout(const MachineFunction &MF) {
     return Outcome::HasBlockSections;
   if (MF.size() == 1)
     return std::nullopt;
-  for (const MachineBasicBlock &Block : MF)
-    for (const MachineInstr &Each : Block)
-      if (Each.isInlineAsm() && dependsOnOrder(Each))
-        return Outcome::FragileAssembly;
+  if (assemblyDependsOnOrder(MF))
+    return Outcome::FragileAssembly;
   if (!canRestateFrame(MF))
     return Outcome::FragileUnwinding;
   return std::nullopt;
@@ -123,19 +89,16 @@ static bool maySplit(const MachineFunction &MF) {
          !F.getParent()->getNamedValue((F.getName() + ".cold").str());
 }
 
-/// The program may subtract two labels, which takes one section.
+/// Whether the program may name a place in \p Block. Such a block is not split
+/// off: subtracting two labels works only within one section.
 static bool mayHaveLabel(const MachineBasicBlock &Block) {
   return Block.isIRBlockAddressTaken() || Block.isInlineAsmBrIndirectTarget() ||
-         any_of(Block, [](const MachineInstr &Each) {
-           return Each.getOpcode() == TargetOpcode::INLINEASM_BR ||
-                  (Each.isInlineAsm() &&
-                   assemblyText(Each).find_first_of(":.") != StringRef::npos);
-         });
+         any_of(Block, isAssemblyWithLabels);
 }
 
-/// The prologue stays with the entry. So do the blocks that can run without it
-/// if unwind tables are not asynchronous: LLVM then states a part's frame once,
-/// for its first block.
+/// The blocks that must stay in the entry's part for unwinding to work: the
+/// prologue and, without asynchronous unwind tables, those that can run before
+/// it. LLVM then gives a part only the unwind rules of its first block.
 static df_iterator_default_set<const MachineBasicBlock *>
 pinnedByUnwinding(const MachineFunction &MF) {
   df_iterator_default_set<const MachineBasicBlock *> Blocks;
@@ -143,7 +106,7 @@ pinnedByUnwinding(const MachineFunction &MF) {
   if (!Prologue)
     return Blocks;
   Blocks.insert(Prologue);
-  // The search adds what it visits, and stops at what is there.
+  // A depth-first search that stops at the prologue, and fills in the set.
   if (!MF.getSubtarget().getFrameLowering()->enableFullCFIFixup(MF))
     for_each(depth_first_ext(&MF, Blocks), [](const MachineBasicBlock *) {});
   return Blocks;

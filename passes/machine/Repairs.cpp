@@ -13,15 +13,16 @@ using namespace llvm;
 
 namespace hotweave {
 
-/// Inline assembly may come to nothing.
+/// Whether \p Each is sure to emit bytes. Inline assembly may be empty.
 static bool isCode(const MachineInstr &Each) {
   return !Each.isMetaInstruction() && !Each.isInlineAsm() &&
          !Each.isPseudoProbe();
 }
 
-/// Adds a no-op if nothing precedes the cold part's first landing pad, where
-/// offset zero would mean none, or its end, where it would share its unwind
-/// entry with the next function. Blocks can be empty once branches are updated.
+/// Adds a no-op where the cold part would otherwise be empty, or start with a
+/// landing pad. The exception table takes a pad at offset zero to mean "no
+/// pad", and an empty part would share its address with the next function's
+/// unwind entry. Blocks can become empty when their branches are updated.
 static void padColdStart(MachineBasicBlock &Start) {
   MachineFunction &MF = *Start.getParent();
   for (MachineBasicBlock &Block : make_range(Start.getIterator(), MF.end())) {
