@@ -1,6 +1,8 @@
 #include "profile/binding/BlockMap.h"
 #include "profile/support/Failure.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Object/Decompressor.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include <map>
 
@@ -8,19 +10,74 @@ using namespace llvm;
 
 namespace hotweave {
 
+/// The versions of the block map that LLVM's reader knows.
+static constexpr StringLiteral KnownMapVersions =
+    "2 to 5, the last being that of LLVM 22";
+
+/// For a section that `objcopy --compress-debug-sections` has compressed. Fails
+/// on a damaged size, which would exhaust memory.
+static Expected<object::Decompressor>
+openCompressed(object::SectionRef Section) {
+  // The most that DEFLATE can reach.
+  constexpr uint64_t LargestRatio = 1032;
+  Expected<StringRef> Stored = Section.getContents();
+  if (!Stored)
+    return Stored.takeError();
+  auto Opened = object::Decompressor::create("", *Stored, /*IsLE=*/true,
+                                             /*Is64Bit=*/true);
+  if (Opened && Opened->getDecompressedSize() / LargestRatio > Stored->size())
+    return failure("it claims an impossible size when decompressed");
+  return Opened;
+}
+
+static Expected<std::vector<FunctionNote>> notesIn(object::SectionRef Section) {
+  if (!Section.isCompressed()) {
+    Expected<StringRef> Contents = Section.getContents();
+    return Contents ? readNotes(*Contents) : Contents.takeError();
+  }
+  Expected<object::Decompressor> Opened = openCompressed(Section);
+  if (!Opened)
+    return Opened.takeError();
+  SmallString<0> Contents;
+  if (Error Cause = Opened->resizeAndDecompress(Contents))
+    return Cause;
+  return readNotes(Contents);
+}
+
 static Expected<std::vector<FunctionNote>> notesOf(const Binary &File) {
   for (object::SectionRef Section : File.object().sections()) {
     Expected<StringRef> Name = Section.getName();
     if (!Name)
       return Name.takeError();
-    if (*Name != NoteSection)
+    if (*Name != NoteSection && *Name != LinkedNoteSection)
       continue;
-    Expected<StringRef> Contents = Section.getContents();
-    if (!Contents)
-      return Contents.takeError();
-    return readNotes(*Contents);
+    auto Notes = notesIn(Section);
+    if (!Notes)
+      return failure("section " + *Name + ": " + toString(Notes.takeError()));
+    return Notes;
   }
   return std::vector<FunctionNote>();
+}
+
+/// The map's section is found by its type, under any name.
+static Expected<std::vector<object::BBAddrMap>>
+mapsOf(const Binary &File, std::vector<object::PGOAnalysisMap> &Analyses) {
+  for (object::ELFSectionRef Section : File.object().sections())
+    if (Section.getType() == ELF::SHT_LLVM_BB_ADDR_MAP &&
+        Section.isCompressed())
+      if (Error Cause = openCompressed(Section).takeError())
+        return failure("damaged block map: " + toString(std::move(Cause)));
+  auto Maps = File.object().readBBAddrMap(std::nullopt, &Analyses);
+  if (Maps)
+    return Maps;
+  std::string Cause = toString(Maps.takeError());
+  StringRef Version = StringRef(Cause)
+                          .split("unsupported SHT_LLVM_BB_ADDR_MAP version: ")
+                          .second;
+  if (Version.empty())
+    return failure("damaged block map: " + Cause);
+  return failure("the block map has version " + Version +
+                 "; this Hotweave reads versions " + KnownMapVersions);
 }
 
 static PlacedFunction placeMapped(const object::BBAddrMap &Map,
@@ -63,14 +120,12 @@ static PlacedFunction placeUnmapped(ArrayRef<FunctionSymbol> Symbols) {
 
 Expected<BlockMap> BlockMap::read(const Binary &File) {
   std::vector<object::PGOAnalysisMap> Analyses;
-  auto Maps = File.object().readBBAddrMap(std::nullopt, &Analyses);
+  auto Maps = mapsOf(File, Analyses);
   if (!Maps)
-    return failure(File.path() +
-                   ": damaged block map: " + toString(Maps.takeError()));
+    return failure(File.path() + ": " + toString(Maps.takeError()));
   auto Notes = notesOf(File);
   if (!Notes)
-    return failure(File.path() + ": section " + NoteSection + ": " +
-                   toString(Notes.takeError()));
+    return failure(File.path() + ": " + toString(Notes.takeError()));
 
   std::map<uint64_t, PlacedFunction> ByAddress;
   DenseSet<uint64_t> MappedParts;
@@ -82,6 +137,11 @@ Expected<BlockMap> BlockMap::read(const Binary &File) {
         Function.Symbols.front().Address != Function.Address ||
         none_of(Function.Blocks, [](auto &Block) { return Block.Size; }))
       continue;
+    if (any_of(Function.Blocks, [&](const PlacedBlock &Block) {
+          return Block.Size > File.codeAt(Block.Address).size();
+        }))
+      return failure(File.path() + ": damaged block map: a block of '" +
+                     Function.Symbols.front().Name + "' lies outside the code");
     for (const auto &Range : Map.getBBRanges())
       MappedParts.insert(Range.BaseAddress);
     ByAddress.emplace(Function.Address, std::move(Function));
@@ -114,8 +174,7 @@ void BlockMap::indexParts() {
     size_t Split = Function.EntryPartBlocks;
     if (Split)
       Parts.push_back({Function.Address, Blocks[Split - 1].end(), Position});
-    // Later blocks may lie in any number of sections. Those that adjoin, but
-    // for alignment, are one part; only another function can come between.
+    // The other blocks may lie in any number of sections, so each is a part.
     for (const PlacedBlock &Block : Blocks.drop_front(Split))
       if (Block.Size)
         Parts.push_back({Block.Address, Block.end(), Position});
@@ -123,6 +182,7 @@ void BlockMap::indexParts() {
   stable_sort(Parts, [](const Part &A, const Part &B) {
     return std::tie(A.Begin, A.End) < std::tie(B.Begin, B.End);
   });
+  // Padding between two parts of one function belongs to the first.
   for (size_t I = 1; I < Parts.size(); ++I)
     if (Parts[I - 1].Function == Parts[I].Function)
       Parts[I - 1].End = Parts[I].Begin;

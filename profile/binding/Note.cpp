@@ -2,6 +2,7 @@
 #include "profile/Probes.h"
 #include "profile/support/Failure.h"
 #include "profile/support/StableHash.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/LEB128.h"
@@ -102,6 +103,16 @@ static BlockProfile readBlock(const DataExtractor &Data,
   return Block;
 }
 
+/// LLVM's block IDs are distinct, and have 32 bits.
+static bool hasSoundIds(ArrayRef<BlockProfile> Blocks) {
+  DenseSet<uint64_t> Seen;
+  return all_of(Blocks, [&](const BlockProfile &Block) {
+    return isUInt<32>(Block.Id) && Seen.insert(Block.Id).second &&
+           all_of(Block.Successors,
+                  [](const Successor &Edge) { return isUInt<32>(Edge.Id); });
+  });
+}
+
 Expected<std::vector<FunctionNote>> readNotes(StringRef Section) {
   DataExtractor Data(Section, /*IsLittleEndian=*/true, /*AddressSize=*/8);
   DataExtractor::Cursor At(0);
@@ -111,14 +122,19 @@ Expected<std::vector<FunctionNote>> readNotes(StringRef Section) {
     Note.Address = Data.getU64(At);
     uint8_t Version = Data.getU8(At);
     if (At && (Version < PlainVersion || Version > VersionWithOrigins))
-      return failure("version " + Twine(Version) +
-                     " is unknown: a later Hotweave built this binary");
+      return failure(
+          "version " + Twine(Version) +
+          " is unknown: a later Hotweave built this binary, or it is "
+          "damaged");
     Note.Result = Outcome(Data.getU8(At));
     Note.Source = Data.getBytes(At, Data.getULEB128(At));
     for (uint64_t *Hash : {&Note.ProfileName, &Note.ProfileCounts, &Note.Order})
       *Hash = Data.getULEB128(At);
     for (uint64_t Left = Data.getULEB128(At); Left && At; --Left)
       Note.Blocks.push_back(readBlock(Data, At));
+    if (At && !hasSoundIds(Note.Blocks))
+      return failure("damaged before offset " + Twine(At.tell()) +
+                     ": a block's ID is repeated or too large");
     if (Version == PlainVersion)
       continue;
     Note.GuideHash = Data.getULEB128(At);

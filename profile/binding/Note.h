@@ -14,6 +14,8 @@ namespace hotweave {
 /// Not loaded at run time. Each note is its function's address (8 bytes, little
 /// endian), then what writeNote writes.
 constexpr llvm::StringLiteral NoteSection = ".hotweave";
+/// Its name after a link with `Hotweave.ld`.
+constexpr llvm::StringLiteral LinkedNoteSection = ".debug.hotweave";
 
 /// These values are stored in binaries: add to the end only.
 enum class Outcome : uint8_t {

@@ -79,7 +79,7 @@ class Binary:
         }
         self.graphs = {}
         for section in (each["Section"] for each in dump["Sections"]):
-            if section["Name"]["Name"] == ".hotweave":
+            if section["Name"]["Name"] in (".hotweave", ".debug.hotweave"):
                 with open(path, "rb") as file:
                     file.seek(section["Offset"])
                     self.graphs = read_graphs(file.read(section["Size"]))

@@ -7,6 +7,7 @@ from .commands import Failure
 from .workspace import Workspace, file_digest
 
 COMMAND = "bin/hotweave"
+SCRIPT = "lib/Hotweave.ld"
 PARTS = [
     COMMAND,
     "lib/Hotweave.so",
@@ -21,10 +22,13 @@ def snapshot_hotweave(workspace: Workspace, build: Path) -> Path:
         if not (build / name).is_file():
             raise Failure(f"{build / name} does not exist; utils/check builds it")
 
+    # The first release, which comparisons use, has no linker script.
+    parts = PARTS + [SCRIPT] if (build / SCRIPT).is_file() else PARTS
+
     def copy(folder: Path) -> None:
-        for name in PARTS:
+        for name in parts:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(build / name, folder / name)
 
-    digests = [file_digest(build / name) for name in PARTS]
+    digests = [file_digest(build / name) for name in parts]
     return workspace.step("hotweave", digests, copy)

@@ -1,5 +1,7 @@
 # What other projects get: the CMake functions, the installed tree and a .deb.
 
+configure_file(Hotweave.ld "${PROJECT_BINARY_DIR}/lib/Hotweave.ld" COPYONLY)
+
 if(NOT PROJECT_IS_TOP_LEVEL)
   set_property(GLOBAL PROPERTY HOTWEAVE_COMMAND "${PROJECT_BINARY_DIR}/bin/hotweave")
   set_property(GLOBAL PROPERTY HOTWEAVE_PLUGIN "${PROJECT_BINARY_DIR}/lib/Hotweave.so")
@@ -22,6 +24,7 @@ configure_file(HotweaveOptimize.cmake "${built_package_dir}" COPYONLY)
 install(TARGETS hotweave)
 # The command finds the plugin at ../lib from itself, built or installed.
 install(TARGETS Hotweave LIBRARY DESTINATION lib)
+install(FILES Hotweave.ld DESTINATION lib)
 install(DIRECTORY "${built_package_dir}/" DESTINATION ${package_dir})
 install(FILES hotweave.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES completion.bash RENAME hotweave

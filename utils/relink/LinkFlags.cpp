@@ -141,9 +141,20 @@ static void passToLinker(Words &Flags, const Words &Arguments) {
     append_values(Flags, "-Xlinker", Argument);
 }
 
+/// As an input file, not with `-T`, so that the link's own script still
+/// applies.
+static void addLinkerScript(Words &Flags, StringRef Plugin) {
+  std::string Script = (sys::path::parent_path(Plugin) + "/Hotweave.ld").str();
+  if (sys::fs::exists(Script))
+    return passToLinker(Flags, {Script});
+  reportWarning(Script + " is missing, so GNU strip will leave Hotweave's "
+                         "sections in the output; llvm-strip removes them");
+}
+
 static Words linkFlags(const FlagRequest &Request, const std::string &Plugin,
                        const Words &Options, const std::string &OrderFile) {
   Words Flags = {"-fuse-ld=lld", "-Wl,--build-id"};
+  addLinkerScript(Flags, Plugin);
   if (Request.Profile.empty() || Request.EmitRelocs)
     Flags.push_back("-Wl,--emit-relocs");
   if (Request.For != Host::Link) {
@@ -210,6 +221,10 @@ Expected<Words> prepareFlags(const FlagRequest &Request) {
   Expected<std::string> Plugin = findPlugin();
   if (!Plugin)
     return Plugin.takeError();
+  for (const std::string &Path : {Request.Profile, Request.Guide})
+    if (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path))
+      return failure(Path + ": not a regular file, which the build could read "
+                            "again");
   bool Links = Request.For == Host::Lto || Request.For == Host::Link ||
                Request.For == Host::Distributor;
   std::string OrderFile =
