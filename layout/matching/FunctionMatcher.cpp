@@ -1,5 +1,6 @@
 #include "layout/matching/FunctionMatcher.h"
 #include "layout/matching/BlockMatcher.h"
+#include "profile/DriftingNames.h"
 #include "profile/binding/FunctionNames.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -34,12 +35,41 @@ static std::optional<unsigned> sourceFit(const FunctionProfile &Function,
   return Best;
 }
 
+/// The profiles whose names differ from \p Name only in a drifting hash.
+static Expected<std::vector<FunctionProfile>>
+findLookalikes(const HwpReader &Reader, StringRef Name, StringRef Source,
+               std::optional<uint64_t> GraphHash) {
+  std::vector<size_t> Positions = Reader.findWithoutDrift(Name);
+  // A unique suffix stands for the file. Rust's file names drift as well.
+  if (hasUniqueSuffix(Name))
+    erase_if(Positions, [&](size_t Position) {
+      return Reader.index()[Position].File != pathEnd(Source, 1);
+    });
+  // A generic function can have thousands of instances; decode few of them.
+  auto HasOtherGraph = [&](size_t Position) {
+    return Reader.index()[Position].GraphHash != GraphHash;
+  };
+  if (!all_of(Positions, HasOtherGraph))
+    erase_if(Positions, HasOtherGraph);
+
+  std::vector<FunctionProfile> Found(Positions.size());
+  for (auto [Position, Function] : zip(Positions, Found))
+    if (Error Cause = Reader.read(Position).moveInto(Function))
+      return Cause;
+  return Found;
+}
+
 Expected<std::vector<FunctionProfile>>
-findProfiles(const HwpReader &Reader, StringRef Symbol, StringRef Source) {
+findProfiles(const HwpReader &Reader, StringRef Symbol, StringRef Source,
+             std::optional<uint64_t> GraphHash) {
   StringRef Name = stableName(Symbol);
+  std::vector<size_t> Positions = Reader.find(Name);
+  if (Positions.empty())
+    return findLookalikes(Reader, Name, Source, GraphHash);
+
   std::vector<FunctionProfile> Found;
   unsigned BestFit = 0;
-  for (size_t Position : Reader.find(Name)) {
+  for (size_t Position : Positions) {
     Expected<FunctionProfile> Function = Reader.read(Position);
     if (!Function)
       return Function.takeError();

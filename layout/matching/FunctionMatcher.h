@@ -20,16 +20,19 @@ struct Match {
 };
 
 /// The profiles that may be those of \p Symbol from the source file \p Source:
-/// more than one only if its graph must decide.
+/// more than one only if its graph must decide. If none has its name, they are
+/// those with the same nameWithoutDrift, which \p GraphHash can narrow down.
 llvm::Expected<std::vector<FunctionProfile>>
 findProfiles(const HwpReader &Reader, llvm::StringRef Symbol,
-             llvm::StringRef Source);
+             llvm::StringRef Source,
+             std::optional<uint64_t> GraphHash = std::nullopt);
 
 /// Matches \p Present with the best of \p Candidates.
 Match matchByName(const FunctionProfile &Present,
                   std::vector<FunctionProfile> Candidates);
 
-/// The profiles from one source file whose names it no longer has.
+/// Candidates for a renamed function: the profiles from one source file whose
+/// names it no longer has.
 llvm::Expected<std::vector<FunctionProfile>>
 findOrphans(const HwpReader &Reader, llvm::StringRef Source,
             llvm::function_ref<bool(llvm::StringRef Name)> StillExists);

@@ -3,6 +3,7 @@
 
 #include "passes/machine/Describe.h"
 #include "layout/matching/Fingerprint.h"
+#include "profile/DriftingNames.h"
 #include "profile/support/StableHash.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -18,14 +19,14 @@ namespace hotweave {
 
 static constexpr uint64_t TypicalInstructionBytes = 4;
 
-/// The name without the suffixes that the optimiser numbers; empty if the
-/// operand names nothing.
-static StringRef referencedName(const MachineOperand &Operand) {
+/// The name without the optimiser's numbered suffixes or Rust's hashes; empty
+/// if the operand names nothing.
+static std::string referencedName(const MachineOperand &Operand) {
   if (Operand.isSymbol())
     return Operand.getSymbolName();
   if (!Operand.isGlobal() || Operand.getGlobal()->hasPrivateLinkage())
     return "";
-  return Operand.getGlobal()->getName().split('.').first;
+  return nameWithoutDrift(Operand.getGlobal()->getName().split('.').first);
 }
 
 namespace {
@@ -58,7 +59,7 @@ public:
       for (const MachineOperand &Operand : Each.explicit_operands()) {
         if (Operand.isImm() && !UsesStack)
           Code.add(Operand.getImm());
-        if (StringRef Name = referencedName(Operand); !Name.empty()) {
+        if (std::string Name = referencedName(Operand); !Name.empty()) {
           Code.add(Name);
           References += xxh3_64bits(Name);
         }

@@ -1,4 +1,5 @@
 #include "profile/binding/FunctionNames.h"
+#include "profile/DriftingNames.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -14,8 +15,20 @@ StringRef pathEnd(StringRef Path, unsigned Count) {
 
 FunctionNames::FunctionNames(const BlockMap &Map) : Map(Map) {
   for (auto [Position, Function] : enumerate(Map.functions()))
-    for (const FunctionSymbol &Symbol : Function.Symbols)
-      Bearers[stableName(Symbol.Name)].push_back({Position, &Symbol});
+    for (const FunctionSymbol &Symbol : Function.Symbols) {
+      StringRef Name = stableName(Symbol.Name);
+      Bearers[Name].push_back({Position, &Symbol});
+      if (std::string Key = nameWithoutDrift(Name); Key != Name)
+        Lookalikes[Key].push_back({Position, &Symbol});
+    }
+}
+
+ArrayRef<FunctionNames::Bearer>
+FunctionNames::lookalikesOf(StringRef Symbol) const {
+  auto Found = Lookalikes.find(nameWithoutDrift(Symbol));
+  if (Found == Lookalikes.end())
+    return {};
+  return Found->second;
 }
 
 ArrayRef<FunctionNames::Bearer>
@@ -31,7 +44,7 @@ StringRef FunctionNames::sourceOf(const Bearer &Named) const {
   StringRef File = Named.Symbol->File;
   if (!Function.Note)
     return File;
-  // After folding, the note speaks for one of the symbols only.
+  // After identical code folding, the one note left is only one symbol's.
   StringRef Noted = Function.Note->Source;
   bool IsOwnNote = Function.Symbols.size() == 1 || File.empty() ||
                    pathEnd(File, 1) == pathEnd(Noted, 1);

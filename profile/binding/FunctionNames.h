@@ -20,6 +20,9 @@ public:
 
   /// The functions with \p Symbol's name, `.llvm.N` aside.
   llvm::ArrayRef<Bearer> bearersOf(llvm::StringRef Symbol) const;
+  /// The functions whose names have a drifting hash and, without it, are the
+  /// same as \p Symbol's. See nameWithoutDrift.
+  llvm::ArrayRef<Bearer> lookalikesOf(llvm::StringRef Symbol) const;
   /// Sorted; the first is the function's own name and the rest its aliases.
   std::vector<FunctionName> namesOf(size_t Function) const;
   /// A profile with the function's names, file and SharesName flag set.
@@ -30,7 +33,7 @@ private:
   FunctionName nameOf(const Bearer &Named) const;
 
   const BlockMap &Map;
-  llvm::StringMap<llvm::SmallVector<Bearer, 1>> Bearers;
+  llvm::StringMap<llvm::SmallVector<Bearer, 1>> Bearers, Lookalikes;
 };
 
 /// The last \p Count components of \p Path.

@@ -1,6 +1,8 @@
 #include "profile/binding/OpenProfile.h"
 #include "profile/formats/Fdata.h"
 #include "profile/support/Failure.h"
+#include "profile/support/InputStream.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
@@ -29,9 +31,22 @@ bindFdata(StringRef Path, StringRef BinaryPath,
   return MemoryBuffer::getMemBufferCopy(Bytes, Path);
 }
 
+/// A pipe or a device can be read only once, and may have no end.
+static Expected<std::unique_ptr<HwpReader>> openStreamed(StringRef Path) {
+  auto In = InputStream::open(Path);
+  if (!In)
+    return In.takeError();
+  Expected<StringRef> Bytes = peekHwp(**In);
+  if (!Bytes)
+    return Bytes.takeError();
+  return HwpReader::open(MemoryBuffer::getMemBufferCopy(*Bytes, Path));
+}
+
 Expected<std::unique_ptr<HwpReader>>
 openProfile(StringRef Path, StringRef BinaryPath,
             function_ref<void(Binding &)> Complete) {
+  if (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path))
+    return openStreamed(Path);
   auto Buffer = MemoryBuffer::getFile(Path);
   if (!Buffer)
     return createFileError(Path, Buffer.getError());

@@ -58,7 +58,7 @@ bool LineReader::readLine(StringRef &Line) {
 }
 
 bool LineReader::next(StringRef &Line) {
-  while (!Finished && readLine(Line)) {
+  while (!Finished && !Failure && readLine(Line)) {
     if (Padded && !Terminated)
       Line = Line.rtrim('\0');
     if (Padded && Line.contains('\0')) {
@@ -79,6 +79,8 @@ bool LineReader::next(StringRef &Line) {
       Judged = true;
     } else if (!Line.empty()) {
       return true;
+    } else {
+      noteUselessLine();
     }
   }
   if (!std::exchange(Finished, true) && !Failure)
@@ -98,6 +100,17 @@ void LineReader::pass(LineSpan Sound) {
   Number += Sound.Lines;
 }
 
+void LineReader::noteUselessLine() {
+  if (Number > LastUseless + 1)
+    FirstUseless = Number;
+  LastUseless = Number;
+  if (LastUseless - FirstUseless >= MaxUselessLines && !Failure)
+    Failure = Damage.describe(
+        FirstUseless,
+        "more than " + Twine(MaxUselessLines) +
+            " lines from here on are damaged or blank; giving up");
+}
+
 void LineReader::noteEnd() {
   if (Terminated && In.isCutOff())
     Damage.warn(Number + 1, "the compressed data is cut off");
@@ -111,6 +124,7 @@ void LineReader::noteEnd() {
 
 void LineReader::skip(const Twine &Cause) {
   Judged = true;
+  noteUselessLine();
   Damage.skip(Number, Terminated ? Cause : "the file is cut off: " + Cause);
 }
 

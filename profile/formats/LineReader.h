@@ -18,6 +18,9 @@ namespace hotweave {
 constexpr size_t MaxLineLength = size_t(4) << 20;
 /// A crash leaves whole disk blocks of NULs, so such a line may be longer.
 constexpr size_t MaxPaddingLength = size_t(256) << 20;
+/// After this many damaged or blank lines in a row, the input is taken to be no
+/// profile. It may have no end.
+constexpr uint64_t MaxUselessLines = 1000000;
 
 /// Whole lines, with their line feeds.
 struct LineSpan {
@@ -58,12 +61,15 @@ private:
   bool readLine(llvm::StringRef &Line);
   bool readLineAcrossBuffers(llvm::StringRef &Line);
   bool fill();
+  void noteUselessLine();
   void noteEnd();
 
   InputStream &In;
   DamageLog &Damage;
   std::optional<std::string> Failure;
   uint64_t Number = 0;
+  /// The latest run of damaged or blank lines, both ends included.
+  uint64_t FirstUseless = 1, LastUseless = 0;
   /// How much of the buffer is known to hold no NUL.
   size_t CleanBytes = 0;
   bool Terminated = true;

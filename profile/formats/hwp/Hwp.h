@@ -11,6 +11,8 @@
 
 namespace hotweave {
 
+class InputStream;
+
 /// Whether a file that starts with \p Bytes claims to be `.hwp`.
 bool looksLikeHwp(llvm::StringRef Bytes);
 
@@ -21,7 +23,14 @@ struct HwpLimits {
   uint64_t Names = uint64_t(16) << 20;
   /// The bytes of all the names that one read spells out, repeats included.
   uint64_t SpelledBytes = uint64_t(1) << 30;
+  /// Of a file that is read into memory, since it may be a pipe with no end.
+  uint64_t StreamedBytes = uint64_t(4) << 30;
 };
+
+/// Reads as much of \p In as its header says, and enough more for HwpReader to
+/// see if it is longer. The bytes last as long as \p In.
+llvm::Expected<llvm::StringRef> peekHwp(InputStream &In,
+                                        const HwpLimits &Limits = {});
 
 /// Fails if a reader would refuse \p Bound for its size. Ask before writing.
 llvm::Error checkHwpLimits(const Profile &Bound, const HwpLimits &Limits = {});
@@ -53,6 +62,9 @@ public:
   Entry entry(size_t Position) const;
   /// Positions in the index of the functions with this name or alias.
   std::vector<size_t> find(llvm::StringRef Name) const;
+  /// The same for names that have a drifting hash and, without it, are the same
+  /// as \p Name. See nameWithoutDrift.
+  std::vector<size_t> findWithoutDrift(llvm::StringRef Name) const;
   llvm::Expected<FunctionProfile> read(size_t Position) const;
   llvm::Expected<Profile> readAll() const;
 

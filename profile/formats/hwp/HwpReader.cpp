@@ -1,12 +1,15 @@
 // Reads `.hwp`. Opening checks the checksum and decodes the names and the
 // index, without copying a string; a function is decoded when asked for.
 
+#include "profile/DriftingNames.h"
 #include "profile/Probes.h"
 #include "profile/formats/hwp/Encoding.h"
 #include "profile/formats/hwp/Hwp.h"
 #include "profile/support/Cursor.h"
 #include "profile/support/Failure.h"
+#include "profile/support/InputStream.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Compression.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/xxhash.h"
@@ -118,6 +121,8 @@ struct HwpReader::Sections {
 
   std::once_flag SpellOnce;
   std::vector<Entry> SpelledEntries;
+  std::once_flag DriftOnce;
+  StringMap<std::vector<size_t>> ByNameWithoutDrift;
 
   Error refuse(const Twine &Cause) const {
     return failure(File->getBufferIdentifier() + ": " + Cause);
@@ -337,6 +342,23 @@ bool looksLikeHwp(StringRef Bytes) {
   return !Bytes.empty() && hwp::Magic.starts_with(Bytes.take_front(Signature));
 }
 
+Expected<StringRef> peekHwp(InputStream &In, const HwpLimits &Limits) {
+  constexpr size_t LongestHeader = 32;
+  Expected<StringRef> Start = In.peek(LongestHeader);
+  if (!Start)
+    return Start.takeError();
+  Cursor Header(*Start);
+  if (Header.bytes(hwp::Magic.size()) != hwp::Magic ||
+      Header.number() != hwp::Version)
+    return Start;
+  uint64_t BodyBytes = Header.number();
+  if (BodyBytes > Limits.StreamedBytes)
+    return failure(In.name() + ": its header is damaged, or its " +
+                   Twine(BodyBytes) + " bytes exceed the limit of " +
+                   Twine(Limits.StreamedBytes));
+  return In.peek(LongestHeader + BodyBytes + hwp::ChecksumBytes + 1);
+}
+
 HwpReader::HwpReader() : Data(std::make_unique<Sections>()) {}
 HwpReader::~HwpReader() = default;
 
@@ -379,6 +401,19 @@ std::vector<size_t> HwpReader::find(StringRef Name) const {
        ++Match)
     Positions.push_back(Match->second);
   return Positions;
+}
+
+std::vector<size_t> HwpReader::findWithoutDrift(StringRef Name) const {
+  std::string Key = nameWithoutDrift(Name);
+  if (Key == Name)
+    return {};
+  std::call_once(Data->DriftOnce, [&] {
+    for (auto [Number, Position] : Data->ByName)
+      if (std::string Other = nameWithoutDrift(Data->Names[Number]);
+          Other != Data->Names[Number])
+        Data->ByNameWithoutDrift[Other].push_back(Position);
+  });
+  return Data->ByNameWithoutDrift.lookup(Key);
 }
 
 Expected<FunctionProfile> HwpReader::read(size_t Position) const {
