@@ -51,7 +51,9 @@ public:
 private:
   struct Tally {
     double Count = 0;
+    /// The place of the record with the largest count.
     Place Example;
+    uint64_t ExampleCount = 0;
   };
 
   BoundFunction &function(size_t Position);
@@ -63,7 +65,9 @@ private:
   Fit addTransfer(const Spot &From, const Spot &To, uint64_t Count);
   void tally(Fit Status, const Place &Where, uint64_t Count);
   void addStaticContext();
+  std::string listCauses(Fit First, double Total) const;
   std::string describeFit(double Matched, double Total) const;
+  std::string describeShortfall(double Matched, double Total) const;
 
   const Binary &File;
   const BlockMap &Map;
@@ -149,9 +153,12 @@ const FunctionName &Binder::calleeName(std::optional<size_t> Callee) {
 }
 
 void Binder::tally(Fit Status, const Place &Where, uint64_t Count) {
-  if (Tallies[Status].Count == 0)
-    Tallies[Status].Example = Where;
-  Tallies[Status].Count += Count;
+  Tally &Sum = Tallies[Status];
+  if (Count > Sum.ExampleCount) {
+    Sum.Example = Where;
+    Sum.ExampleCount = Count;
+  }
+  Sum.Count += Count;
 }
 
 void Binder::add(const SampleRecord &Record) {
@@ -206,8 +213,10 @@ void Binder::add(const BranchRecord &Record) {
   tally(Status, From.Function ? Record.From : Record.To, Record.Count);
 }
 
-/// Keeps the functions that ran, and adds what no record shows: call sites,
-/// callees, and the namesakes that must not be taken for them.
+/// Keeps the functions that ran, and adds what only the code shows: their call
+/// sites, the callees of sampled functions, and functions of the same name that
+/// never ran. Without an entry of its own, such a namesake would take the
+/// profile of the one that ran.
 void Binder::addStaticContext() {
   SetVector<size_t> Kept, Reached;
   for (auto [Position, Function] : enumerate(Functions)) {
@@ -227,7 +236,9 @@ void Binder::addStaticContext() {
 
   for (size_t I = 0, End = Kept.size(); I < End; ++I)
     for (const FunctionSymbol &Symbol : Map.functions()[Kept[I]].Symbols)
-      for (const FunctionNames::Bearer &Namesake : Names.bearersOf(Symbol.Name))
+      for (const FunctionNames::Bearer &Namesake :
+           concat<const FunctionNames::Bearer>(Names.bearersOf(Symbol.Name),
+                                               Names.lookalikesOf(Symbol.Name)))
         Kept.insert(Namesake.Function);
 
   for (size_t Position : Kept)
@@ -248,14 +259,38 @@ static std::string percent(double Part, double Whole) {
                                        : formatv("{0:f1}%", Share).str();
 }
 
-std::string Binder::describeFit(double Matched, double Total) const {
-  std::string Text = percent(Matched, Total) + " of the counts matched";
-  for (unsigned Status = NoMap; Status < FitKinds; ++Status)
+/// One line for each kind of misfit from \p First on.
+std::string Binder::listCauses(Fit First, double Total) const {
+  std::string Text;
+  for (unsigned Status = First; Status < FitKinds; ++Status)
     if (const Tally &Lost = Tallies[Status]; Lost.Count > 0)
       Text += formatv("\n  {0}: {1} (such as {2}+{3:x})",
                       percent(Lost.Count, Total), Causes[Status],
                       Lost.Example.Name, Lost.Example.Offset);
   return Text;
+}
+
+std::string Binder::describeFit(double Matched, double Total) const {
+  return percent(Matched, Total) + " of the counts matched" +
+         listCauses(NoMap, Total);
+}
+
+/// Leads with the larger problem: counts that were lost, or code without a map.
+std::string Binder::describeShortfall(double Matched, double Total) const {
+  if (Total == 0)
+    return "it has no counts in this binary's functions";
+  double Lost = 0;
+  for (const Tally &Each : drop_begin(Tallies, NoSymbol))
+    Lost += Each.Count;
+  const Tally &Native = Tallies[NoMap];
+  // The C runtime's start-up code never has a map, and is worth no warning.
+  if (Native.Count > Total / 100 && Native.Count > Lost)
+    return formatv("{0} of the counts are in code without a block map (such as "
+                   "{1}), whose functions can be ordered but not laid out{2}",
+                   percent(Native.Count, Total),
+                   Native.Example.Name.split('/').first,
+                   listCauses(NoSymbol, Total));
+  return Lost > 0 ? describeFit(Matched, Total) : "";
 }
 
 Expected<Binding> Binder::finish() {
@@ -269,13 +304,7 @@ Expected<Binding> Binder::finish() {
                    "\nGive the very binary that was recorded, unstripped.");
 
   Binding Result;
-  if (Total == 0)
-    Result.Shortfall = "it has no counts in this binary's functions";
-  // The C runtime's start-up code never has a map, and is worth no warning.
-  else if (Tallies[NoMap].Count > Total / 100 ||
-           any_of(drop_begin(Tallies, NoSymbol),
-                  [](const Tally &Lost) { return Lost.Count > 0; }))
-    Result.Shortfall = describeFit(Matched, Total);
+  Result.Shortfall = describeShortfall(Matched, Total);
 
   addStaticContext();
   if (!File.buildId().empty())
@@ -286,6 +315,18 @@ Expected<Binding> Binder::finish() {
   return Result;
 }
 
+/// Whether no compiler that could have written a block map is named in the
+/// `.comment` section. The C runtime puts GCC there in any case.
+static bool isBuiltByGccAlone(const Binary &File) {
+  for (object::SectionRef Section : File.object().sections())
+    if (expectedToOptional(Section.getName()) == ".comment") {
+      StringRef Tools = expectedToOptional(Section.getContents()).value_or("");
+      return Tools.contains("GCC:") && !Tools.contains("clang") &&
+             !Tools.contains("rustc");
+    }
+  return false;
+}
+
 Expected<Binding> bindProfile(const RawProfile &Raw, const Binary &File) {
   auto Misfit = [&](const Twine &Cause) {
     return failure("the profile does not fit " + File.path() +
@@ -294,10 +335,14 @@ Expected<Binding> bindProfile(const RawProfile &Raw, const Binary &File) {
   Expected<BlockMap> Map = BlockMap::read(File);
   if (!Map)
     return Map.takeError();
-  if (!Map->hasMappedFunctions())
+  // A GCC build can still have its functions ordered. Elsewhere, having no map
+  // at all is a mistake in the build.
+  if (!Map->hasMappedFunctions() &&
+      (File.isStripped() || !isBuiltByGccAlone(File)))
     return Misfit("no map: the binary has no block map or no symbols. Build it "
                   "with the output of 'hotweave flags' (or 'hotweave flags "
-                  "--compile' without LTO), and do not strip it");
+                  "--compile' without LTO), and do not strip it, even of debug "
+                  "info alone");
   auto Decoder = Disassembler::create(File);
   if (!Decoder)
     return Decoder.takeError();
