@@ -29,6 +29,17 @@ constexpr double ColdCount = 0.004, ColdShare = 0.02;
 /// An unsampled function is hot if its callers enter it this often.
 constexpr double HotEntries = 0.025;
 
+/// The share of its block's runs in which \p Site's target is called. An
+/// indirect call has several targets, among which branch records divide it.
+double shareOfCalls(const BlockProfile &Block, const Call &Site) {
+  double Total = 0;
+  for (const Call &Other : make_range(std::equal_range(
+           Block.Calls.begin(), Block.Calls.end(), Site,
+           [](const Call &A, const Call &B) { return A.Offset < B.Offset; })))
+    Total += Other.Count;
+  return Total > 0 ? Site.Count / Total : 1;
+}
+
 class ProgramModel {
 public:
   explicit ProgramModel(Profile &Bound) {
@@ -46,7 +57,8 @@ public:
       for (auto [Node, Block] : enumerate(Each.Function.Blocks))
         for (const Call &Site : Block.Calls)
           if (auto Callee = ByName.find(Site.Callee); Callee != ByName.end())
-            Members[Callee->second].Sites.emplace_back(Caller, Node);
+            Members[Callee->second].Sites.push_back(
+                {Caller, uint32_t(Node), shareOfCalls(Block, Site)});
   }
 
   void fit() {
@@ -79,10 +91,16 @@ public:
   }
 
 private:
+  struct CallSite {
+    size_t Caller;
+    uint32_t Node;
+    double Share;
+  };
+
   struct Member {
     FunctionProfile &Function;
     FunctionModel Model;
-    std::vector<std::pair<size_t, uint32_t>> Sites;
+    std::vector<CallSite> Sites;
   };
 
   void tieToCallers(Member &Callee) {
@@ -90,16 +108,16 @@ private:
       return;
     constexpr double Tiny = 1e-4;
     double Calls = Tiny;
-    for (auto [Caller, Node] : Callee.Sites)
-      Calls += Members[Caller].Model.nodeCount(Node);
+    for (auto [Caller, Node, Share] : Callee.Sites)
+      Calls += Share * Members[Caller].Model.nodeCount(Node);
     double Entries = Callee.Model.entries();
     double Excess = std::log(Calls / (Entries + Tiny));
     // The penalty is quadratic in the log ratio. For too few calls it is a
     // Cauchy loss instead, since calls through a pointer may be the rest.
     double Slope = CallTrust * Excess / (Excess > 0 ? 1 : 1 + Excess * Excess);
     Callee.Model.addSlopeAtEntry(-Slope * Entries / (Entries + Tiny));
-    for (auto [Caller, Node] : Callee.Sites)
-      Members[Caller].Model.addSlopeAtNode(Node, Slope / Calls);
+    for (auto [Caller, Node, Share] : Callee.Sites)
+      Members[Caller].Model.addSlopeAtNode(Node, Share * Slope / Calls);
   }
 
   static uint64_t &estimateOf(Member &Each, size_t Edge) {

@@ -88,6 +88,26 @@ TEST(Estimator, CalleeOfAHotBlockCountsAsHot) {
   EXPECT_TRUE(Bound.Functions[2].ran());
 }
 
+TEST(Estimator, DividesAnIndirectCallAmongItsTargets) {
+  // One block calls both functions: from one site, or from two.
+  auto EntriesOfSeldom = [](uint64_t Offset) {
+    Profile Bound{{},
+                  {},
+                  {sampled(diamond(0, 0, "caller"), {0, 2, 3}),
+                   sampled(sketch("often", 19, 1, {}), {0}),
+                   sketch("seldom", 1, 1, {})}};
+    sampleEvenly(Bound.Functions[2].Blocks[0], 1);
+    Bound.Functions[0].Blocks[2].Calls = {{8, {"often"}, 19},
+                                          {Offset, {"seldom"}, 1}};
+    estimateCounts(Bound);
+    return double(Bound.Functions[2].EntryEstimate) /
+           Bound.Functions[1].EntryEstimate;
+  };
+  EXPECT_LT(EntriesOfSeldom(8), 0.15);
+  EXPECT_GT(EntriesOfSeldom(BlockInstructions * InstructionBytes),
+            1.5 * EntriesOfSeldom(8));
+}
+
 TEST(Estimator, UsesSamplesAndEdgesTogether) {
   // Branch records know the first choice, and only samples know the second.
   FunctionProfile Function = sketch(
