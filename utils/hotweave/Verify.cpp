@@ -32,26 +32,41 @@ static cl::opt<bool> AsJson("json", cl::sub(Command), cl::desc("Print JSON"));
 
 static void printText(ArrayRef<Verdict> Verdicts) {
   printTotals(Verdicts, outs());
-  for (const Verdict &Each : Verdicts)
-    if (ListAll || Each.Status != Verdict::Applied)
-      outs() << formatv("{0,8:p2} {1} {2}: {3}\n", Each.Share,
-                        StatusNames[Each.Status],
-                        displayName(Each.Function->Name), Each.Reason);
+  for (const Verdict &Each : Verdicts) {
+    if (!ListAll && Each.Status == Verdict::Applied)
+      continue;
+    bool IsMisplaced = Each.Address && !Each.IsOrdered.value_or(true);
+    outs() << formatv("{0,8:p2} {1} {2}: {3}{4}\n", Each.Share,
+                      StatusNames[Each.Status],
+                      displayName(Each.Function->Name), Each.Reason,
+                      ListAll && IsMisplaced ? " (out of order)" : "");
+  }
+}
+
+static json::Object jsonOf(const Total &Sum) {
+  return json::Object{{"share", Sum.Share}, {"functions", Sum.Functions}};
+}
+
+static json::Object jsonOf(const Verdict &Each) {
+  json::Object Entry{{"name", jsonText(Each.Function->Name.Name)},
+                     {"source", jsonText(Each.Function->Name.Source)},
+                     {"share", Each.Share},
+                     {"status", StatusNames[Each.Status]},
+                     {"reason", Each.Reason}};
+  if (Each.IsOrdered)
+    Entry["ordered"] = *Each.IsOrdered;
+  return Entry;
 }
 
 static void printJson(ArrayRef<Verdict> Verdicts) {
   json::Object Root;
   for (auto [Name, Sum] : zip(StatusNames, totalsOf(Verdicts)))
-    Root[Name] =
-        json::Object{{"share", Sum.Share}, {"functions", Sum.Functions}};
+    Root[Name] = jsonOf(Sum);
+  if (std::optional<Total> Ordered = orderedTotal(Verdicts))
+    Root["ordered"] = jsonOf(*Ordered);
   json::Array Functions;
   for (const Verdict &Each : Verdicts)
-    Functions.push_back(
-        json::Object{{"name", jsonText(Each.Function->Name.Name)},
-                     {"source", jsonText(Each.Function->Name.Source)},
-                     {"share", Each.Share},
-                     {"status", StatusNames[Each.Status]},
-                     {"reason", Each.Reason}});
+    Functions.push_back(jsonOf(Each));
   Root["functions"] = std::move(Functions);
   outs() << formatv("{0:2}\n", json::Value(std::move(Root)));
 }

@@ -1,6 +1,7 @@
 #include "utils/relink/Verification.h"
 #include "layout/guide/GuideEffects.h"
 #include "layout/guide/GuideMatcher.h"
+#include "layout/planning/FunctionOrder.h"
 #include "profile/Probes.h"
 #include "profile/binding/FunctionNames.h"
 #include "profile/support/Failure.h"
@@ -98,32 +99,131 @@ judgeAll(const Profile &Bound,
   return Verdicts;
 }
 
+namespace {
+
+/// Finds a profile's functions in a binary, and judges each one.
+class LayoutCheck {
+public:
+  LayoutCheck(const Profile &Bound, const BlockMap &Map)
+      : Map(Map), Names(Map), IsOrdered(Map.functions().size()) {
+    for (auto [Position, Placed] : enumerate(Map.functions()))
+      if (Placed.Note && Placed.Note->ProfileName)
+        Takers[Placed.Note->ProfileName].push_back(Position);
+    checkOrder(Bound);
+  }
+
+  Verdict verdictOn(const FunctionProfile &Function) const;
+
+private:
+  ArrayRef<size_t> takersOf(const FunctionProfile &Function) const;
+  SmallVector<size_t> orderedFor(const FunctionProfile &Function) const;
+  void checkOrder(const Profile &Bound);
+
+  const BlockMap &Map;
+  FunctionNames Names;
+  /// By the hash of a profile's name, the functions that were given it.
+  std::map<uint64_t, SmallVector<size_t, 1>> Takers;
+  /// For each of Map.functions().
+  std::vector<bool> IsOrdered;
+};
+
+} // namespace
+
+ArrayRef<size_t> LayoutCheck::takersOf(const FunctionProfile &Function) const {
+  auto Found = Takers.find(Function.Name.hash());
+  if (Found == Takers.end())
+    return {};
+  return Found->second;
+}
+
+/// The functions that \p Function's lines in the order file stand for: those
+/// that took its profile, or else those of its name that took none.
+SmallVector<size_t>
+LayoutCheck::orderedFor(const FunctionProfile &Function) const {
+  SmallVector<size_t> Positions(takersOf(Function));
+  if (Positions.empty())
+    for (const auto &Named : Names.bearersOf(Function.Name.Name))
+      if (const auto &Note = Map.functions()[Named.Function].Note;
+          !Note || !Note->ProfileName)
+        Positions.push_back(Named.Function);
+  return Positions;
+}
+
+/// What an order gives is neighbours. So a function is in place if it directly
+/// follows the one before it in the order, or directly precedes the one after.
+/// Functions that the binary no longer has are passed over.
+void LayoutCheck::checkOrder(const Profile &Bound) {
+  std::vector<std::optional<size_t>> Rank(Map.functions().size());
+  size_t Ranks = 0;
+  for (size_t Profiled : orderFunctions(Bound)) {
+    bool IsPresent = false;
+    for (size_t Position : orderedFor(Bound.Functions[Profiled]))
+      if (!Rank[Position]) {
+        Rank[Position] = Ranks;
+        IsPresent = true;
+      }
+    Ranks += IsPresent;
+  }
+
+  // Functions that share a rank lie together, and are judged together.
+  for (size_t Begin = 0, End = 0; Begin < Rank.size(); Begin = End) {
+    std::optional<size_t> Own = Rank[Begin];
+    while (End < Rank.size() && Rank[End] == Own)
+      ++End;
+    if (!Own)
+      continue;
+    bool Follows = *Own > 0 && Begin > 0 && Rank[Begin - 1] == *Own - 1;
+    bool Precedes = End < Rank.size() && Rank[End] == *Own + 1;
+    std::fill(IsOrdered.begin() + Begin, IsOrdered.begin() + End,
+              Follows || Precedes || Ranks == 1);
+  }
+}
+
+/// Whether \p Placed was laid out, and has the graph of \p Function.
+static bool isLaidOutTwin(const PlacedFunction &Placed,
+                          const FunctionProfile &Function) {
+  if (!Placed.Note || !tookEffect(Placed.Note->Result))
+    return false;
+  FunctionProfile Noted;
+  Noted.Blocks = Placed.Note->Blocks;
+  return Noted.graphHash() == Function.graphHash();
+}
+
+Verdict LayoutCheck::verdictOn(const FunctionProfile &Function) const {
+  std::vector<Verdict> Options;
+  auto Consider = [&](size_t Position, Verdict Option) {
+    Option.Address = Map.functions()[Position].Address;
+    Option.IsOrdered = IsOrdered[Position];
+    Options.push_back(std::move(Option));
+  };
+  for (size_t Position : takersOf(Function))
+    Consider(Position, judge(Map.functions()[Position], Function));
+  for (const auto &Named : Names.bearersOf(Function.Name.Name))
+    Consider(Named.Function, judge(Map.functions()[Named.Function], Function));
+  // Once their hashes have changed, nothing tells such twins apart.
+  if (Options.empty())
+    for (const auto &Named : Names.lookalikesOf(Function.Name.Name))
+      if (isLaidOutTwin(Map.functions()[Named.Function], Function))
+        Consider(Named.Function,
+                 {Verdict::Stale,
+                  "laid out from the profile of another instance with the "
+                  "same code",
+                  OtherFlags});
+  Options.push_back(skipped("not in the binary: removed, inlined or renamed",
+                            Takers.empty() ? WrongProfile : OtherFlags));
+  Options.back().IsOrdered = false;
+  return *min_element(Options,
+                      [](auto &A, auto &B) { return A.Status < B.Status; });
+}
+
 Expected<std::vector<Verdict>> verifyLayout(const Profile &Bound,
                                             const Binary &File) {
   Expected<BlockMap> Map = readMap(File);
   if (!Map)
     return Map.takeError();
-  FunctionNames Names(*Map);
-  std::multimap<uint64_t, const PlacedFunction *> Claims;
-  for (const PlacedFunction &Placed : Map->functions())
-    if (Placed.Note && Placed.Note->ProfileName)
-      Claims.emplace(Placed.Note->ProfileName, &Placed);
-
+  LayoutCheck Check(Bound, *Map);
   return judgeAll(Bound, [&](const FunctionProfile &Function) {
-    std::vector<Verdict> Options;
-    auto Consider = [&](const PlacedFunction &Placed) {
-      Options.emplace_back(judge(Placed, Function)).Address = Placed.Address;
-    };
-    for (auto [Name, Placed] :
-         make_range(Claims.equal_range(Function.Name.hash())))
-      Consider(*Placed);
-    for (const FunctionNames::Bearer &Named :
-         Names.bearersOf(Function.Name.Name))
-      Consider(Map->functions()[Named.Function]);
-    Options.push_back(skipped("not in the binary: removed, inlined or renamed",
-                              Claims.empty() ? WrongProfile : OtherFlags));
-    return *min_element(Options,
-                        [](auto &A, auto &B) { return A.Status < B.Status; });
+    return Check.verdictOn(Function);
   });
 }
 
@@ -193,10 +293,27 @@ std::array<Total, 3> totalsOf(ArrayRef<Verdict> Verdicts) {
   return Sums;
 }
 
+std::optional<Total> orderedTotal(ArrayRef<Verdict> Verdicts) {
+  if (!Verdicts.empty() && !Verdicts.front().IsOrdered.has_value())
+    return std::nullopt;
+  Total Sum;
+  for (const Verdict &Each : Verdicts)
+    if (Each.IsOrdered.value_or(false)) {
+      Sum.Share += Each.Share;
+      ++Sum.Functions;
+    }
+  return Sum;
+}
+
 void printTotals(ArrayRef<Verdict> Verdicts, raw_ostream &Out) {
-  for (auto [Name, Sum] : zip(StatusNames, totalsOf(Verdicts)))
+  auto Print = [&](StringRef Name, const Total &Sum) {
     Out << formatv("{0,-8}{1,7:p1} of the profile, {2} function{3}\n", Name,
                    Sum.Share, Sum.Functions, Sum.Functions == 1 ? "" : "s");
+  };
+  for (auto [Name, Sum] : zip(StatusNames, totalsOf(Verdicts)))
+    Print(Name, Sum);
+  if (std::optional<Total> Ordered = orderedTotal(Verdicts))
+    Print("ordered", *Ordered);
 }
 
 bool ShareParser::parse(cl::Option &Option, StringRef Name, StringRef Text,

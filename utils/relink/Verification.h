@@ -7,6 +7,7 @@
 #include "profile/binary/Binary.h"
 #include "llvm/Support/CommandLine.h"
 #include <array>
+#include <optional>
 
 namespace hotweave {
 
@@ -22,6 +23,8 @@ struct Verdict {
   double Share = 0;
   /// Where it starts in the binary; zero if it is not there.
   uint64_t Address = 0;
+  /// Whether it lies where the function order put it. Not set for a guide.
+  std::optional<bool> IsOrdered;
 };
 
 /// One verdict for each function with counts, largest share first.
@@ -41,6 +44,8 @@ struct Total {
 constexpr std::array<llvm::StringLiteral, 3> StatusNames = {"applied", "stale",
                                                             "skipped"};
 std::array<Total, 3> totalsOf(llvm::ArrayRef<Verdict> Verdicts);
+/// The functions that are where the order put them; nothing for a guide.
+std::optional<Total> orderedTotal(llvm::ArrayRef<Verdict> Verdicts);
 void printTotals(llvm::ArrayRef<Verdict> Verdicts, llvm::raw_ostream &Out);
 
 constexpr double DefaultMinShare = 0.5;
