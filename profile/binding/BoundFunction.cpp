@@ -119,6 +119,23 @@ const BoundFunction::Span &BoundFunction::spanAt(uint64_t Address) const {
   return After == Spans.begin() ? *After : *std::prev(After);
 }
 
+const BoundFunction::Span *BoundFunction::spanOf(uint64_t BlockId) const {
+  auto Found = BlockById.find(BlockId);
+  return Found == BlockById.end() ? nullptr : SpanOfBlock[Found->second];
+}
+
+std::optional<uint64_t> BoundFunction::addressOf(uint64_t BlockId) const {
+  if (const Span *Found = spanOf(BlockId))
+    return Found->Placed->Address;
+  return std::nullopt;
+}
+
+ArrayRef<Instruction> BoundFunction::codeOf(uint64_t BlockId) const {
+  if (const Span *Found = spanOf(BlockId))
+    return Found->Code;
+  return {};
+}
+
 const Instruction *BoundFunction::instructionAt(uint64_t Address) const {
   const Span &Around = spanAt(Address);
   const auto *Found =

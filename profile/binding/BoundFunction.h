@@ -23,6 +23,11 @@ public:
   /// Calls, and jumps that may leave the function.
   std::vector<DecodedInstruction> callSites() const;
 
+  /// Where the block with this ID starts; nothing if it is not in the binary.
+  std::optional<uint64_t> addressOf(uint64_t BlockId) const;
+  /// Empty if the block is, or is not in the binary.
+  llvm::ArrayRef<DecodedInstruction> codeOf(uint64_t BlockId) const;
+
   void addSamples(uint64_t Address, uint64_t Count);
   void addCall(uint64_t Address, const FunctionName &Callee, uint64_t Count);
   /// Returns false if control cannot go that way.
@@ -47,6 +52,7 @@ private:
   void buildGraph();
   std::vector<Successor> decodedSuccessors(size_t Position) const;
   void linkIndirectJumps();
+  const Span *spanOf(uint64_t BlockId) const;
   const Span &spanAt(uint64_t Address) const;
   uint64_t offsetInOwner(uint64_t Address) const;
   uint64_t skipRelaxation(uint64_t Address) const;

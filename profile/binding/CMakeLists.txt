@@ -2,6 +2,7 @@ hotweave_add_library(HotweaveBinding
   Binder.cpp
   BlockMap.cpp
   BoundFunction.cpp
+  BoundToRaw.cpp
   FunctionNames.cpp
   Note.cpp
   OpenProfile.cpp)
