@@ -31,7 +31,7 @@ function(hotweave_add_unit_test name)
 endfunction()
 add_custom_target(unit-tests)
 
-hotweave_add_unit_test(IntervalTests unit/IntervalTest.cpp)
+hotweave_add_unit_test(MeasureTests unit/IntervalTest.cpp unit/MetricTest.cpp LIBRARIES HotweaveRelink)
 add_subdirectory(unit/hwp)
 add_subdirectory(unit/planning)
 add_subdirectory(unit/record)

@@ -16,6 +16,7 @@ hotweave_add_executable(hotweave
   Record.cpp
   Report.cpp
   Show.cpp
+  TrainingOptions.cpp
   Verify.cpp
   LIBRARIES HotweaveCommandLine HotweaveRelink HotweaveReport HotweaveSamples HotweaveShow)
 set_property(SOURCE Main.cpp RecorderMain.cpp

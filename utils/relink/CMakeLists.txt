@@ -3,9 +3,11 @@ hotweave_add_library(HotweaveRelink
   LinkCommand.cpp
   LinkFlags.cpp
   Measure.cpp
+  Metric.cpp
   ObjectCache.cpp
   Optimization.cpp
   ProfileShares.cpp
+  Progress.cpp
   Relink.cpp
   Training.cpp
   Transaction.cpp

@@ -1,11 +1,17 @@
 #include "utils/relink/Measure.h"
+#include "profile/support/Failure.h"
 #include "profile/support/Messages.h"
 #include "profile/support/Subprocess.h"
+#include "utils/relink/Metric.h"
+#include "utils/relink/Progress.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MD5.h"
-#include <chrono>
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
 #include <filesystem>
 #include <set>
 
@@ -16,78 +22,148 @@ namespace {
 
 struct Contender {
   StringRef Name;
-  std::string Binary;
-  double LastSeconds = 0;
-  std::set<std::pair<uint64_t, uint64_t>> OutputDigests;
+  /// Its version of each file.
+  Words Files;
+  /// Of the last run. More is better.
+  double Speed = 0;
+  std::set<uint64_t> OutputDigests;
+};
+
+class Contest {
+public:
+  Contest(const MeasureSettings &Settings, ArrayRef<MeasuredFile> Files,
+          const std::string &Folder)
+      : Settings(Settings), Files(Files), Output(Folder + "/output") {}
+
+  Expected<std::vector<double>> ratiosOf(Contender &New, Contender &Old) const;
+  Error putInPlace(const Contender &Build) const;
+
+private:
+  Error runOnce(Contender &Build) const;
+  Expected<double> speedShownIn(StringRef Printed) const;
+
+  const MeasureSettings &Settings;
+  ArrayRef<MeasuredFile> Files;
+  std::string Output;
 };
 
 } // namespace
 
 Error copyProgram(const std::string &From, const std::string &To) {
-  std::error_code Cause = sys::fs::remove(To);
+  // The name is fixed, so that a later run clears what a kill has left.
+  SmallString<128> Copy(sys::path::parent_path(To));
+  sys::path::append(Copy, ".hotweave-copy-" +
+                              utohexstr(xxh3_64bits(sys::path::filename(To))));
+  FileRemover Remover(Copy);
+  std::error_code Cause = sys::fs::remove(Copy);
   if (!Cause)
-    std::filesystem::copy_file(From, To, Cause);
+    std::filesystem::copy_file(From, Copy.c_str(), Cause);
+  if (!Cause)
+    Cause = sys::fs::rename(Copy, To);
   return Cause ? createFileError(To, Cause) : Error::success();
 }
 
-static Error move(const std::string &From, const std::string &To) {
-  std::error_code Cause = sys::fs::rename(From, To);
-  return Cause ? createFileError(To, Cause) : Error::success();
-}
-
-static Error timeOnce(const Contest &Setup, Contender &Build) {
-  // Where a file's pages lie in memory moves the clock. With a new copy for
-  // each run, that favours neither build.
-  std::string Copy = Setup.Folder + "/copy", Output = Setup.Folder + "/output";
-  FileRemover Remover(Output);
-  if (Error Cause = copyProgram(Build.Binary, Copy))
-    return Cause;
-  if (Error Cause = move(Copy, Setup.Place))
-    return Cause;
-
-  auto Start = std::chrono::steady_clock::now();
-  if (Error Cause = runProgram(
-          "with the " + Build.Name + " build, --measure",
-          throughShell(Setup.Command),
-          {/*Directory=*/"", /*Environment=*/{}, "/dev/null", Output}))
-    return Cause;
-  Build.LastSeconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
-          .count();
-  ErrorOr<MD5::MD5Result> Digest = sys::fs::md5_contents(Output);
-  if (!Digest)
-    return createFileError(Output, Digest.getError());
-  Build.OutputDigests.insert(Digest->words());
+Error Contest::putInPlace(const Contender &Build) const {
+  for (auto [File, Version] : zip_equal(Files, Build.Files))
+    if (Error Cause = copyProgram(Version, File.Place))
+      return Cause;
   return Error::success();
 }
 
-Expected<Interval> measureSpeedUp(const Contest &Setup) {
-  Contender Old{"baseline", Setup.Baseline};
-  Contender New{"optimised", Setup.Folder + "/optimized"};
-  FileRemover Remover(New.Binary);
-  if (Error Cause = copyProgram(Setup.Place, New.Binary))
-    return Cause;
+Expected<double> Contest::speedShownIn(StringRef Printed) const {
+  Expected<Metric> Figure = Metric::compile(Settings.Pattern);
+  if (!Figure)
+    return Figure.takeError();
+  Expected<double> Value = Figure->findIn(Printed);
+  if (!Value)
+    return Value.takeError();
+  return Settings.LowerIsBetter ? 1 / *Value : *Value;
+}
 
-  std::vector<double> Ratios;
-  // Round 0 only warms the caches. The builds take turns to go first.
-  for (unsigned Round = 0; Round <= Setup.Rounds; ++Round) {
-    if (errs().is_displayed())
-      errs() << formatv("hotweave: round {0} of {1}\r", Round, Setup.Rounds);
-    for (bool IsNew : {Round % 2 == 0, Round % 2 == 1})
-      if (Error Cause = timeOnce(Setup, IsNew ? New : Old))
-        return Cause;
-    if (Round != 0)
-      Ratios.push_back(Old.LastSeconds / New.LastSeconds);
+static Error withEndOf(StringRef Printed, Error Cause) {
+  constexpr size_t BytesShown = 600;
+  StringRef End = Printed.rtrim().take_back(BytesShown);
+  return failure(toString(std::move(Cause)) +
+                 (End.empty() ? "" : "; its output ends:\n") + End);
+}
+
+Error Contest::runOnce(Contender &Build) const {
+  // Where a file's pages lie in memory moves the clock. With a new copy for
+  // each run, that favours neither build.
+  if (Error Cause = putInPlace(Build))
+    return Cause;
+  bool HasMetric = !Settings.Pattern.empty();
+  // Many benchmarks print their figure among their messages.
+  Words Command =
+      throughShell((HasMetric ? "exec 2>&1; " : "") + Settings.Command);
+  Surroundings Around;
+  Around.Input = "/dev/null";
+  Around.Output = Output;
+  FileRemover Remover(Output);
+
+  auto Start = std::chrono::steady_clock::now();
+  Error Failed = runProgram("with the " + Build.Name + " build, --measure",
+                            Command, Around);
+  std::chrono::duration<double> Time = std::chrono::steady_clock::now() - Start;
+  auto Bytes = MemoryBuffer::getFile(Output, /*IsText=*/false,
+                                     /*RequiresNullTerminator=*/false);
+  if (!Bytes)
+    return joinErrors(std::move(Failed),
+                      createFileError(Output, Bytes.getError()));
+  StringRef Printed = (*Bytes)->getBuffer();
+  if (!HasMetric) {
+    Build.Speed = 1 / Time.count();
+    Build.OutputDigests.insert(xxh3_64bits(Printed));
+    return Failed;
   }
-  if (errs().is_displayed())
-    errs() << "\033[K";
+  if (!Failed)
+    Failed = speedShownIn(Printed).moveInto(Build.Speed);
+  return Failed ? withEndOf(Printed, std::move(Failed)) : Error::success();
+}
+
+Expected<std::vector<double>> Contest::ratiosOf(Contender &New,
+                                                Contender &Old) const {
+  std::vector<double> Ratios;
+  Progress Runs(2 * (Settings.Rounds + 1));
+  // Round 0 only warms the caches. The builds take turns to go first.
+  for (unsigned Round = 0; Round <= Settings.Rounds; ++Round) {
+    for (bool IsNew : {Round % 2 == 0, Round % 2 == 1}) {
+      Runs.begin(formatv("round {0} of {1}", Round, Settings.Rounds));
+      if (Error Cause = runOnce(IsNew ? New : Old))
+        return Cause;
+    }
+    if (Round != 0)
+      Ratios.push_back(New.Speed / Old.Speed);
+  }
+  return Ratios;
+}
+
+Expected<Interval> measureSpeedUp(const MeasureSettings &Settings,
+                                  ArrayRef<MeasuredFile> Files,
+                                  const std::string &Folder) {
+  Contender Old{"baseline"}, New{"optimised"};
+  scope_exit RemoveCopies([&] {
+    for (const std::string &Copy : New.Files)
+      std::ignore = sys::fs::remove(Copy);
+  });
+  for (auto [Number, File] : enumerate(Files)) {
+    Old.Files.push_back(File.Baseline);
+    New.Files.push_back(Folder + "/optimized-" + utostr(Number));
+    if (Error Cause = copyProgram(File.Place, New.Files.back()))
+      return Cause;
+  }
+
+  Contest Both(Settings, Files, Folder);
+  Expected<std::vector<double>> Ratios = Both.ratiosOf(New, Old);
+  if (!Ratios)
+    return Ratios.takeError();
   // Only a warning, since a program may print its own time, size or addresses.
   if (Old.OutputDigests.size() == 1 && Old.OutputDigests != New.OutputDigests)
     reportWarning("--measure printed the same on every run of the baseline, "
                   "but something else with the optimised build");
-  if (Error Cause = move(New.Binary, Setup.Place))
+  if (Error Cause = Both.putInPlace(New))
     return Cause;
-  return medianOf(std::move(Ratios));
+  return medianOf(std::move(*Ratios));
 }
 
 std::string describeSpeedUp(const Interval &Gain, unsigned Rounds) {

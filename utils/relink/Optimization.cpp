@@ -1,6 +1,5 @@
 #include "utils/relink/Optimization.h"
 #include "profile/support/OutputFile.h"
-#include "utils/relink/Measure.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -59,12 +58,12 @@ Error Optimization::verifyProfile() {
   return judge(Link.verifyProfile(Applied, Bound));
 }
 
-Error Optimization::measure(const std::string &Command, unsigned Rounds) {
+Error Optimization::measure(const MeasureSettings &Measuring) {
   Expected<Interval> Gain = measureSpeedUp(
-      {Command, Link.output(), Link.baseline(), Link.folder(), Rounds});
+      Measuring, MeasuredFile{Link.output(), Link.baseline()}, Link.folder());
   if (!Gain)
     return Gain.takeError();
-  outs() << describeSpeedUp(*Gain, Rounds) << '\n';
+  outs() << describeSpeedUp(*Gain, Measuring.Rounds) << '\n';
   return Error::success();
 }
 

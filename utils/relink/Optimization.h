@@ -3,6 +3,7 @@
 #ifndef HOTWEAVE_UTILS_RELINK_OPTIMIZATION_H
 #define HOTWEAVE_UTILS_RELINK_OPTIMIZATION_H
 
+#include "utils/relink/Measure.h"
 #include "utils/relink/Relink.h"
 #include "utils/relink/Training.h"
 
@@ -33,7 +34,7 @@ public:
   llvm::Error relink() { return Link.link(*Changes, Applied, Guide); }
   llvm::Error verifyGuide();
   llvm::Error verifyProfile();
-  llvm::Error measure(const std::string &Command, unsigned Rounds);
+  llvm::Error measure(const MeasureSettings &Measuring);
   llvm::Error keepProfile();
 
 private:

@@ -1,0 +1,34 @@
+// The options on training and measuring, which mean the same in every
+// subcommand that has them.
+
+#ifndef HOTWEAVE_UTILS_HOTWEAVE_TRAININGOPTIONS_H
+#define HOTWEAVE_UTILS_HOTWEAVE_TRAININGOPTIONS_H
+
+#include "utils/relink/Measure.h"
+#include "utils/relink/Training.h"
+#include "utils/relink/Verification.h"
+#include "llvm/Support/CommandLine.h"
+
+namespace hotweave {
+
+struct TrainingOptions {
+  explicit TrainingOptions(llvm::cl::SubCommand &Owner);
+
+  /// Fails for wrong usage.
+  llvm::Error check() const;
+  bool trains() const { return !Train.empty(); }
+  bool measures() const { return !Measure.empty(); }
+  TrainingSettings training() const;
+  MeasureSettings measuring() const;
+
+  llvm::cl::opt<std::string> Train, Mode;
+  llvm::cl::opt<bool> Guided;
+  llvm::cl::opt<double, false, ShareParser> MinShare;
+  llvm::cl::opt<std::string> Measure, Pattern;
+  llvm::cl::opt<bool> LowerIsBetter;
+  llvm::cl::opt<unsigned> Rounds;
+};
+
+} // namespace hotweave
+
+#endif
