@@ -5,6 +5,7 @@ hotweave_add_library(HotweaveCommandLine
 target_link_libraries(HotweaveCommandLine PUBLIC HotweaveRecordSession)
 
 hotweave_add_executable(hotweave
+  Build.cpp
   Check.cpp
   Diff.cpp
   Doctor.cpp
@@ -18,7 +19,7 @@ hotweave_add_executable(hotweave
   Show.cpp
   TrainingOptions.cpp
   Verify.cpp
-  LIBRARIES HotweaveCommandLine HotweaveRelink HotweaveReport HotweaveSamples HotweaveShow)
+  LIBRARIES HotweaveBuild HotweaveCommandLine HotweaveRelink HotweaveReport HotweaveSamples HotweaveShow)
 set_property(SOURCE Main.cpp RecorderMain.cpp
   PROPERTY COMPILE_DEFINITIONS HOTWEAVE_VERSION="${PROJECT_VERSION}")
 add_dependencies(hotweave Hotweave)
@@ -35,3 +36,10 @@ endif()
 set(drop_in_dir "${PROJECT_BINARY_DIR}/libexec/hotweave")
 file(MAKE_DIRECTORY "${drop_in_dir}")
 file(CREATE_LINK ../../bin/hotweave "${drop_in_dir}/merge-fdata" SYMBOLIC)
+
+# Like it, these are the one executable under other names; see Main.cpp.
+file(CREATE_LINK ../../bin/hotweave "${drop_in_dir}/hotweave-rustc" SYMBOLIC)
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+foreach(name hotweave-cc hotweave-c++ cargo-hotweave)
+  file(CREATE_LINK hotweave "${PROJECT_BINARY_DIR}/bin/${name}" SYMBOLIC)
+endforeach()

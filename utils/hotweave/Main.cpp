@@ -1,5 +1,7 @@
 // Picks the subcommand, parses its options and runs it.
 
+#include "utils/build/CompilerWrapper.h"
+#include "utils/build/RustcWrapper.h"
 #include "utils/hotweave/Subcommand.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Path.h"
@@ -34,13 +36,44 @@ static int run(std::vector<const char *> Args) {
   return Chosen->Run(Command);
 }
 
-/// Under BOLT's name, with or without a version, this is that tool, whose only
-/// status for failure is 1.
-static int runByName(std::vector<const char *> Args) {
-  if (Args.empty() || !sys::path::filename(Args[0]).starts_with("merge-fdata"))
-    return run(std::move(Args));
+/// BOLT's tool has 1 as its only status for failure.
+static int runAsMergeFdata(std::vector<const char *> Args) {
   Args.insert(Args.begin() + 1, "merge-fdata");
   return run(std::move(Args)) == ExitDone ? ExitDone : ExitFailed;
+}
+
+/// Cargo passes on its own subcommand's name, `hotweave`.
+static int runForCargo(std::vector<const char *> Args) {
+  if (Args.size() > 1 && StringRef(Args[1]) == "hotweave")
+    Args.erase(Args.begin() + 1);
+  Args[0] = "hotweave";
+  Args.insert(Args.begin() + 1, "cargo");
+  return run(std::move(Args));
+}
+
+static int runAsClang(Language Driver, const Words &Arguments) {
+  Expected<int> Status = standInForClang(Driver, Arguments);
+  return Status ? *Status : exitWith(Status.takeError());
+}
+
+/// This is a multi-call binary: under another name it is another tool.
+static int runByName(std::vector<const char *> Args) {
+  if (Args.empty())
+    return run(std::move(Args));
+  StringRef Name = sys::path::filename(Args[0]);
+  Words Arguments(Args.begin() + 1, Args.end());
+  if (Name == "hotweave-cc")
+    return runAsClang(Language::C, Arguments);
+  if (Name == "hotweave-c++")
+    return runAsClang(Language::Cxx, Arguments);
+  if (Name == "hotweave-rustc")
+    return exitWith(wrapRustc(Arguments));
+  if (Name == "cargo-hotweave")
+    return runForCargo(std::move(Args));
+  // With or without a version.
+  if (Name.starts_with("merge-fdata"))
+    return runAsMergeFdata(std::move(Args));
+  return run(std::move(Args));
 }
 
 int main(int Argc, char **Argv) {

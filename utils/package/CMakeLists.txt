@@ -20,6 +20,7 @@ configure_package_config_file(HotweaveConfig.cmake.in "${built_package_dir}/Hotw
 write_basic_package_version_file("${built_package_dir}/HotweaveConfigVersion.cmake"
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 configure_file(HotweaveOptimize.cmake "${built_package_dir}" COPYONLY)
+configure_file(ToolsFromEnvironment.cmake "${built_package_dir}" COPYONLY)
 
 install(TARGETS hotweave)
 # The command finds the plugin at ../lib from itself, built or installed.
@@ -38,6 +39,10 @@ file(RELATIVE_PATH installed_command
 file(CREATE_LINK "${installed_command}" "${CMAKE_CURRENT_BINARY_DIR}/merge-fdata" SYMBOLIC)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/merge-fdata"
   DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/hotweave")
+install(FILES "${PROJECT_BINARY_DIR}/libexec/hotweave/hotweave-rustc" DESTINATION libexec/hotweave)
+foreach(name hotweave-cc hotweave-c++ cargo-hotweave)
+  install(FILES "${PROJECT_BINARY_DIR}/bin/${name}" TYPE BIN)
+endforeach()
 
 # The recorder is a package of its own, for servers. All the rest is in CMake's
 # default component, "Unspecified".
@@ -59,9 +64,9 @@ set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_NAME hotweave)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_DEPENDS "clang-${llvm}, lld-${llvm}")
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_DEPENDS "clang-${llvm}, lld-${llvm}, llvm-${llvm}")
 set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_RECOMMENDS linux-perf)
-set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_SUGGESTS "llvm-${llvm}, bolt-${llvm}, libbolt-${llvm}-dev")
+set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_SUGGESTS "bolt-${llvm}, libbolt-${llvm}-dev")
 set(CPACK_DEBIAN_RECORDER_PACKAGE_NAME hotweave-record)
 set(CPACK_DEBIAN_RECORDER_DESCRIPTION
   "The recorder alone, for servers. It needs no symbols and no LLVM.")

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.21)
+project(App C)
+
+add_library(mix STATIC mix.c)
+add_library(step SHARED step.c)
+set_target_properties(step PROPERTIES VERSION 1.2.3 SOVERSION 1)
+add_executable(app app.c)
+target_link_libraries(app mix step)
+set_target_properties(app PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+install(TARGETS app step)
