@@ -21,8 +21,8 @@ constexpr double MinShareMatched = 0.5;
 
 class Replay {
 public:
-  Replay(const Binary &File, const BlockMap &Map, const Disassembler &Decoder)
-      : Addresses(File), Map(Map), Decoder(Decoder) {
+  Replay(const BlockMap &Map, const Disassembler &Decoder)
+      : Map(Map), Decoder(Decoder) {
     FunctionNames Names(Map);
     for (size_t Position = 0; Position < Map.functions().size(); ++Position)
       for (FunctionName &Name : Names.namesOf(Position))
@@ -170,7 +170,7 @@ Expected<ConvertedProfile> convertToRaw(const Profile &Bound,
 
   bool HasBranches = any_of(
       Bound.Functions, [](const auto &Each) { return Each.branchCount(); });
-  Replay Work(File, *Map, **Decoder);
+  Replay Work(*Map, **Decoder);
   double Total = 0, Lost = 0, Native = 0;
   StringRef Example;
   for (const FunctionProfile &Function : Bound.Functions) {
@@ -211,7 +211,7 @@ Expected<ConvertedProfile> convertToRaw(const Profile &Bound,
         "fdata holds either branches or samples; the samples are left out");
   if (!HasBranches)
     Result.Raw.Events = Bound.Events;
-  if (Error Cause = Work.Addresses.translate(Result.Raw).takeError())
+  if (Error Cause = Work.Addresses.translate(File, Result.Raw).takeError())
     return Cause;
   return Result;
 }
