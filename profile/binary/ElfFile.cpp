@@ -43,9 +43,10 @@ static Expected<std::unique_ptr<MemoryBuffer>> readBytes(StringRef Path,
   sys::fs::file_status Status;
   if (!sys::fs::status(Path, Status) && sys::fs::is_other(Status))
     return readStream(Path);
-  return errorOrToExpected(MemoryBuffer::getFile(Path, /*IsText=*/false,
-                                                 /*RequiresNullTerminator=*/
-                                                 false, /*IsVolatile=*/Copy));
+  // LLVM maps even a volatile file, unless it must also add a terminator.
+  return errorOrToExpected(MemoryBuffer::getFile(
+      Path, /*IsText=*/false, /*RequiresNullTerminator=*/Copy,
+      /*IsVolatile=*/Copy));
 }
 
 static Error checkSection(const ELF64LEFile &File,

@@ -22,7 +22,9 @@ std::vector<MemoryMapping> parseMaps(StringRef Text) {
     };
     MemoryMapping Next;
     auto [Start, End] = NextField().split('-');
-    Next.IsExecutable = NextField().contains('x');
+    StringRef Protection = NextField();
+    Next.IsReadable = Protection.contains('r');
+    Next.IsExecutable = Protection.contains('x');
     StringRef Offset = NextField();
     Next.Device = NextField();
     Next.Inode = NextField();
@@ -66,19 +68,35 @@ bool FileCatalog::wasLoaded(size_t Place) const {
                 [&](const auto &Entry) { return Entry.second == Place; });
 }
 
+static bool isSameFile(const MemoryMapping &A, const MemoryMapping &B) {
+  return A.Device == B.Device && A.Inode == B.Inode;
+}
+
+static std::optional<LoadedElf> readImage(pid_t Thread,
+                                          ArrayRef<MemoryMapping> Maps) {
+  return LoadedElf::inMemory(Thread, [&](uint64_t Offset) {
+    for (const MemoryMapping &Next : Maps)
+      if (Next.IsReadable && isSameFile(Next, Maps.front()) &&
+          Offset - Next.FileOffset < Next.End - Next.Start)
+        return Next.Start + (Offset - Next.FileOffset);
+    return Maps.front().Start + Offset;
+  });
+}
+
 static StringRef bytesOf(const ELF::Elf64_Ehdr &Header) {
   return {reinterpret_cast<const char *>(&Header), sizeof Header};
 }
 
 FileCatalog::KnownImage *
-FileCatalog::imageAt(pid_t Thread, const MemoryMapping &Mapped, bool Recheck) {
+FileCatalog::imageAt(pid_t Thread, ArrayRef<MemoryMapping> Maps, bool Recheck) {
+  const MemoryMapping &Mapped = Maps.front();
   std::string Key =
       (Twine(Mapped.Start) + " " + Mapped.Device + " " + Mapped.Inode).str();
   auto Known = ByAddress.find(Key);
   if (Known != ByAddress.end() && !Recheck)
     return &Known->second;
   errno = 0;
-  std::optional<LoadedElf> Image = LoadedElf::inMemory(Thread, Mapped.Start);
+  std::optional<LoadedElf> Image = readImage(Thread, Maps);
   if (Image)
     return &ByAddress.insert_or_assign(Key, KnownImage{*Image}).first->second;
   if (errno == EPERM || errno == ENOSYS)
@@ -87,8 +105,9 @@ FileCatalog::imageAt(pid_t Thread, const MemoryMapping &Mapped, bool Recheck) {
 }
 
 std::optional<size_t> FileCatalog::identify(pid_t Thread,
-                                            const MemoryMapping &Mapped) {
-  std::optional<LoadedElf> Image = LoadedElf::inMemory(Thread, Mapped.Start);
+                                            ArrayRef<MemoryMapping> Maps) {
+  const MemoryMapping &Mapped = Maps.front();
+  std::optional<LoadedElf> Image = readImage(Thread, Maps);
   if (!Image)
     return std::nullopt;
   std::string Key = (Mapped.Device + " " + Mapped.Inode + " " +
@@ -99,7 +118,7 @@ std::optional<size_t> FileCatalog::identify(pid_t Thread,
   size_t Place =
       placeOf(*Image, Mapped.Path.empty() ? "[anonymous]" : Mapped.Path);
   // The code of a process that has just ended matches nothing.
-  if (!LoadedElf::inMemory(Thread, Mapped.Start))
+  if (!readImage(Thread, Maps))
     return std::nullopt;
   ByHeader[Key] = Place;
   return Place;
@@ -107,10 +126,9 @@ std::optional<size_t> FileCatalog::identify(pid_t Thread,
 
 static bool mayHoldCodeOf(const MemoryMapping &Mapped,
                           const MemoryMapping &Header) {
-  bool IsSameFile =
-      Mapped.Device == Header.Device && Mapped.Inode == Header.Inode;
-  return Mapped.IsExecutable && (IsSameFile || isAnonymousMemory(Mapped.Path) ||
-                                 Mapped.Path.ends_with(Deleted));
+  return Mapped.IsExecutable &&
+         (isSameFile(Mapped, Header) || isAnonymousMemory(Mapped.Path) ||
+          Mapped.Path.ends_with(Deleted));
 }
 
 static bool mayStartImage(ArrayRef<MemoryMapping> Maps) {
@@ -148,7 +166,7 @@ std::vector<LoadedCode> FileCatalog::findCode(pid_t Thread,
     if (First.Start < ImageEnd || !mayStartImage(Maps))
       continue;
     // An executable may be at a fixed address, and rebuilt in the same inode.
-    KnownImage *Known = imageAt(Thread, First, /*Recheck=*/Found.empty());
+    KnownImage *Known = imageAt(Thread, Maps, /*Recheck=*/Found.empty());
     if (!Known)
       continue;
     const LoadedElf &Image = Known->Image;
@@ -158,7 +176,7 @@ std::vector<LoadedCode> FileCatalog::findCode(pid_t Thread,
         }))
       continue;
     if (!Known->File)
-      Known->File = identify(Thread, First);
+      Known->File = identify(Thread, Maps);
     if (!Known->File)
       continue;
     for (const Segment &Part : Code)

@@ -17,7 +17,7 @@ namespace hotweave {
 /// A line of /proc/PID/maps.
 struct MemoryMapping {
   uint64_t Start = 0, End = 0, FileOffset = 0;
-  bool IsExecutable = false;
+  bool IsReadable = false, IsExecutable = false;
   llvm::StringRef Device, Inode, Path;
 };
 
@@ -62,8 +62,11 @@ private:
     LoadedElf Image;
     std::optional<size_t> File;
   };
-  KnownImage *imageAt(pid_t Thread, const MemoryMapping &Mapped, bool Recheck);
-  std::optional<size_t> identify(pid_t Thread, const MemoryMapping &Mapped);
+  /// In these the image starts at the first of \p Maps.
+  KnownImage *imageAt(pid_t Thread, llvm::ArrayRef<MemoryMapping> Maps,
+                      bool Recheck);
+  std::optional<size_t> identify(pid_t Thread,
+                                 llvm::ArrayRef<MemoryMapping> Maps);
 
   /// By a header's address, device and inode. Forked processes share these.
   llvm::StringMap<KnownImage> ByAddress;

@@ -43,14 +43,16 @@ void LoadedElf::readBuildId(const ELF::Elf64_Phdr &Notes) {
   consumeError(At.takeError());
 }
 
-bool LoadedElf::readHeaders() {
+bool LoadedElf::readHeaders(Locator AddressOf) {
   if (!read({0, 0, sizeof Header}, &Header) || !Header.checkMagic() ||
       Header.getFileClass() != ELF::ELFCLASS64 ||
       Header.e_phentsize != sizeof(ELF::Elf64_Phdr))
     return false;
   std::vector<ELF::Elf64_Phdr> Table(Header.e_phnum);
   uint64_t TableSize = Table.size() * sizeof(ELF::Elf64_Phdr);
-  if (!read({Header.e_phoff, Header.e_phoff, TableSize}, Table.data()))
+  // patchelf may have moved the table to a segment at the end.
+  uint64_t FromHeader = AddressOf(Header.e_phoff) - Start;
+  if (!read({FromHeader, Header.e_phoff, TableSize}, Table.data()))
     return false;
   for (const ELF::Elf64_Phdr &Entry : Table)
     if (Entry.p_type == ELF::PT_LOAD && Entry.p_filesz != 0)
@@ -65,17 +67,18 @@ bool LoadedElf::readHeaders() {
   return true;
 }
 
-std::optional<LoadedElf> LoadedElf::inMemory(pid_t Thread, uint64_t Start) {
+std::optional<LoadedElf> LoadedElf::inMemory(pid_t Thread, Locator AddressOf) {
   LoadedElf Image;
   Image.Thread = Thread;
-  Image.Start = Start;
-  return Image.readHeaders() ? std::optional(Image) : std::nullopt;
+  Image.Start = AddressOf(0);
+  return Image.readHeaders(AddressOf) ? std::optional(Image) : std::nullopt;
 }
 
 std::optional<LoadedElf> LoadedElf::inFile(int Descriptor) {
   LoadedElf Image;
   Image.Descriptor = Descriptor;
-  return Image.readHeaders() ? std::optional(Image) : std::nullopt;
+  auto Unmoved = [](uint64_t Offset) { return Offset; };
+  return Image.readHeaders(Unmoved) ? std::optional(Image) : std::nullopt;
 }
 
 uint64_t LoadedElf::codeHash() const {

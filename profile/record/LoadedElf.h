@@ -5,6 +5,7 @@
 #define HOTWEAVE_PROFILE_RECORD_LOADEDELF_H
 
 #include "profile/binary/Binary.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include <optional>
 
@@ -12,9 +13,12 @@ namespace hotweave {
 
 class LoadedElf {
 public:
-  /// Nothing unless \p Thread has a readable ELF header at \p Start. Sets errno
+  /// Gives the address at which a process has an offset of the file.
+  using Locator = llvm::function_ref<uint64_t(uint64_t FileOffset)>;
+
+  /// Nothing unless \p Thread has a readable ELF header at offset 0. Sets errno
   /// if its memory cannot be read.
-  static std::optional<LoadedElf> inMemory(pid_t Thread, uint64_t Start);
+  static std::optional<LoadedElf> inMemory(pid_t Thread, Locator AddressOf);
   /// \p Descriptor must stay open while code is read.
   static std::optional<LoadedElf> inFile(int Descriptor);
 
@@ -34,7 +38,7 @@ public:
 
 private:
   LoadedElf() = default;
-  bool readHeaders();
+  bool readHeaders(Locator AddressOf);
   void readBuildId(const llvm::ELF::Elf64_Phdr &Notes);
   /// Takes the bytes at the link-time address or at the offset, as suits.
   bool read(const Segment &Where, void *To) const;

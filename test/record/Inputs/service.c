@@ -51,6 +51,9 @@ void prepare(void) {
 
 void callLibrary(void), prepare(void);
 
+/// LLVM maps only files of some size; smaller ones it reads.
+const char Padding[1 << 17] = {1};
+
 __attribute__((noinline)) void WORK(void) { Sink += sizeof __func__; }
 
 int main(int Count, char **Words) {
