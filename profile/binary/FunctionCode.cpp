@@ -42,7 +42,9 @@ bool FunctionCode::jumpsWithin(const DecodedInstruction &Jump) const {
   return !Jump.Target || *Jump.Target - Symbol.Address < Symbol.Size;
 }
 
-/// A table lasts while its entries name instructions, and until the next table.
+/// Finds jump tables by guessing: any address that the code refers to may be
+/// one. It ends at the next such address, or at an entry that names no
+/// instruction.
 void FunctionCode::addJumpTables(const Binary &File) {
   std::vector<std::pair<uint64_t, bool>> Tables;
   for (const DecodedInstruction &Next : Instructions)
@@ -63,7 +65,7 @@ void FunctionCode::addJumpTables(const Binary &File) {
           IsAbsolute ? support::endian::read64le(Entries.data())
                      : Table + static_cast<int32_t>(
                                    support::endian::read32le(Entries.data()));
-      // The function's end stands for an unreachable case.
+      // Compilers point an unreachable case at the function's end.
       if (!instructionAt(Target) && Target != Symbol.Address + Symbol.Size)
         break;
       addBlockStart(Target);

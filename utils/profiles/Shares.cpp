@@ -100,6 +100,7 @@ Expected<LoadedProfiles> mixByShare(MutableArrayRef<AnyProfile> Parts,
   if (!Sizes)
     return Sizes.takeError();
   std::vector<double> Exact;
+  Exact.reserve(Inputs.size());
   for (auto [Input, Size] : zip(Inputs, *Sizes))
     Exact.push_back(Input.Share / Size);
   std::vector<double> Weights = roundRatios(Exact);
