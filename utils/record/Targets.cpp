@@ -144,6 +144,7 @@ static bool isCopyOf(const Binary &A, const Binary &B) {
 static Expected<std::vector<Source>>
 chooseSources(const RecordRequest &Request, std::vector<Source> Running) {
   std::vector<Source> Sources;
+  Sources.reserve(Request.BinaryPaths.size());
   for (const std::string &Path : Request.BinaryPaths)
     Sources.push_back({Path});
   if (Sources.empty())

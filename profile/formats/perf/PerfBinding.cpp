@@ -7,6 +7,7 @@
 #include "profile/formats/perf/PerfScript.h"
 #include "profile/support/Subprocess.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
