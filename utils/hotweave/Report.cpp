@@ -27,19 +27,6 @@ static cl::opt<std::string>
     OptimizedPath("optimized", cl::sub(Command), cl::value_desc("file"),
                   cl::desc("The relinked binary; without it, the plan"));
 
-static Error readBinary(StringRef Path, const Profile &Bound,
-                        ArrayRef<Subject> Subjects,
-                        std::vector<Verdict> &Verdicts, Arrangement &Code) {
-  if (Path.empty())
-    return Error::success();
-  auto File = Binary::open(Path);
-  if (!File)
-    return File.takeError();
-  if (Error Cause = verifyLayout(Bound, **File).moveInto(Verdicts))
-    return Cause;
-  return arrangementIn(**File, Subjects, Verdicts).moveInto(Code);
-}
-
 static Error report() {
   for (const auto *Input : {&ProfilePath, &BaselinePath, &OptimizedPath})
     if (sys::fs::equivalent(*Input, OutputPath))
@@ -47,28 +34,12 @@ static Error report() {
   Expected<Profile> Bound = readBoundProfile(ProfilePath, BaselinePath);
   if (!Bound)
     return Bound.takeError();
-  Comparison Facts{ProfilePath, subjectsOf(*Bound)};
-  if (Facts.Subjects.empty())
-    return failure(ProfilePath + ": every count is zero");
-
-  std::vector<Verdict> InBaseline;
-  if (Error Cause = readBinary(BaselinePath, *Bound, Facts.Subjects, InBaseline,
-                               Facts.Before))
-    return Cause;
-  if (!InBaseline.empty() &&
-      none_of(InBaseline, std::mem_fn(&Verdict::Address)))
-    return failure(BaselinePath + " has none of the profile's functions");
-  if (Error Cause = readBinary(OptimizedPath, *Bound, Facts.Subjects,
-                               Facts.Verdicts, Facts.After))
-    return Cause;
-  if (BaselinePath.empty())
-    Facts.Before =
-        modelBaseline(Facts.Subjects, Facts.After.End - Facts.After.Begin);
-  if (OptimizedPath.empty())
-    Facts.After = modelOptimized(*Bound, Facts.Subjects,
-                                 Facts.Before.End - Facts.Before.Begin);
+  Expected<Comparison> Facts =
+      compareBuilds(*Bound, {ProfilePath, BaselinePath, OptimizedPath});
+  if (!Facts)
+    return Facts.takeError();
   return writeOutput(OutputPath, [&](raw_ostream &Out) {
-    writePage(Facts, Out);
+    writePage(*Facts, Out);
     return Error::success();
   });
 }

@@ -3,7 +3,7 @@
 #ifndef HOTWEAVE_UTILS_REPORT_ARRANGEMENT_H
 #define HOTWEAVE_UTILS_REPORT_ARRANGEMENT_H
 
-#include "layout/planning/Footprint.h"
+#include "layout/guide/GuideEffects.h"
 #include "layout/planning/Planner.h"
 #include "utils/relink/Verification.h"
 
@@ -15,27 +15,65 @@ struct Subject {
   double Share;
   FlowGraph Flow;
   Plan Planned;
+  GuideEffects Effects;
 };
 
 /// The functions with counts, hottest first.
 std::vector<Subject> subjectsOf(const Profile &Bound);
 
-struct Arrangement {
-  /// One for each subject.
-  std::vector<Plan> Layouts;
-  std::vector<double> Taken;
-  /// The bytes of the parts that hold those functions' entries.
-  uint64_t HotBytes = 0;
-  Footprint Fetches;
-  /// The program's code.
-  uint64_t Begin = 0, End = 0;
-  /// The binary that was read; empty if this is a model.
-  std::string Source;
+struct SourceLine {
+  /// Null if the line is unknown. Blocks of one file share its path.
+  std::shared_ptr<const std::string> Path;
+  uint32_t Number = 0;
 };
 
-/// Reads a binary. A function that has changed since it was profiled stands in
-/// its real place with the profile's blocks; one that is missing is left out.
-llvm::Expected<Arrangement> arrangementIn(const Binary &File,
+struct ArrangedBlock {
+  uint64_t Id = 0;
+  uint64_t Address = 0;
+  uint64_t Size = 0;
+  uint64_t Count = 0;
+  SourceLine Line;
+};
+
+/// One subject in one build.
+struct ArrangedFunction {
+  /// How much of this is the binary's own.
+  enum Basis {
+    /// Its blocks, which are the profile's too.
+    Read,
+    /// Its blocks, with counts carried over from an earlier version.
+    Rematched,
+    /// Its place only: the blocks are the profile's, which no longer fit.
+    Unmatched,
+    /// Nothing: the binary has no such function, and it has no addresses.
+    Missing,
+    /// Nothing: there is no binary.
+    Modelled,
+  };
+
+  Basis Origin = Modelled;
+  /// In layout order.
+  std::vector<ArrangedBlock> Blocks;
+  /// Blocks from here on are in the cold part.
+  size_t HotCount = 0;
+  /// The edges that ran, between positions in Blocks.
+  std::vector<Graph::Edge> Edges;
+  double Taken = 0;
+  /// The bytes of the part that holds the entry.
+  uint64_t HotBytes = 0;
+};
+
+struct Arrangement {
+  /// One for each subject.
+  std::vector<ArrangedFunction> Functions;
+  /// The program's code.
+  uint64_t Begin = 0, End = 0;
+  /// The binary that was read; null if this is a model.
+  std::unique_ptr<Binary> File;
+};
+
+/// Reads the subjects out of a binary, where \p Verdicts found them.
+llvm::Expected<Arrangement> arrangementIn(std::unique_ptr<Binary> File,
                                           llvm::ArrayRef<Subject> Subjects,
                                           llvm::ArrayRef<Verdict> Verdicts);
 
