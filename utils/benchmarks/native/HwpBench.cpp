@@ -1,5 +1,6 @@
-// hotweave-hwp-bench PROFILE: what a compile job pays to open a `.hwp` file
-// with the functions of a BOLT YAML profile, and what the rest costs.
+// hotweave-hwp-bench PROFILE [COPY]: what a compile job pays to open a `.hwp`
+// file with the functions of a BOLT YAML profile, and what the rest costs. It
+// keeps that file as COPY.
 
 #include "profile/ProfileSum.h"
 #include "profile/formats/hwp/Hwp.h"
@@ -13,8 +14,8 @@ using namespace hotweave;
 using namespace hotweave::bench;
 
 int main(int Argc, char **Argv) {
-  if (Argc != 2) {
-    errs() << "usage: hotweave-hwp-bench PROFILE\n";
+  if (Argc != 2 && Argc != 3) {
+    errs() << "usage: hotweave-hwp-bench PROFILE [COPY]\n";
     return 2;
   }
   ExitOnError Check("error: ");
@@ -34,6 +35,8 @@ int main(int Argc, char **Argv) {
     writeHwp(Real, Out);
     return Error::success();
   }));
+  if (Argc == 3)
+    Check(errorCodeToError(sys::fs::copy_file(Path, Argv[2])));
   auto Open = [&] {
     return Check(
         HwpReader::open(Check(errorOrToExpected(MemoryBuffer::getFile(Path)))));
