@@ -38,7 +38,7 @@ if os.path.isdir(config.data_dir):
     config.available_features.add("public-data")
 
 # Programs from outside LLVM. A test that needs a missing one is unsupported.
-for program in ["ccache", "chromium", "csmith", "dpkg-shlibdeps", "meson", "qemu-aarch64"]:
+for program in ["ccache", "csmith", "dpkg-shlibdeps", "meson", "qemu-aarch64"]:
     if shutil.which(program):
         config.available_features.add(program)
 if os.path.isdir("/usr/aarch64-linux-gnu/include/c++"):

@@ -1,0 +1,1 @@
+unsigned mix(unsigned state) { return state * 5 + 3; }
