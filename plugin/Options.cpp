@@ -1,10 +1,15 @@
 #include "plugin/Options.h"
 #include "layout/counts/Inference.h"
+#include "passes/host/HostCommand.h"
 #include "profile/binding/OpenProfile.h"
+#include "profile/support/Failure.h"
+#include "profile/support/Messages.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/WithColor.h"
 #include "llvm/Support/xxhash.h"
+#include <cerrno>
+#include <sys/mman.h>
+#include <unistd.h>
 
 using namespace llvm;
 
@@ -25,43 +30,93 @@ static cl::opt<std::string>
     GuidePath("hotweave-guide", cl::cat(Category), cl::value_desc("file"),
               cl::desc("The .hwp profile that the optimiser follows"));
 
-/// Returns whether the file cannot be read, and warns if it has another hash.
-static bool checkFile(cl::opt<std::string> &Path, StringRef Promised) {
-  if (Promised.empty() || Path.empty())
-    return false;
-  auto Buffer = MemoryBuffer::getFile(Path);
-  if (!Buffer)
-    return Path.error(Path + ": " + Buffer.getError().message());
-  if (Promised != utohexstr(xxh3_64bits((*Buffer)->getBuffer()), true))
-    WithColor::warning(errs(), "hotweave")
-        << Path
-        << " has changed since 'hotweave flags' ran; run it again, or "
-           "function order and cached objects will follow the old profile\n";
-  return false;
+static cl::opt<bool> IsLinkChecked(
+    "hotweave-link-checked", cl::cat(Category),
+    cl::desc("For 'hotweave optimize': the link's own options are seen to"));
+
+/// For each file that the digest covers, the path of a copy that cannot change.
+static StringMap<std::string> Snapshots;
+
+static std::string snapshotOf(const std::string &Path) {
+  return Snapshots.contains(Path) ? Snapshots[Path] : Path;
 }
+
+/// Caches file this job's code under the digest, so the bytes that it follows
+/// must be the very ones that were hashed.
+static Error takeSnapshot(const std::string &Path, StringRef Promised) {
+  if (Promised.empty() || Path.empty())
+    return Error::success();
+  auto Buffer = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                      /*RequiresNullTerminator=*/false,
+                                      /*IsVolatile=*/true);
+  if (!Buffer)
+    return failure(Path + ": " + Buffer.getError().message());
+  StringRef Bytes = (*Buffer)->getBuffer();
+  if (Promised != utohexstr(xxh3_64bits(Bytes), /*LowerCase=*/true))
+    return failure(Path + " has changed since 'hotweave flags' ran; run it "
+                          "again, or caches would mix the two versions");
+  int Copy = memfd_create("snapshot", MFD_CLOEXEC);
+  if (Copy < 0 ||
+      write(Copy, Bytes.data(), Bytes.size()) != ssize_t(Bytes.size()))
+    return systemFailure("cannot copy " + Path);
+  Snapshots[Path] = "/proc/self/fd/" + itostr(Copy);
+  return Error::success();
+}
+
+/// `hotweave flags` writes `PLUGIN[.BINARY][.PROFILE][+GUIDE]`, all hashes.
+static Error checkDigest(StringRef Text) {
+  auto [Rest, GuideHash] = Text.split('+');
+  auto [Start, ProfileHash] = Rest.rsplit('.');
+  if (Error Cause = takeSnapshot(BinaryPath, Start.rsplit('.').second))
+    return Cause;
+  if (Error Cause = takeSnapshot(ProfilePath, ProfileHash))
+    return Cause;
+  return takeSnapshot(GuidePath, GuideHash);
+}
+
+static Error warnOfClashes() {
+  if (IsLinkChecked || !StringRef(program_invocation_short_name).contains("ld"))
+    return Error::success();
+  Expected<Words> Command = hostCommand();
+  if (!Command)
+    return Command.takeError();
+  for_each(describeClashes(*Command), reportWarning);
+  return Error::success();
+}
+
+static Error onDigest(StringRef Text) {
+  return joinErrors(checkDigest(Text), warnOfClashes());
+}
+
+static Error onStage(StringRef) { return session().stageObjects(); }
 
 namespace {
 
-/// Checks the files as the option is read. No pass runs when a cache is warm,
-/// and one that ran without its profile would leave its object in the cache.
-struct DigestParser : cl::parser<std::string> {
+/// Acts as its option is read, when a failure still stops the host. No pass
+/// runs if a cache is warm, and one that fails leaves its object in the cache.
+template <Error (*Act)(StringRef)>
+struct ActingParser : cl::parser<std::string> {
   using parser::parser;
 
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   bool parse(cl::Option &Self, StringRef, StringRef Text, std::string &Value) {
     Value = Text;
-    // `hotweave flags` ends it with `.PROFILE+GUIDE`, the hashes that it saw.
-    auto [Rest, GuideHash] = Text.split('+');
-    return checkFile(ProfilePath, Rest.rsplit('.').second) ||
-           checkFile(GuidePath, GuideHash);
+    Error Cause = Act(Text);
+    return Cause && Self.error(toString(std::move(Cause)));
   }
 };
 
 } // namespace
 
-static cl::opt<std::string, false, DigestParser>
+static cl::opt<std::string, false, ActingParser<onDigest>>
     Digest("hotweave-digest", cl::cat(Category), cl::value_desc("text"),
            cl::desc("Ties cached objects to the plugin and the profile"));
+static cl::opt<std::string, false, ActingParser<onStage>>
+    Stage("hotweave-stage-objects", cl::cat(Category), cl::ValueDisallowed,
+          cl::desc("For 'hotweave optimize', last: fill lld's cache folder"));
+static cl::opt<std::string> Staging(
+    "hotweave-staging", cl::cat(Category), cl::value_desc("folder"),
+    cl::desc("For 'hotweave optimize': lld's cache folder for this link"));
 static cl::opt<bool> HasOrderFile(
     "hotweave-ordered", cl::cat(Category),
     cl::desc("The linker is given the order file of 'hotweave flags'"));
@@ -80,17 +135,18 @@ static cl::opt<uint64_t> RandomSeed(
 static Expected<std::unique_ptr<HwpReader>> openLayout(std::string &Warning) {
   if (ProfilePath.empty())
     return nullptr;
-  return openProfile(ProfilePath, BinaryPath, [&](Binding &Result) {
-    if (!Result.Shortfall.empty())
-      Warning = ProfilePath + ": " + Result.Shortfall;
-    estimateCounts(Result.Bound);
-  });
+  return openProfile(snapshotOf(ProfilePath), snapshotOf(BinaryPath),
+                     [&](Binding &Result) {
+                       if (!Result.Shortfall.empty())
+                         Warning = ProfilePath + ": " + Result.Shortfall;
+                       estimateCounts(Result.Bound);
+                     });
 }
 
 static Expected<std::optional<Guide>> openGuide() {
   if (GuidePath.empty())
     return std::nullopt;
-  Expected<Profile> Bound = readProfile(GuidePath);
+  Expected<Profile> Bound = readProfile(snapshotOf(GuidePath));
   if (!Bound)
     return Bound.takeError();
   Expected<Guide> Advice = Guide::from(*Bound);
@@ -99,15 +155,20 @@ static Expected<std::optional<Guide>> openGuide() {
   return std::move(*Advice);
 }
 
+static Expected<std::optional<LinkCache>> openCache() {
+  if (ModulePrefix.empty())
+    return std::nullopt;
+  return LinkCache::open(ModulePrefix, Staging);
+}
+
 static Session startSession() {
-  PassSettings Settings{HasOrderFile, Split, AlignLoops};
+  PassSettings Settings{{HasOrderFile, Split, AlignLoops}};
   Settings.Probes = Probes || !GuidePath.empty();
-  Settings.ModulePrefix = ModulePrefix;
   if (RandomSeed.getNumOccurrences())
     Settings.RandomSeed = RandomSeed;
   std::string Warning;
   auto Opened = openLayout(Warning);
-  return {Settings, std::move(Opened), openGuide(), Warning};
+  return {Settings, std::move(Opened), openGuide(), openCache(), Warning};
 }
 
 const Session &session() {

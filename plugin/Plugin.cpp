@@ -45,8 +45,7 @@ static void registerCallbacks(PassBuilder &Builder) {
           addGuidePass(Passes, Level);
       });
   // Last, so that what a guide adds is part of what a module is known by.
-  keepOptimizedModules(
-      Builder, []() -> StringRef { return session().Settings.ModulePrefix; });
+  keepOptimizedModules(Builder, [] { return session().cache(); });
 }
 
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo

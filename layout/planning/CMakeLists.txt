@@ -1,6 +1,7 @@
 hotweave_add_library(HotweavePlanning
+  Decision.cpp
   Evaluation.cpp
   Footprint.cpp
   FunctionOrder.cpp
   Planner.cpp)
-target_link_libraries(HotweavePlanning PUBLIC HotweaveCounts HotweaveSearch)
+target_link_libraries(HotweavePlanning PUBLIC HotweaveCounts HotweaveMatching HotweaveSearch)

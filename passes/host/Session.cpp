@@ -1,4 +1,5 @@
 #include "passes/host/Session.h"
+#include "profile/support/Failure.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/TargetParser/Triple.h"
@@ -24,11 +25,21 @@ void reportError(LLVMContext &Context, const Twine &Message) {
 Session::Session(PassSettings Settings,
                  Expected<std::unique_ptr<HwpReader>> Opened,
                  Expected<std::optional<Guide>> OpenedGuide,
+                 Expected<std::optional<LinkCache>> OpenedCache,
                  std::string Warning)
-    : Settings(std::move(Settings)), Warning(std::move(Warning)) {
-  if (Error Cause = joinErrors(std::move(Opened).moveInto(Reader),
-                               std::move(OpenedGuide).moveInto(Advice)))
-    Failure = toString(std::move(Cause));
+    : Settings(Settings), Warning(std::move(Warning)) {
+  Error Cause = joinErrors(std::move(Opened).moveInto(Reader),
+                           std::move(OpenedGuide).moveInto(Advice));
+  Failure = toString(
+      joinErrors(std::move(Cause), std::move(OpenedCache).moveInto(Cache)));
+}
+
+Error Session::stageObjects() const {
+  if (!Failure.empty())
+    return failure(Failure);
+  if (!Cache)
+    return failure("this needs -hotweave-module-cache");
+  return Cache->stageObjects(Reader.get(), Settings);
 }
 
 const HwpReader *Session::profile(LLVMContext &Context) const {

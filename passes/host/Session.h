@@ -1,9 +1,10 @@
-// What all passes in one process share: the settings, profile and guide.
+// What all passes in one process share: the settings, profile, guide and cache.
 
 #ifndef HOTWEAVE_PASSES_HOST_SESSION_H
 #define HOTWEAVE_PASSES_HOST_SESSION_H
 
 #include "layout/guide/Guide.h"
+#include "passes/host/LinkCache.h"
 #include "profile/formats/hwp/Hwp.h"
 #include <atomic>
 #include <optional>
@@ -15,24 +16,19 @@ class Triple;
 
 namespace hotweave {
 
-struct PassSettings {
-  /// The linker is given an order file, so hot functions need no section.
-  bool HasOrderFile = false;
-  bool Split = true;
-  bool AlignLoops = true;
+struct PassSettings : DecisionSettings {
   bool Probes = false;
-  /// How the paths of kept modules start; empty to keep none.
-  std::string ModulePrefix;
   /// Replaces every layout with a random one.
   std::optional<uint64_t> RandomSeed;
 };
 
 class Session {
 public:
-  /// \p Opened and \p OpenedGuide hold nothing if no file was given.
+  /// Each opened thing holds nothing if no file was given.
   Session(PassSettings Settings,
           llvm::Expected<std::unique_ptr<HwpReader>> Opened,
           llvm::Expected<std::optional<Guide>> OpenedGuide,
+          llvm::Expected<std::optional<LinkCache>> OpenedCache,
           std::string Warning);
 
   /// Null without a usable profile. The first call reports why, or any warning.
@@ -41,12 +37,17 @@ public:
   const HwpReader *requireProfile(llvm::LLVMContext &Context) const;
   /// Null without a usable guide; reports as profile() does.
   const Guide *guide(llvm::LLVMContext &Context) const;
+  /// Null unless this link has one.
+  const LinkCache *cache() const { return Cache ? &*Cache : nullptr; }
+  /// Fills lld's cache folder for this profile.
+  llvm::Error stageObjects() const;
 
   const PassSettings Settings;
 
 private:
   std::unique_ptr<HwpReader> Reader;
   std::optional<Guide> Advice;
+  std::optional<LinkCache> Cache;
   std::string Failure, Warning;
   mutable std::atomic<bool> Reported{false};
 };

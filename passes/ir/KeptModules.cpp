@@ -3,22 +3,14 @@
 
 #include "passes/ir/KeptModules.h"
 #include "passes/host/Session.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
 namespace hotweave {
-
-static std::string hashOf(StringRef Bytes) {
-  XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Bytes));
-  return utohexstr(Hash.high64, true, 16) + utohexstr(Hash.low64, true, 16);
-}
 
 /// The order of a value's uses is included, since it sways later passes.
 static SmallString<0> bitcodeOf(const Module &M) {
@@ -69,54 +61,46 @@ static void moveContents(Module &From, Module &To) {
 
 namespace {
 
-/// One module's file: the hash of the module before optimisation, the hash of
-/// the rest, and the bitcode. A new version replaces the old.
+/// One module's file: the hash of the module before optimisation, and its
+/// bitcode afterwards.
 class KeptModule {
 public:
-  explicit KeptModule(StringRef (*Prefix)()) : Prefix(Prefix) {}
+  explicit KeptModule(const LinkCache *(*Cache)()) : Cache(Cache) {}
 
   bool appliesTo(ThinOrFullLTOPhase Phase) const {
-    return Phase == ThinOrFullLTOPhase::ThinLTOPostLink && !Prefix().empty();
+    return Phase == ThinOrFullLTOPhase::ThinLTOPostLink && Cache();
   }
-  bool isKnown() const { return File != nullptr; }
+  bool isKnown() const { return File.has_value(); }
 
   void lookUp(Module &M) {
-    Path = Prefix().str() + hashOf(M.getModuleIdentifier());
-    Input = hashOf(bitcodeOf(M));
-    auto Found = MemoryBuffer::getFile(Path);
-    if (!Found)
-      return;
-    Bitcode = (*Found)->getBuffer().substr(2 * Input.size());
-    if ((*Found)->getBuffer().starts_with(Input + hashOf(Bitcode)))
-      File = std::move(*Found);
+    Input = contentHash(bitcodeOf(M));
+    File = Cache()->findModule(M);
+    if (File && !File->Contents.consume_front(Input))
+      File.reset();
   }
 
   Error save(const Module &M) const {
-    SmallString<0> Bytes = bitcodeOf(M);
-    return writeToOutput(Path, [&](raw_ostream &Out) {
-      Out << Input << hashOf(Bytes) << Bytes;
-      return Error::success();
-    });
+    return Cache()->keepModule(M, (Input + bitcodeOf(M)).str());
   }
 
   Error restore(Module &M) {
-    std::unique_ptr<MemoryBuffer> Used = std::move(File);
+    CacheFile Used = *std::exchange(File, std::nullopt);
     // Else debug types would be taken from the module that is thrown away.
     M.getContext().disableDebugTypeODRUniquing();
-    auto Saved =
-        parseBitcodeFile({Bitcode, M.getModuleIdentifier()}, M.getContext());
+    auto Saved = parseBitcodeFile({Used.Contents, M.getModuleIdentifier()},
+                                  M.getContext());
     if (!Saved)
-      return createFileError(Path, Saved.takeError());
+      return createFileError(Used.Buffer->getBufferIdentifier(),
+                             Saved.takeError());
     removeContents(M);
     moveContents(**Saved, M);
     return Error::success();
   }
 
 private:
-  StringRef (*Prefix)();
-  std::string Path, Input;
-  std::unique_ptr<MemoryBuffer> File;
-  StringRef Bitcode;
+  const LinkCache *(*Cache)();
+  std::string Input;
+  std::optional<CacheFile> File;
 };
 
 struct LookUpPass : PassInfoMixin<LookUpPass> {
@@ -148,8 +132,8 @@ struct SaveOrRestorePass : PassInfoMixin<SaveOrRestorePass> {
 
 } // namespace
 
-void keepOptimizedModules(PassBuilder &Builder, StringRef (*Prefix)()) {
-  auto Kept = std::make_shared<KeptModule>(Prefix);
+void keepOptimizedModules(PassBuilder &Builder, const LinkCache *(*Cache)()) {
+  auto Kept = std::make_shared<KeptModule>(Cache);
   Builder.registerPipelineEarlySimplificationEPCallback(
       [Kept](ModulePassManager &Passes, OptimizationLevel,
              ThinOrFullLTOPhase Phase) {

@@ -2,6 +2,7 @@ hotweave_add_library(HotweaveMachinePass
   Describe.cpp
   Hazards.cpp
   InlineAssembly.cpp
+  KeptObject.cpp
   LayoutPass.cpp
   NoteWriter.cpp
   Rearrange.cpp

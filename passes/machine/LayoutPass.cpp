@@ -1,18 +1,17 @@
 #include "passes/machine/LayoutPass.h"
-#include "layout/matching/FunctionMatcher.h"
-#include "layout/planning/FunctionOrder.h"
+#include "layout/planning/Decision.h"
 #include "passes/host/ReleaseHeap.h"
 #include "passes/ir/GuidePass.h"
 #include "passes/ir/Probes.h"
 #include "passes/machine/Describe.h"
 #include "passes/machine/Hazards.h"
+#include "passes/machine/KeptObject.h"
 #include "passes/machine/NoteWriter.h"
 #include "passes/machine/Rearrange.h"
 #include "passes/machine/SplitParts.h"
 #include "profile/binding/FunctionNames.h"
 #include "profile/support/StableHash.h"
 #include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
@@ -39,23 +38,19 @@ public:
   StringRef getPassName() const override { return "Hotweave layout"; }
   bool doInitialization(Module &M) override;
   bool runOnMachineFunction(MachineFunction &MF) override;
+  bool doFinalization(Module &M) override;
 
 private:
   void attachWriters(LLVMContext &Context);
-  Expected<Match> matchEmbedded(const Function &F,
-                                const FunctionProfile &Present);
-  Expected<Match> matchOpened(const Function &F,
-                              const FunctionProfile &Present);
-  Outcome layOut(MachineFunction &MF, const Match &Found);
-  Outcome shuffle(MachineFunction &MF, const FunctionProfile &Present);
-  void place(Function &F, const FunctionProfile &Profiled, PendingNote &Record);
+  Expected<Decision> decide(const Function &F, const FunctionFacts &Facts);
 
   const Session &Shared;
   const HwpReader *Reader = nullptr;
   /// Owned by the assembly printer. Null if the pipeline prints no code.
   NoteWriter *Notes = nullptr;
-  /// Found when first needed in a module.
-  std::optional<std::vector<FunctionProfile>> Orphans;
+  std::optional<Decider> ForModule;
+  /// Set while the module's object may go into the link's cache.
+  std::optional<KeptObject> Kept;
 };
 
 char LayoutPass::ID = 0;
@@ -89,102 +84,96 @@ void LayoutPass::attachWriters(LLVMContext &Context) {
   Printer->addAsmPrinterHandler(std::make_unique<SplitPartWriter>(*Printer));
 }
 
+static ModuleFacts factsOf(const Module &M) {
+  ModuleFacts Facts{M.getSourceFileName()};
+  for (const GlobalValue &Each : M.global_values())
+    Facts.Symbols.push_back(Each.getName().str());
+  return Facts;
+}
+
+static FunctionFacts factsOf(MachineFunction &MF) {
+  FunctionFacts Facts{MF.getName().str(), describeFunction(MF)};
+  takeProbes(MF, Facts.Present);
+  Facts.Obstacle = obstacleToLayout(MF);
+  if (!Facts.Obstacle)
+    Facts.Limits = splitLimits(MF);
+  Facts.HasOwnSection = MF.getFunction().hasSection();
+  return Facts;
+}
+
 bool LayoutPass::doInitialization(Module &M) {
   Reader = Shared.profile(M.getContext());
   // Under `llc -stop-after`, no code is printed.
   if (!Notes && TargetPassConfig::willCompleteCodeGenPipeline())
     attachWriters(M.getContext());
-  Orphans.reset();
+  ModuleFacts Facts = factsOf(M);
+  if (Notes && Shared.cache())
+    Kept.emplace(*Shared.cache(), *findPrinterAfter(*this), Facts);
+  ForModule.emplace(Reader, Shared.Settings, std::move(Facts));
   releaseHeapAtThreadExit();
   return MachineFunctionPass::doInitialization(M);
 }
 
-Expected<Match> LayoutPass::matchEmbedded(const Function &F,
-                                          const FunctionProfile &Present) {
-  const MDNode *Holder = F.getMetadata(EmbeddedProfile);
-  const auto *Bytes = Holder && Holder->getNumOperands() == 1
-                          ? dyn_cast_or_null<MDString>(Holder->getOperand(0))
-                          : nullptr;
-  if (!Bytes)
-    return Match{Outcome::NoProfileGiven};
+bool LayoutPass::doFinalization(Module &M) {
+  if (Kept)
+    if (Error Cause = Kept->offer(M))
+      reportError(M.getContext(), toString(std::move(Cause)));
+  return false;
+}
+
+static Expected<Match> matchEmbedded(const MDString &Bytes,
+                                     const FunctionFacts &Facts) {
   auto Embedded = HwpReader::open(MemoryBuffer::getMemBuffer(
-      Bytes->getString(), ("profile embedded in " + F.getName()).str(),
+      Bytes.getString(), "profile embedded in " + Facts.Symbol,
       /*RequiresNullTerminator=*/false));
   if (!Embedded)
     return Embedded.takeError();
   Expected<Profile> Candidates = (*Embedded)->readAll();
   if (!Candidates)
     return Candidates.takeError();
-  return matchByName(Present, std::move(Candidates->Functions));
+  return matchByName(Facts.Present, std::move(Candidates->Functions));
 }
 
-Expected<Match> LayoutPass::matchOpened(const Function &F,
-                                        const FunctionProfile &Present) {
-  const Module &M = *F.getParent();
-  auto Candidates =
-      findProfiles(*Reader, GlobalValue::dropLLVMManglingEscape(F.getName()),
-                   M.getSourceFileName());
-  if (!Candidates)
-    return Candidates.takeError();
-  if (!Candidates->empty())
-    return matchByName(Present, std::move(*Candidates));
-
-  if (!Orphans) {
-    StringSet<> Names;
-    for (const GlobalValue &Each : M.global_values())
-      Names.insert(
-          stableName(GlobalValue::dropLLVMManglingEscape(Each.getName())));
-    if (Error Cause =
-            findOrphans(*Reader, M.getSourceFileName(), [&](StringRef Name) {
-              return Names.contains(Name);
-            }).moveInto(Orphans))
-      return Cause;
-  }
-  return matchRenamed(Present, *Orphans);
-}
-
-Outcome LayoutPass::layOut(MachineFunction &MF, const Match &Found) {
-  if (!Found.Flow)
-    return Found.Result;
-  if (std::optional<Outcome> Obstacle = obstacleToLayout(MF))
-    return *Obstacle;
-  PlanSettings Limits = splitLimits(MF);
-  Limits.Split &= Shared.Settings.Split;
-  Plan Layout = planLayout(*Found.Flow, Limits);
-  if (!Shared.Settings.AlignLoops)
-    Layout.Aligned.assign(Layout.Aligned.size(), false);
-  rearrange(MF, *Found.Flow, std::move(Layout));
-  return Found.Result;
-}
-
-Outcome LayoutPass::shuffle(MachineFunction &MF,
-                            const FunctionProfile &Present) {
-  if (std::optional<Outcome> Obstacle = obstacleToLayout(MF))
-    return *Obstacle;
-  FlowGraph Flow(Present);
+static Decision shuffle(const FunctionFacts &Facts, uint64_t RandomSeed) {
+  if (Facts.Obstacle)
+    return {{*Facts.Obstacle}};
+  FlowGraph Flow(Facts.Present);
   StableHash Seed;
-  Seed.add(*Shared.Settings.RandomSeed).add(stableName(MF.getName()));
+  Seed.add(RandomSeed).add(stableName(Facts.Symbol));
   // Random counts exercise the choice between two jumps too.
   StableHash Counts = Seed;
   for (Graph::Edge &Jump : Flow.Edges)
     Jump.Count = Counts.add(Jump.To).value();
-  rearrange(MF, Flow, planAtRandom(Flow, splitLimits(MF), Seed.value()));
-  return Outcome::Shuffled;
+  Plan Layout = planAtRandom(Flow, Facts.Limits, Seed.value());
+  return {{Outcome::Shuffled}, Layout, favouredTargets(Flow, Layout)};
 }
 
-/// Lets the linker put \p F among the functions that ran.
-void LayoutPass::place(Function &F, const FunctionProfile &Profiled,
-                       PendingNote &Record) {
-  if (F.hasSection())
-    return;
-  // lld applies an order file within each output section, so hot functions
-  // must join native code in `.text`. Without one, `.text.hot` groups them.
-  if (Shared.Settings.HasOrderFile)
-    F.setMetadata(LLVMContext::MD_section_prefix, nullptr);
-  else
-    F.setSectionPrefix("hot");
-  if (Reader && !isOrderedBySymbol(Profiled, F.getName()))
-    Record.Marker = orderMarker(Profiled.Name);
+Expected<Decision> LayoutPass::decide(const Function &F,
+                                      const FunctionFacts &Facts) {
+  const MDNode *Holder = F.getMetadata(EmbeddedProfile);
+  const auto *Embedded = Holder && Holder->getNumOperands() == 1
+                             ? dyn_cast_or_null<MDString>(Holder->getOperand(0))
+                             : nullptr;
+  // The cache could not repeat either decision.
+  if (Embedded || Shared.Settings.RandomSeed)
+    Kept.reset();
+  if (Shared.Settings.RandomSeed)
+    return shuffle(Facts, *Shared.Settings.RandomSeed);
+  if (Reader || !Embedded)
+    return ForModule->decide(Facts);
+  Expected<Match> Found = matchEmbedded(*Embedded, Facts);
+  if (!Found)
+    return Found.takeError();
+  return decideByMatch(Facts, *Found, Shared.Settings);
+}
+
+static void apply(const Decision &Made, MachineFunction &MF) {
+  if (Made.Layout)
+    rearrange(MF, *Made.Layout, Made.Favoured);
+  if (Made.Place == Decision::Text)
+    MF.getFunction().setMetadata(LLVMContext::MD_section_prefix, nullptr);
+  if (Made.Place == Decision::HotText)
+    MF.getFunction().setSectionPrefix("hot");
 }
 
 static void remark(MachineFunction &MF, Outcome Result) {
@@ -209,39 +198,34 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
   Function &F = MF.getFunction();
   if (MF.empty())
     return false;
-  FunctionProfile Present = describeFunction(MF);
-  takeProbes(MF, Present);
+  FunctionFacts Facts = factsOf(MF);
+  Decision Made;
+  if (Error Cause = decide(F, Facts).moveInto(Made))
+    reportError(F.getContext(), toString(std::move(Cause)));
+  if (Kept)
+    Kept->add(Facts, Made);
+  apply(Made, MF);
+  if (Made.Label.ProfileName)
+    remark(MF, Made.Label.Result);
+
   PendingNote Record;
+  Record.Marker = Made.Marker;
   FunctionNote &Note = Record.Note;
-
-  if (Shared.Settings.RandomSeed) {
-    Note.Result = shuffle(MF, Present);
-  } else if (Expected<Match> Found =
-                 Reader ? matchOpened(F, Present) : matchEmbedded(F, Present)) {
-    Note.Result = layOut(MF, *Found);
-    if (Found->Profiled) {
-      Note.ProfileName = Found->Profiled->Name.hash();
-      Note.ProfileCounts = Found->Profiled->countsHash();
-      place(F, *Found->Profiled, Record);
-      remark(MF, Note.Result);
-    }
-  } else {
-    reportError(F.getContext(), toString(Found.takeError()));
-  }
-
-  bool Moved = tookEffect(Note.Result) || Note.Result == Outcome::Shuffled;
-  if (Moved)
+  Note.Result = Made.Label.Result;
+  Note.ProfileName = Made.Label.ProfileName;
+  Note.ProfileCounts = Made.Label.ProfileCounts;
+  if (Made.Layout)
     Note.Order =
         hashOrder(map_to_vector(MF, [](const MachineBasicBlock &Block) {
           return uint64_t(Block.getBBID()->BaseID);
         }));
   Note.Source = pathEnd(F.getParent()->getSourceFileName(), SourceComponents);
   Note.GuideHash = guideHashOf(*F.getParent());
-  Note.Blocks = std::move(Present.Blocks);
-  Note.Origins = std::move(Present.Origins);
+  Note.Blocks = std::move(Facts.Present.Blocks);
+  Note.Origins = std::move(Facts.Present.Origins);
   if (Notes)
     Notes->setNext(std::move(Record));
-  return Moved || Shared.Settings.Probes;
+  return Made.Layout || Shared.Settings.Probes;
 }
 
 void addLayoutPass(TargetMachine &Machine, TargetPassConfig &Config,

@@ -35,21 +35,15 @@ static void clearSectionMarks(MachineFunction &MF) {
 }
 
 /// Where a block needs both a conditional and a plain jump, gives the first to
-/// the hotter target, which then takes one branch instead of two.
-static void favourHotTarget(MachineBasicBlock &Block, const FlowGraph &Flow) {
+/// the block numbered \p Favoured.
+static void favourTarget(MachineBasicBlock &Block, uint32_t Favoured) {
   const TargetInstrInfo &Target =
       *Block.getParent()->getSubtarget().getInstrInfo();
   MachineBasicBlock *Taken = nullptr, *Other = nullptr;
   SmallVector<MachineOperand, 4> Condition;
   if (Target.analyzeBranch(Block, Taken, Other, Condition) || !Other)
     return;
-  auto CountTo = [&](const MachineBasicBlock *Next) -> uint64_t {
-    for (uint32_t Jump : Flow.Out[Block.getNumber()])
-      if (int(Flow.Edges[Jump].To) == Next->getNumber())
-        return Flow.Edges[Jump].Count;
-    return 0;
-  };
-  if (CountTo(Other) <= CountTo(Taken) ||
+  if (uint32_t(Other->getNumber()) != Favoured ||
       Target.reverseBranchCondition(Condition))
     return;
   DebugLoc Location = Block.findBranchDebugLoc();
@@ -57,7 +51,7 @@ static void favourHotTarget(MachineBasicBlock &Block, const FlowGraph &Flow) {
   Target.insertBranch(Block, Other, Taken, Condition, Location);
 }
 
-void rearrange(MachineFunction &MF, const FlowGraph &Flow, Plan Layout) {
+void rearrange(MachineFunction &MF, Plan Layout, ArrayRef<uint32_t> Favoured) {
   MF.RenumberBlocks();
   keepPrologueFirst(MF, Layout);
   bool IsSplit = Layout.HotCount < Layout.Order.size();
@@ -90,7 +84,7 @@ void rearrange(MachineFunction &MF, const FlowGraph &Flow, Plan Layout) {
         return Rank[A.getNumber()] < Rank[B.getNumber()];
       });
   for (MachineBasicBlock &Block : MF)
-    favourHotTarget(Block, Flow);
+    favourTarget(Block, Favoured[Block.getNumber()]);
   repairAfterMoving(MF);
   if (!IsSplit)
     clearSectionMarks(MF);

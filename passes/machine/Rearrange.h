@@ -11,9 +11,10 @@ class MachineFunction;
 
 namespace hotweave {
 
-/// Applies \p Layout, whose nodes, like \p Flow's, are the blocks in their
-/// present order.
-void rearrange(llvm::MachineFunction &MF, const FlowGraph &Flow, Plan Layout);
+/// Applies \p Layout, whose nodes are the blocks in their present order. \p
+/// Favoured is what favouredTargets() gives.
+void rearrange(llvm::MachineFunction &MF, Plan Layout,
+               llvm::ArrayRef<uint32_t> Favoured);
 
 } // namespace hotweave
 

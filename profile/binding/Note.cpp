@@ -66,8 +66,11 @@ void writeNote(const FunctionNote &Note, raw_ostream &Out) {
       << char(Note.Result);
   encodeULEB128(Note.Source.size(), Out);
   Out << Note.Source;
-  for (uint64_t Hash : {Note.ProfileName, Note.ProfileCounts, Note.Order})
-    encodeULEB128(Hash, Out);
+  encodeULEB128(Note.ProfileName, Out);
+  // At a fixed width, so that the link's cache can replace it in an object.
+  encodeULEB128(Note.ProfileCounts, Out,
+                /*PadTo=*/Note.ProfileName ? getULEB128Size(UINT64_MAX) : 0);
+  encodeULEB128(Note.Order, Out);
   encodeULEB128(Note.Blocks.size(), Out);
   for (const BlockProfile &Block : Note.Blocks) {
     encodeULEB128(Block.Id, Out);

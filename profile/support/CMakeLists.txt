@@ -1,5 +1,7 @@
 hotweave_add_library(HotweaveSupport
+  CacheFiles.cpp
   InputStream.cpp
+  LinkerArguments.cpp
   Messages.cpp
   OutputFile.cpp
   Subprocess.cpp)

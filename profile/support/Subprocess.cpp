@@ -96,6 +96,8 @@ static bool redirect(int Stream, const char *Path, int Flags) {
 }
 
 static bool enter(const Surroundings &Around) {
+  for (int Descriptor : Around.Descriptors)
+    fcntl(Descriptor, F_SETFD, 0);
   return (Around.Input.empty() ||
           redirect(STDIN_FILENO, Around.Input.c_str(), O_RDONLY)) &&
          (Around.Output.empty() ||

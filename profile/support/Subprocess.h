@@ -15,13 +15,15 @@ namespace hotweave {
 
 using Words = std::vector<std::string>;
 
-/// What a program does not take over from this process.
+/// Where a program's surroundings differ from this process's.
 struct Surroundings {
   std::string Directory;
   /// The whole environment, as `NAME=value`.
   std::optional<Words> Environment;
   /// Files for standard input and output.
   std::string Input, Output;
+  /// Descriptors that stay open in it, though marked close-on-exec.
+  std::vector<int> Descriptors;
 };
 
 /// Runs \p Command in the foreground. Fails, naming \p What, unless its exit

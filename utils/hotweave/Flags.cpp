@@ -4,6 +4,7 @@
 #include "profile/support/OutputFile.h"
 #include "utils/hotweave/Subcommand.h"
 #include "utils/relink/LinkFlags.h"
+#include "utils/relink/OutputChecks.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -67,6 +68,12 @@ static Error writeResponseFile(ArrayRef<std::string> Flags) {
 }
 
 static Error printFlags(const FlagRequest &Request) {
+  if (Error Cause = checkDistinct(
+          {{"the order file", OrderFile}, {"the response file", ResponseFile}},
+          {{"the profile", ProfilePath},
+           {"the guide", GuidePath},
+           {"the binary", BinaryPath}}))
+    return Cause;
   Expected<std::vector<std::string>> Flags = prepareFlags(Request);
   if (!Flags)
     return Flags.takeError();

@@ -1,12 +1,14 @@
 hotweave_add_library(HotweaveRelink
+  CacheFolder.cpp
   GuideOptions.cpp
   LinkCommand.cpp
   LinkFlags.cpp
   Measure.cpp
   Metric.cpp
-  ObjectCache.cpp
   Optimization.cpp
-  ProfileShares.cpp
+  OutputChecks.cpp
+  OutputLock.cpp
+  OwnChoices.cpp
   Progress.cpp
   Relink.cpp
   Training.cpp

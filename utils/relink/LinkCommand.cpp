@@ -1,5 +1,6 @@
 #include "utils/relink/LinkCommand.h"
 #include "profile/support/Failure.h"
+#include "profile/support/LinkerArguments.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
@@ -40,21 +41,14 @@ static Expected<Words> lastJobOf(Words Command, const Surroundings &Around) {
                              Saver, Job);
   if (Job.size() < 2 || StringRef(Job[1]).starts_with("-cc1"))
     return failure("the command after '--' links nothing");
-  return Words(Job.begin(), Job.end());
+  return expandResponseFiles(Words(Job.begin(), Job.end()), Around.Directory);
 }
 
 static Expected<bool> choosesLinker(const Words &Command, StringRef Directory) {
-  BumpPtrAllocator Memory;
-  SmallVector<const char *> Expanded;
-  for (const std::string &Word : Command)
-    Expanded.push_back(Word.c_str());
-  if (Error Cause = cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine)
-                        .setCurrentDir(Directory)
-                        .expandResponseFiles(Expanded))
-    return Cause;
-  return any_of(Expanded, [](StringRef Word) {
-    return Word.starts_with("-fuse-ld=") || Word.starts_with("--ld-path=");
-  });
+  Expected<Words> Expanded = expandResponseFiles(Command, Directory);
+  if (!Expanded)
+    return Expanded.takeError();
+  return !lastOption(*Expanded, {"fuse-ld", "ld-path"}).empty();
 }
 
 std::string LinkCommand::resolve(StringRef Path) const {
@@ -86,7 +80,9 @@ Expected<LinkCommand> LinkCommand::inspect(const Words &Given,
   for (auto [Word, Next] : zip(*Job, drop_begin(*Job)))
     if (Word == "-o")
       Link.Output = Link.resolve(Next);
-  if (is_contained(*Job, "-s") || is_contained(*Job, "--strip-all"))
+  if (Link.Output == Link.resolve("-"))
+    return failure("the link writes to standard output; name a file with -o");
+  if (!lastOption(*Job, {"s", "strip-all"}).empty())
     return failure("the link strips its output, which can then be neither "
                    "recorded nor verified; strip it afterwards instead");
   Link.LinkerJob = std::move(*Job);

@@ -19,7 +19,7 @@ struct LinkCommand {
   Words Given;
   /// Where it runs. The directory, if any, is absolute.
   Surroundings Around;
-  /// What clang would run.
+  /// What clang would run, with response files expanded.
   Words LinkerJob;
   std::string Output;
   /// Whether lld takes the place of clang's default linker.

@@ -2,6 +2,7 @@
 #include "layout/planning/FunctionOrder.h"
 #include "profile/Probes.h"
 #include "profile/support/Failure.h"
+#include "profile/support/LinkerArguments.h"
 #include "profile/support/Messages.h"
 #include "profile/support/OutputFile.h"
 #include "profile/support/StableHash.h"
@@ -47,15 +48,37 @@ static Expected<uint64_t> hashFile(StringRef Path) {
   return xxh3_64bits((*Buffer)->getBuffer());
 }
 
+/// Covers the plugin, its options and any files that they name.
+static Expected<uint64_t> hashPlugin(const FlagRequest &Request,
+                                     StringRef Plugin) {
+  Expected<uint64_t> Hash = hashFile(Plugin);
+  if (!Hash || Request.PluginOptions.empty())
+    return Hash;
+  StableHash Whole;
+  Whole.add(*Hash);
+  for (StringRef Option : Request.PluginOptions) {
+    Whole.add(Option);
+    StringRef Value = Option.split('=').second;
+    if (!sys::fs::is_regular_file(Value))
+      continue;
+    Expected<uint64_t> Named = hashFile(Value);
+    if (!Named)
+      return Named.takeError();
+    Whole.add(*Named);
+  }
+  return Whole.value();
+}
+
 /// Caches key on the text of options, not on the files that they name. The
-/// profile's and the guide's hashes come last, where the plugin checks them.
+/// plugin checks all hashes but the first.
 static Expected<std::string> digestOf(const FlagRequest &Request,
                                       StringRef Plugin) {
-  SmallVector<StringRef> Files = {Plugin};
-  if (Request.CachedProfile.empty())
-    append_values(Files, Request.Binary, Request.Profile);
-  Words Parts;
-  for (StringRef Path : Files) {
+  Expected<uint64_t> PluginHash = hashPlugin(Request, Plugin);
+  if (!PluginHash)
+    return PluginHash.takeError();
+  Words Parts = {utohexstr(*PluginHash, /*LowerCase=*/true)};
+  for (StringRef Path :
+       {StringRef(Request.Binary), StringRef(Request.Profile)}) {
     if (Path.empty())
       continue;
     Expected<uint64_t> Hash = hashFile(Path);
@@ -94,28 +117,42 @@ static void addGuideOptions(const FlagRequest &Request, StringRef Imports,
   Options.push_back("-propagate-attrs=false");
 }
 
+/// Other options are LLVM's.
+static bool isForPlugin(StringRef Option) {
+  return optionName(Option).starts_with("hotweave-");
+}
+
 static Words pluginOptions(const FlagRequest &Request, StringRef Imports,
                            StringRef Digest) {
   Words Options;
-  const std::string &Read =
-      Request.CachedProfile.empty() ? Request.Profile : Request.CachedProfile;
-  if (!Read.empty())
-    Options.push_back("-hotweave-profile=" + absolute(Read));
+  if (!Request.Profile.empty())
+    Options.push_back("-hotweave-profile=" + absolute(Request.Profile));
   if (!Request.Binary.empty())
     Options.push_back("-hotweave-binary=" + absolute(Request.Binary));
   // A compile job cannot know that the link will get the order file.
-  if (!Read.empty() && runsThinLink(Request))
+  if (!Request.Profile.empty() && runsThinLink(Request))
     Options.push_back("-hotweave-ordered");
   // llvm-bolt skips some split functions and miscounts jumps between parts.
-  if (Request.EmitRelocs && !Read.empty() &&
+  if (Request.EmitRelocs && !Request.Profile.empty() &&
       none_of(Request.PluginOptions, [](StringRef Option) {
-        return Option.ltrim('-').split('=').first == "hotweave-split";
+        return optionName(Option) == "hotweave-split";
       }))
     Options.push_back("-hotweave-split=false");
   if (Request.Probes || !Request.Guide.empty())
     addGuideOptions(Request, Imports, Options);
   if (Request.RandomSeed)
     Options.push_back("-hotweave-random-seed=" + utostr(*Request.RandomSeed));
+  if (Request.Own) {
+    erase_if(Options, [&](StringRef Option) {
+      return !isForPlugin(Option) &&
+             is_contained(Request.Own->LlvmOptions, optionName(Option));
+    });
+    Options.push_back("-hotweave-link-checked");
+  }
+  if (Request.Cache)
+    append_values(Options,
+                  "-hotweave-module-cache=" + Request.Cache->store() + "/",
+                  "-hotweave-staging=" + Request.Cache->staging());
   append_range(Options, Request.PluginOptions);
   Options.push_back(("-hotweave-digest=" + Digest).str());
   return Options;
@@ -151,32 +188,54 @@ static void addLinkerScript(Words &Flags, StringRef Plugin) {
                          "sections in the output; llvm-strip removes them");
 }
 
+static void addLtoFlags(const CacheFolder *Cache, const std::string &Plugin,
+                        const Words &Options, Words &Flags) {
+  Flags.push_back("-Wl,--lto-basic-block-address-map");
+  // The options exist only once the plugin is loaded.
+  passToLinker(Flags, {"-mllvm", "-load=" + Plugin});
+  // lld reads `--plugin-opt` first, and leaves it out of its cache key, which
+  // is how an object can serve another profile.
+  if (Cache)
+    passToLinker(Flags, {"--plugin-opt=-load=" + Plugin});
+  for (const std::string &Option : Options)
+    passToLinker(Flags, Cache && isForPlugin(Option)
+                            ? Words{"--plugin-opt=" + Option}
+                            : Words{"-mllvm", Option});
+  passToLinker(Flags, {"--load-pass-plugin=" + Plugin});
+  if (Cache)
+    passToLinker(Flags, {"--thinlto-cache-dir=" + Cache->staging(), "-mllvm",
+                         "-hotweave-stage-objects"});
+}
+
 static Words linkFlags(const FlagRequest &Request, const std::string &Plugin,
                        const Words &Options, const std::string &OrderFile) {
-  Words Flags = {"-fuse-ld=lld", "-Wl,--build-id"};
+  OwnChoices Own = Request.Own.value_or(OwnChoices());
+  bool HasProfile = !Request.Profile.empty();
+  Words Flags;
+  // A known command has chosen its lld, perhaps by path.
+  if (!Request.Own)
+    Flags.push_back("-fuse-ld=lld");
+  if (!Own.ChoosesBuildId)
+    Flags.push_back("-Wl,--build-id");
   addLinkerScript(Flags, Plugin);
-  if (Request.Profile.empty() || Request.EmitRelocs)
+  if (!HasProfile || Request.EmitRelocs)
     Flags.push_back("-Wl,--emit-relocs");
-  if (Request.For != Host::Link) {
-    Flags.push_back("-Wl,--lto-basic-block-address-map");
-    // The options exist only once the plugin is loaded.
-    passToLinker(Flags, {"-mllvm", "-load=" + Plugin});
-    for (const std::string &Option : Options)
-      passToLinker(Flags, {"-mllvm", Option});
-    passToLinker(Flags, {"--load-pass-plugin=" + Plugin});
-  }
+  if (Request.For != Host::Link)
+    addLtoFlags(Request.Cache, Plugin, Options, Flags);
   if (Request.For == Host::Distributor)
     for (const std::string &Flag : compileFlags(Plugin, Options))
       passToLinker(Flags, {"--thinlto-remote-compiler-arg=" + Flag});
-  if (!Request.Profile.empty()) {
+  if (HasProfile && !Own.OrdersByCallGraph) {
     passToLinker(Flags, {"--symbol-ordering-file=" + OrderFile});
-    append_values(Flags, "-Wl,--no-warn-symbol-ordering",
-                  "-Wl,--discard-locals");
-    // Compiled objects mark their hot functions `.text.hot`, which must join
-    // native code in `.text` for one order to span both.
-    if (Request.For != Host::Link)
-      Flags.push_back("-Wl,-z,keep-text-section-prefix");
+    Flags.push_back("-Wl,--no-warn-symbol-ordering");
   }
+  // This drops the order markers, and no function's symbol.
+  if ((HasProfile && !Own.KeepsLabels) || Own.DropsLocals)
+    Flags.push_back("-Wl,--discard-locals");
+  // Compiled objects mark their hot functions `.text.hot`, which must join
+  // native code in `.text` for one order to span both.
+  if (HasProfile && Request.For != Host::Link && !Own.JoinsText)
+    Flags.push_back("-Wl,-z,keep-text-section-prefix");
   return Flags;
 }
 
@@ -192,9 +251,17 @@ static Error updateFile(StringRef Path, StringRef Text) {
   });
 }
 
-static Error updateOrderFile(const Profile &Bound, StringRef Path) {
+/// lld takes a symbol's first mention, so the user's own order wins.
+static Error updateOrderFile(const FlagRequest &Request, const Profile &Bound,
+                             StringRef Path) {
   std::string Text;
   raw_string_ostream Stream(Text);
+  if (Request.Own && !Request.Own->OrderFile.empty()) {
+    auto Own = MemoryBuffer::getFile(Request.Own->OrderFile);
+    if (!Own)
+      return createFileError(Request.Own->OrderFile, Own.getError());
+    Stream << (*Own)->getBuffer() << '\n';
+  }
   writeOrderFile(Bound, Stream);
   return updateFile(Path, Text);
 }
@@ -244,7 +311,7 @@ Expected<Words> prepareFlags(const FlagRequest &Request) {
                     ": the recorded build had --probes or --guide; without "
                     "the same option, much of the profile will be stale");
     if (Links || !Request.OrderFile.empty())
-      if (Error Cause = updateOrderFile(*Bound, OrderFile))
+      if (Error Cause = updateOrderFile(Request, *Bound, OrderFile))
         return Cause;
   }
   Expected<std::string> Imports = prepareGuide(Request);

@@ -3,7 +3,8 @@
 #ifndef HOTWEAVE_UTILS_RELINK_LINKFLAGS_H
 #define HOTWEAVE_UTILS_RELINK_LINKFLAGS_H
 
-#include "profile/support/Subprocess.h"
+#include "utils/relink/CacheFolder.h"
+#include "utils/relink/OwnChoices.h"
 #include "llvm/Support/Error.h"
 #include <optional>
 #include <string>
@@ -37,13 +38,14 @@ struct FlagRequest {
   std::optional<uint64_t> RandomSeed;
   /// More options for the plugin, such as `-hotweave-split=false`.
   std::vector<std::string> PluginOptions;
-  /// If set, the plugin reads this in place of Profile, which then leaves no
-  /// mark on the options: the caller keeps its ThinLTO cache right.
-  std::string CachedProfile;
   /// Lets a recording of the build be a guide. A guide implies it.
   bool Probes = false;
   /// The profile that the optimiser follows, if any.
   std::string Guide;
+  /// If set, the link uses this cache, whose objects serve other profiles too.
+  const CacheFolder *Cache = nullptr;
+  /// Set if the link command is known. The flags then leave its choices alone.
+  std::optional<OwnChoices> Own;
 };
 
 /// Checks the profile, writes the order file if the host links, and returns the

@@ -1,5 +1,6 @@
 #include "utils/relink/Optimization.h"
 #include "profile/support/OutputFile.h"
+#include "utils/relink/OutputChecks.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -24,6 +25,11 @@ Optimization::Optimization(Relink &Link, OptimizationSettings Given)
 }
 
 Error Optimization::transact(function_ref<Error()> Work) {
+  if (Error Cause = checkOutputs(
+          Link.command(), Link.folder(),
+          {{"the kept profile", KeptProfile}, {"the kept guide", KeptGuide}},
+          {{"the profile", Settings.Profile}, {"the guide", Settings.Guide}}))
+    return Cause;
   SmallString<128> Place(Link.output());
   if (std::error_code Cause = sys::fs::make_absolute(Place))
     return createFileError(Link.output(), Cause);

@@ -1,33 +1,31 @@
 #include "utils/relink/Relink.h"
 #include "profile/binding/BlockMap.h"
 #include "profile/support/Failure.h"
+#include "profile/support/LinkerArguments.h"
 #include "profile/support/Messages.h"
 #include "utils/profiles/BoundProfiles.h"
 #include "utils/relink/Measure.h"
-#include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
-#include <fcntl.h>
-#include <filesystem>
-#include <sys/file.h>
-#include <unistd.h>
 
 using namespace llvm;
 
 namespace hotweave {
 
-/// Unlike LLVM's record locks, flock() is shared with forked processes, and so
-/// lasts until a killed run's watcher has put the files back.
-Error Relink::lockFolder() {
-  std::string Path = folder() + "/lock";
-  Lock = ::open(Path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (Lock < 0)
-    return systemFailure(Path);
-  if (flock(Lock, LOCK_EX | LOCK_NB) == 0)
-    return Error::success();
-  reportNote("waiting for another run to finish with " + output());
-  if (sys::RetryAfterSignal(-1, flock, Lock, LOCK_EX) != 0)
-    return systemFailure("cannot lock " + Path);
-  return Error::success();
+void Relink::ruleOutCache() {
+  Words Options = Command.LinkerJob;
+  append_range(Options, Settings.PluginOptions);
+  std::optional<std::string> Obstacle = obstacleToCache(Options);
+  // Flags that the command has from `hotweave flags` would win over the
+  // cache's.
+  for (const std::string &Name : OwnChoices::of(Command).LlvmOptions)
+    if (StringRef(Name).starts_with("hotweave-"))
+      Obstacle = "-" + Name;
+  if (Obstacle) {
+    reportNote("with " + *Obstacle + ", each link compiles every module");
+    Settings.UsesCache = false;
+  } else if (!lastOption(Options, {"thinlto-cache-dir"}).empty()) {
+    reportNote("using " + folder() + " in place of --thinlto-cache-dir");
+  }
 }
 
 Expected<std::unique_ptr<Relink>> Relink::open(LinkCommand Command,
@@ -42,20 +40,13 @@ Expected<std::unique_ptr<Relink>> Relink::open(LinkCommand Command,
     return createFileError(Settings.Folder, Cause);
   std::unique_ptr<Relink> Link(
       new Relink(std::move(Command), std::move(Settings)));
-  if (Error Cause = Link->lockFolder())
+  if (Error Cause = Link->Lock.take(Link->folder() + "/lock", Link->output()))
     return Cause;
-  if (!Link->Settings.UsesCache || Link->Settings.For != Host::Lto)
-    return Link;
-  if (auto Obstacle = ObjectCache::obstacleIn(Link->Command.LinkerJob))
-    reportNote("with " + *Obstacle + ", each link compiles every module");
-  else
-    Link->Cache.emplace(std::filesystem::absolute(Link->folder() + "/cache"));
+  warnOfLosses(Link->Command);
+  Link->Settings.UsesCache &= Link->Settings.For == Host::Lto;
+  if (Link->Settings.UsesCache)
+    Link->ruleOutCache();
   return Link;
-}
-
-Relink::~Relink() {
-  if (Lock >= 0)
-    close(Lock);
 }
 
 static Error requireBitcode(StringRef Output) {
@@ -79,27 +70,28 @@ Error Relink::link(Transaction &Changes, StringRef Applied, StringRef Guide) {
   Request.Probes = Settings.Probes;
   Request.OrderFile = folder() + "/order.txt";
   Request.PluginOptions = Settings.PluginOptions;
-  if (Cache) {
-    Profile Next;
-    if (!Applied.empty())
-      if (Error Cause = readBoundProfile(Applied).moveInto(Next))
-        return Cause;
-    if (Error Cause = Cache->switchTo(Next, Command.LinkerJob))
+  Request.Own = OwnChoices::of(Command);
+  // A guide changes every module, so its links would oust the baseline's.
+  CacheFolder Cache;
+  if (Settings.UsesCache) {
+    if (Error Cause =
+            Cache.open(folder() + (Guide.empty() ? "/cache" : "/guided-cache")))
       return Cause;
-    Request.CachedProfile = Cache->profilePath();
+    Request.Cache = &Cache;
   }
   Expected<Words> Flags = prepareFlags(Request);
   if (!Flags)
     return Flags.takeError();
-  // The command has chosen its lld, perhaps by path.
-  erase(*Flags, "-fuse-ld=lld");
   Words Whole = Command.Given;
   append_range(Whole, *Flags);
-  if (Cache)
-    append_range(Whole, Cache->clangFlags(Request));
-  if (Error Cause = Changes.whileWriting(
-          [&] { return runProgram("the link", Whole, Command.Around); }))
+  // If this run is killed, the watcher and any later run wait for the linker.
+  Surroundings Around = Command.Around;
+  Around.Descriptors = {Changes.lifeline(), Lock.descriptor()};
+  if (Error Cause = runProgram("the link", Whole, Around))
     return Cause;
+  if (Settings.UsesCache)
+    if (Error Cause = Cache.accept())
+      return Cause;
   return Settings.NeedsBitcode ? requireBitcode(output()) : Error::success();
 }
 

@@ -5,7 +5,8 @@
 #define HOTWEAVE_UTILS_RELINK_RELINK_H
 
 #include "utils/relink/LinkCommand.h"
-#include "utils/relink/ObjectCache.h"
+#include "utils/relink/LinkFlags.h"
+#include "utils/relink/OutputLock.h"
 #include "utils/relink/Transaction.h"
 #include "utils/relink/Verification.h"
 
@@ -30,8 +31,6 @@ public:
   /// every link before the Transaction, whose watcher then shares the locks.
   static llvm::Expected<std::unique_ptr<Relink>> open(LinkCommand Command,
                                                       RelinkSettings Settings);
-  Relink(const Relink &) = delete;
-  ~Relink();
 
   /// Replaces the output, which \p Changes must guard. Either file may be
   /// empty.
@@ -57,12 +56,11 @@ public:
 private:
   Relink(LinkCommand Command, RelinkSettings Settings)
       : Command(std::move(Command)), Settings(std::move(Settings)) {}
-  llvm::Error lockFolder();
+  void ruleOutCache();
 
   LinkCommand Command;
   RelinkSettings Settings;
-  std::optional<ObjectCache> Cache;
-  int Lock = -1;
+  OutputLock Lock;
 };
 
 } // namespace hotweave

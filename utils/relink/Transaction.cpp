@@ -7,7 +7,6 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 #include <csignal>
-#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -121,13 +120,6 @@ Error Transaction::run(ArrayRef<std::string> Files,
       if (Error Cause = Changes.backUp(Path))
         return joinErrors(std::move(Cause), Changes.finish(/*Commits=*/true));
   return Changes.runWatched(Work);
-}
-
-Error Transaction::whileWriting(function_ref<Error()> Step) {
-  fcntl(Lifeline, F_SETFD, 0);
-  Error Outcome = Step();
-  fcntl(Lifeline, F_SETFD, FD_CLOEXEC);
-  return Outcome;
 }
 
 } // namespace hotweave

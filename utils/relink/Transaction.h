@@ -24,9 +24,10 @@ public:
   /// Puts one of the files back now, while the work goes on.
   llvm::Error rollBack(llvm::StringRef Path);
 
-  /// After a kill, the watcher waits for the programs that \p Step starts, so
-  /// that a link left running cannot overwrite what was put back.
-  llvm::Error whileWriting(llvm::function_ref<llvm::Error()> Step);
+  /// After a kill, the watcher waits for every program that has inherited this
+  /// descriptor, so that a link left running cannot overwrite what was put
+  /// back.
+  int lifeline() const { return Lifeline; }
 
 private:
   struct File {
@@ -41,7 +42,6 @@ private:
   [[noreturn]] void watch(int Channel) const;
 
   std::vector<File> Files;
-  /// The watcher acts when the last copy of this descriptor is closed.
   int Lifeline = -1;
 };
 

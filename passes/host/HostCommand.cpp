@@ -1,0 +1,143 @@
+#include "passes/host/HostCommand.h"
+#include "profile/support/CacheFiles.h"
+#include "profile/support/LinkerArguments.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/TargetParser/Host.h"
+#include <link.h>
+
+using namespace llvm;
+
+namespace hotweave {
+
+Expected<Words> hostCommand() {
+  constexpr StringLiteral Path = "/proc/self/cmdline";
+  auto Bytes = MemoryBuffer::getFileAsStream(Path);
+  if (!Bytes)
+    return createFileError(Path, Bytes.getError());
+  Words Command;
+  for (StringRef Word : split((*Bytes)->getBuffer().drop_back(), '\0'))
+    Command.push_back(Word.str());
+  return expandResponseFiles(Command);
+}
+
+/// The plugin's option that \p Word passes on, if it does.
+static StringRef pluginOptionIn(StringRef Word) {
+  return optionName(Word) == "plugin-opt" ? optionName(Word.split('=').second)
+                                          : "";
+}
+
+/// These differ between a baseline's link and a profile's. They act after code
+/// generation, or on it only through a Decision.
+static bool isHarmless(StringRef Word) {
+  return Word == "-z" || Word == "keep-text-section-prefix" ||
+         is_contained({"emit-relocs", "symbol-ordering-file",
+                       "no-warn-symbol-ordering", "discard-locals",
+                       "thinlto-cache-dir"},
+                      optionName(Word)) ||
+         is_contained({"hotweave-profile", "hotweave-digest",
+                       "hotweave-ordered", "hotweave-split",
+                       "hotweave-align-loops", "hotweave-module-cache",
+                       "hotweave-staging"},
+                      pluginOptionIn(Word));
+}
+
+static bool isForLto(StringRef Word) {
+  StringRef Name = optionName(Word);
+  return Name.contains("lto") ||
+         is_contained({"mllvm", "plugin-opt", "load-pass-plugin"}, Name);
+}
+
+static bool isObjectOrArchive(StringRef Path) {
+  file_magic Kind;
+  return sys::fs::is_regular_file(Path) && !identify_magic(Path, Kind) &&
+         (Kind == file_magic::bitcode || Kind == file_magic::archive ||
+          Kind == file_magic::elf_relocatable);
+}
+
+/// Any end of \p Word that follows `=` may be a path, and so may all of it.
+static void addNamedFiles(StringRef Word, raw_ostream &Out) {
+  for (; !Word.empty(); Word = Word.split('=').second)
+    if (sys::fs::is_regular_file(Word))
+      if (auto Bytes = MemoryBuffer::getFile(Word))
+        writeBlob(contentHash((*Bytes)->getBuffer()), Out);
+}
+
+/// LLVM imports from modules in the order of their names, which its key leaves
+/// out. The names themselves may be temporary, so only that order counts.
+static void addOrderOfNames(ArrayRef<StringRef> Inputs, raw_ostream &Out) {
+  SmallVector<StringRef> Sorted(Inputs);
+  sort(Sorted);
+  for (StringRef Input : Inputs)
+    Out << lower_bound(Sorted, Input) - Sorted.begin() << ' ';
+}
+
+static void addLoadedCode(raw_ostream &Out) {
+  auto AddOne = [](dl_phdr_info *Loaded, size_t, void *Stream) {
+    StringRef Path = Loaded->dlpi_name;
+    sys::fs::file_status File;
+    // The passes lie under /proc, and count as the file that `-load` names.
+    if (!Path.starts_with("/proc/") &&
+        !sys::fs::status(Path.empty() ? "/proc/self/exe" : Path, File))
+      *static_cast<raw_ostream *>(Stream)
+          << Path << ' ' << File.getSize() << ' '
+          << File.getLastModificationTime().time_since_epoch().count() << '\n';
+    return 0;
+  };
+  dl_iterate_phdr(AddOne, &Out);
+}
+
+std::string hashHostSettings(const Words &Command) {
+  std::string Text;
+  raw_string_ostream Out(Text);
+  SmallVector<StringRef> Inputs;
+  for (size_t I = 1; I < Command.size(); ++I) {
+    StringRef Word = Command[I], Before = Command[I - 1];
+    if (isHarmless(Word))
+      continue;
+    if (isObjectOrArchive(Word)) {
+      Inputs.push_back(Word);
+      continue;
+    }
+    // A guide is the same wherever it lies.
+    if (pluginOptionIn(Word) != "hotweave-guide")
+      writeBlob(Word, Out);
+    if (isForLto(Word) || (isForLto(Before) && !Before.contains('=')))
+      addNamedFiles(Word, Out);
+  }
+  addOrderOfNames(Inputs, Out);
+  addLoadedCode(Out);
+  // For debug information, and for `-mcpu=native`.
+  SmallString<128> Directory;
+  if (!sys::fs::current_path(Directory))
+    writeBlob(Directory, Out);
+  writeBlob(sys::getHostCPUName(), Out);
+  return contentHash(Text);
+}
+
+Words describeClashes(const Words &Command) {
+  Words Clashes;
+  Words Orders = optionValues(Command, "symbol-ordering-file");
+  for (const std::string &Path : Orders)
+    if (Path != Orders.back())
+      Clashes.push_back(
+          "lld follows only the last --symbol-ordering-file, so " + Path +
+          " is ignored; 'hotweave optimize' joins them");
+
+  if (lastOption(Command, {"build-id"}) == "--build-id")
+    for (const std::string &Word : Command)
+      if (Word != "--build-id" && optionName(Word) == "build-id")
+        Clashes.push_back(Word +
+                          " is overridden; give it after Hotweave's flags");
+
+  StringRef Discards = lastOption(Command, {"x", "discard-all"});
+  if (!Discards.empty())
+    Clashes.push_back(Discards.str() +
+                      " drops the symbols that recording and verifying static "
+                      "functions need, and is overridden when a profile is "
+                      "given; run 'strip -x' afterwards instead");
+  return Clashes;
+}
+
+} // namespace hotweave

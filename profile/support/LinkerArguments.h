@@ -1,0 +1,27 @@
+// A command line with its response files read, searched as lld would: a long
+// option takes one dash or two, and its value follows `=` or is the next word.
+
+#ifndef HOTWEAVE_PROFILE_SUPPORT_LINKERARGUMENTS_H
+#define HOTWEAVE_PROFILE_SUPPORT_LINKERARGUMENTS_H
+
+#include "profile/support/Subprocess.h"
+
+namespace hotweave {
+
+/// Replaces each `@FILE`, looked for in \p Directory, by the words in it.
+llvm::Expected<Words> expandResponseFiles(const Words &Command,
+                                          llvm::StringRef Directory = "");
+
+/// An option's name, without dashes or value. Empty for any other word.
+llvm::StringRef optionName(llvm::StringRef Word);
+
+/// The value of each option called \p Name, in order.
+Words optionValues(const Words &Command, llvm::StringRef Name);
+
+/// The last word that is one of the options \p Names, or nothing.
+llvm::StringRef lastOption(const Words &Command,
+                           llvm::ArrayRef<llvm::StringRef> Names);
+
+} // namespace hotweave
+
+#endif

@@ -1,0 +1,32 @@
+// Lets one run at a time work on an output.
+//
+// Unlike LLVM's record locks, flock() is shared with child processes. After a
+// kill it therefore lasts until the linker has ended and the files are put
+// back.
+
+#ifndef HOTWEAVE_UTILS_RELINK_OUTPUTLOCK_H
+#define HOTWEAVE_UTILS_RELINK_OUTPUTLOCK_H
+
+#include "llvm/Support/Error.h"
+
+namespace hotweave {
+
+class OutputLock {
+public:
+  OutputLock() = default;
+  OutputLock(const OutputLock &) = delete;
+  ~OutputLock();
+
+  /// Locks the file \p Path. If another run has it, this says so and waits, or
+  /// fails if that run started this one and so would never end.
+  llvm::Error take(const std::string &Path, llvm::StringRef Output);
+
+  int descriptor() const { return File; }
+
+private:
+  int File = -1;
+};
+
+} // namespace hotweave
+
+#endif
