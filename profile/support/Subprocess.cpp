@@ -106,6 +106,17 @@ static bool enter(const Surroundings &Around) {
          (Around.Directory.empty() || chdir(Around.Directory.c_str()) == 0);
 }
 
+static Error awaitSuccess(const Twine &What, pid_t Child) {
+  int Status = 0;
+  if (sys::RetryAfterSignal(-1, waitpid, Child, &Status, 0) < 0)
+    return systemFailure("cannot wait for " + What);
+  if (WIFSIGNALED(Status))
+    return failure(What + " failed: " + strsignal(WTERMSIG(Status)));
+  if (Status != 0)
+    return failure(What + " failed: exit status " + Twine(WEXITSTATUS(Status)));
+  return Error::success();
+}
+
 static Error runToEnd(const Twine &What, const Words &Command,
                       const Surroundings &Around,
                       function_ref<bool()> Prepare) {
@@ -122,14 +133,31 @@ static Error runToEnd(const Twine &What, const Words &Command,
       [&] { return enter(Around) && Prepare(); });
   if (!Child)
     return Child.takeError();
-  int Status = 0;
-  if (sys::RetryAfterSignal(-1, waitpid, *Child, &Status, 0) < 0)
-    return systemFailure("cannot wait for '" + Command[0] + "'");
-  if (WIFSIGNALED(Status))
-    return failure(What + " failed: " + strsignal(WTERMSIG(Status)));
-  if (Status != 0)
-    return failure(What + " failed: exit status " + Twine(WEXITSTATUS(Status)));
-  return Error::success();
+  return awaitSuccess(What, *Child);
+}
+
+static void closeAsExecWould(int Kept) {
+  std::vector<int> Open;
+  std::error_code Cause;
+  for (sys::fs::directory_iterator Entry("/proc/self/fd", Cause), End;
+       !Cause && Entry != End; Entry.increment(Cause))
+    if (int Number; to_integer(sys::path::filename(Entry->path()), Number))
+      Open.push_back(Number);
+  for (int Descriptor : Open)
+    if (Descriptor != Kept && fcntl(Descriptor, F_GETFD) == FD_CLOEXEC)
+      close(Descriptor);
+}
+
+Error runForked(const Twine &What, int Kept, function_ref<int()> Work) {
+  outs().flush();
+  pid_t Parent = getpid(), Child = fork();
+  if (Child < 0)
+    return systemFailure("cannot start " + What);
+  if (Child > 0)
+    return awaitSuccess(What, Child);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  closeAsExecWould(Kept);
+  _exit(getppid() == Parent ? Work() : EXIT_FAILURE);
 }
 
 Error runProgram(const Twine &What, const Words &Command,

@@ -31,6 +31,12 @@ struct Surroundings {
 llvm::Error runProgram(const llvm::Twine &What, const Words &Command,
                        const Surroundings &Around = {});
 
+/// The same for \p Work, which runs in a copy of this process and gives its
+/// exit status. The copy is killed if this process ends. As after exec, it has
+/// no close-on-exec descriptor, but for \p Kept.
+llvm::Error runForked(const llvm::Twine &What, int Kept,
+                      llvm::function_ref<int()> Work);
+
 /// What \p Command prints on both streams. An error includes that too.
 llvm::Expected<std::string> outputOf(const Words &Command,
                                      const Surroundings &Around = {});

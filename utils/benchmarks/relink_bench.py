@@ -1,92 +1,142 @@
-"""What does a link cost with the plugin, and with the first link's objects kept?"""
+"""What does a relink cost, for a first profile and for a second recording?"""
 
 import argparse
-import random
+import json
 import shutil
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
 from harness.arguments import MODES
-from harness.commands import Command, Cost, Failure, progress
+from harness.commands import Command, Cost, Failure
 from harness.commands import run as run_command
-from harness.workspace import file_digest
+from harness.workspace import file_digest, write_json
 
 from .comparison import MEBIBYTE
 from .experiment import WORKLOADS, Experiment
 from .options import add_experiment_arguments
-from .paired_statistics import MIN_ROUNDS, speedup
-from .tables import format_ratio, print_table
+from .pipeline import Pipeline, Training
+from .tables import print_table
 from .workload import LinkCommand
 
-PLAIN, FULL, CACHED = "without Hotweave", "full link", "first profile, cached"
+PLAIN, FULL, BASELINE = "without Hotweave", "full link", "baseline, filling the cache"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("workload", nargs="?", choices=WORKLOADS, default="postgres")
-    add("--mode", choices=MODES, default="exact", help="(default: %(default)s)")
+    add(
+        "--mode",
+        choices=MODES,
+        action="append",
+        help="may be repeated (default: exact and trace)",
+    )
     add_experiment_arguments(parser)
-    parser.set_defaults(rounds=MIN_ROUNDS)
+    parser.set_defaults(rounds=3)
 
 
 class Links:
-    """The three links, which all write the same output."""
+    """Each link is a step of its own, so an interrupted run resumes. All write
+    one output, since the cache belongs to it."""
 
-    def __init__(
-        self, hotweave: Path, objects: LinkCommand, profile: Path, scratch: Path
-    ) -> None:
-        self.objects, self.scratch = objects, scratch
-        self.output = scratch / "program"
-        link: Command = [*objects.words, "-o", self.output]
-        optimize: Command = [hotweave, "optimize", "--profile", profile]
-        self.commands: dict[str, Command] = {
-            PLAIN: link,
-            FULL: [*optimize, "--no-cache", "--", *link],
-            CACHED: [*optimize, "--", *link],
-        }
-        self._run([hotweave, "optimize", "--prepare", "--", *link])
-        self.cache = scratch / "program.hotweave/cache"
-        self.first_cache = shutil.copytree(self.cache, scratch / "first-cache")
+    def __init__(self, pipeline: Pipeline, objects: LinkCommand) -> None:
+        self.pipeline, self.objects = pipeline, objects
+        self.costs: dict[str, list[Cost]] = {}
+        self.regenerated: dict[str, int] = {}
+        inputs = [pipeline.snapshot.name, objects.words]
+        self.home = pipeline.workspace.step("relink", inputs, lambda _: None)
+        self.output = self.home / pipeline.workload.name
+        self.cache = self.home / f"{self.output.name}.hotweave/cache"
+        self.link: Command = [*objects.words, "-o", self.output]
 
-    def _run(self, command: Command) -> Cost:
-        return run_command(command, self.scratch / "log", self.objects.folder)
+    def optimize(self, *options: str | Path) -> Command:
+        return [self.pipeline.hotweave, "optimize", *options, "--", *self.link]
 
-    def time_round(self, number: int) -> dict[str, Cost]:
-        shutil.rmtree(self.cache)
-        shutil.copytree(self.first_cache, self.cache)
-        costs, digests = {}, {}
-        for name in random.Random(number).sample([*self.commands], len(self.commands)):
-            costs[name] = self._run(self.commands[name])
-            digests[name] = file_digest(self.output)
-        if digests[CACHED] != digests[FULL]:
+    def time(
+        self,
+        name: str,
+        command: Command,
+        key: object = None,
+        before: Callable[[], object] = lambda: None,
+    ) -> Path:
+        """Returns a folder with the output and the cache as the link left them."""
+
+        def link(folder: Path) -> None:
+            before()
+            old = self._objects_in_cache()
+            cost = run_command(command, folder / "log", self.objects.folder)
+            made = len(self._objects_in_cache() - old)
+            write_json(folder / "result.json", {"cost": cost, "made": made})
+            (folder / self.output.name).hardlink_to(self.output)
+            if self.cache.exists():
+                _link_tree(self.cache, folder / "cache")
+
+        inputs = [self.home.name, name, command, key]
+        folder = self.pipeline.workspace.step("relink-link", inputs, link)
+        result = json.loads((folder / "result.json").read_text())
+        self.costs.setdefault(name, []).append(Cost(**result["cost"]))
+        self.regenerated[name] = result["made"]
+        return folder
+
+    def time_after(self, earlier: Path, name: str, profile: Path, key: int) -> Path:
+        def restore_cache() -> None:
+            shutil.rmtree(self.cache, ignore_errors=True)
+            _link_tree(earlier / "cache", self.cache)
+
+        return self.time(name, self.optimize("--profile", profile), key, restore_cache)
+
+    def _objects_in_cache(self) -> set[tuple[Path, int]]:
+        paths = [*self.cache.glob("plain-*"), *self.cache.glob("profiled-*")]
+        return {(path, path.stat().st_mtime_ns) for path in paths}
+
+
+def _link_tree(source: Path, target: Path) -> None:
+    """The cache replaces its files and never edits them, so hard links do."""
+    shutil.copytree(source, target, copy_function=lambda a, b: Path(b).hardlink_to(a))
+
+
+def time_mode(links: Links, baseline: Path, training: Training, rounds: int) -> None:
+    pipeline, program = links.pipeline, links.output.name
+    first, second = (
+        pipeline.bind(pipeline.record(baseline / program, take)).hwp
+        for take in [training, replace(training, take=training.take + 1)]
+    )
+    full = links.time(FULL, links.optimize("--no-cache", "--profile", second))
+    for number in range(rounds):
+        name = f"{training.mode}: first profile"
+        after_first = links.time_after(baseline, name, first, number)
+        name = f"{training.mode}: second recording"
+        after_second = links.time_after(after_first, name, second, number)
+        if file_digest(after_second / program) != file_digest(full / program):
             raise Failure("the cached link's output differs from the full link's")
-        return costs
+        links.time_after(after_second, "the same profile again", second, number)
 
 
 def run(options: argparse.Namespace) -> None:
     experiment = Experiment("relink", options.workload, options)
-    objects, pipeline = experiment.workload.compile(), experiment.pipeline
-    recording = experiment.record(experiment.baseline(objects), options.mode)
-    profile = pipeline.bind(recording).hwp
-    rounds = []
-    with pipeline.workspace.scratch() as scratch:
-        links = Links(pipeline.hotweave, objects, profile, scratch)
-        for number in range(options.rounds):
-            progress(f"linking round {number + 1} of {options.rounds}")
-            rounds.append(links.time_round(number))
+    links = Links(experiment.pipeline, experiment.workload.compile())
+    links.time(PLAIN, links.link)
+    baseline = links.time(BASELINE, links.optimize("--prepare"))
+    for mode in options.mode or ["exact", "trace"]:
+        words = options.record_options or []
+        training = Training(mode, options.training_units, words, options.take)
+        time_mode(links, baseline, training, options.rounds)
 
-    names = [PLAIN, FULL, CACHED]
-    times = {name: [costs[name].seconds for costs in rounds] for name in names}
-    peaks = {name: median(costs[name].peak_bytes for costs in rounds) for name in names}
-    shares = {name: speedup(times[name], times[PLAIN]) for name in [FULL, CACHED]}
+    costs = links.costs
+    times = {name: [cost.seconds for cost in costs[name]] for name in costs}
+    peaks = {name: median(cost.peak_bytes for cost in costs[name]) for name in costs}
+    shares = {name: median(times[name]) / median(times[FULL]) for name in costs}
     rows = [
         [
             name,
-            f"{median(times[name]):.1f} s",
-            format_ratio(shares.get(name)),
+            f"{median(times[name]):.1f} s ({min(times[name]):.1f} to {max(times[name]):.1f})",
+            f"{shares[name]:.0%}",
+            "all" if name in (PLAIN, FULL) else str(links.regenerated[name]),
             f"{peaks[name] / MEBIBYTE:.0f} MiB",
         ]
-        for name in names
+        for name in costs
     ]
-    print_table(["Link", "Time", "Of the plain link's", "Peak memory"], rows)
-    experiment.save({"mode": options.mode, "share": shares, "peaks": peaks}, times)
+    print_table(["Link", "Time", "Of a full link", "Objects made", "Peak memory"], rows)
+    results = {"share": shares, "peaks": peaks, "objects": links.regenerated}
+    experiment.save({**results, "rounds": options.rounds}, times)

@@ -12,6 +12,9 @@ TrainingOptions::TrainingOptions(cl::SubCommand &Owner)
             cl::desc("Record this shell command")),
       Mode("mode", cl::sub(Owner), cl::init("auto"), cl::value_desc("mode"),
            cl::desc("auto, lbr, trace, sample or exact")),
+      Repeats("repeat-training", cl::sub(Owner),
+              cl::desc("Train until more would add little: at most 20 runs, "
+                       "none started after 10 minutes")),
       Guided("guided", cl::sub(Owner),
              cl::desc("Train twice: first for a guide, which steers inlining "
                       "and code generation")),
@@ -31,6 +34,8 @@ TrainingOptions::TrainingOptions(cl::SubCommand &Owner)
 Error TrainingOptions::check() const {
   if (!trains() && Mode.getNumOccurrences())
     return failure("--mode needs --train");
+  if (!trains() && Repeats)
+    return failure("--repeat-training needs --train");
   if (!trains() && Guided)
     return failure("--guided needs --train");
   if (!is_contained({"auto", "lbr", "trace", "sample", "exact"}, Mode))
@@ -45,7 +50,9 @@ Error TrainingOptions::check() const {
   return Metric::compile(Pattern).takeError();
 }
 
-TrainingSettings TrainingOptions::training() const { return {Train, Mode}; }
+TrainingSettings TrainingOptions::training() const {
+  return {Train, Mode, Repeats};
+}
 
 MeasureSettings TrainingOptions::measuring() const {
   return {Measure, Rounds, Pattern, LowerIsBetter};

@@ -22,7 +22,7 @@ struct TrainingOptions {
   MeasureSettings measuring() const;
 
   llvm::cl::opt<std::string> Train, Mode;
-  llvm::cl::opt<bool> Guided;
+  llvm::cl::opt<bool> Repeats, Guided;
   llvm::cl::opt<double, false, ShareParser> MinShare;
   llvm::cl::opt<std::string> Measure, Pattern;
   llvm::cl::opt<bool> LowerIsBetter;

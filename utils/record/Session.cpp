@@ -22,9 +22,8 @@ static bool ownsTerminal() {
   return tcgetpgrp(STDERR_FILENO) == getpgid(getppid());
 }
 
-static Expected<Recording>
-recordWithProgress(Workload &Work, BinaryList Files,
-                   const RecorderSettings &Settings) {
+Expected<Recording> recordWithProgress(Workload &Work, BinaryList Files,
+                                       const RecorderSettings &Settings) {
   constexpr StringLiteral EraseToEndOfLine = "\033[K";
   // The cursor goes back to the margin, for the command's own output.
   Work.ShowProgress = [=](Seconds Elapsed) {

@@ -23,6 +23,10 @@ struct RecordRequest {
   RecorderSettings Recorder;
 };
 
+/// recordInMode, with the time so far shown on a terminal.
+llvm::Expected<Recording> recordWithProgress(Workload &Work, BinaryList Files,
+                                             const RecorderSettings &Settings);
+
 /// Checks what can be checked beforehand, records, writes the profiles and
 /// tells the user about them. Call it inside Work.runShielded.
 llvm::Error recordAndWrite(Workload &Work, const RecordRequest &Request);

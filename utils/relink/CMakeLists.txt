@@ -12,6 +12,7 @@ hotweave_add_library(HotweaveRelink
   Progress.cpp
   Relink.cpp
   Training.cpp
+  TrainingRun.cpp
   Transaction.cpp
   Verification.cpp)
-target_link_libraries(HotweaveRelink PUBLIC HotweavePlanning HotweaveUserProfiles)
+target_link_libraries(HotweaveRelink PUBLIC HotweavePlanning HotweaveRecordSession HotweaveUserProfiles)

@@ -23,17 +23,18 @@ Error OutputLock::take(const std::string &Path, StringRef Output) {
   if (File < 0 || fstat(File, &Status) != 0)
     return systemFailure(Path);
   std::string Held = sys::Process::GetEnv(HeldLocks).value_or("");
-  std::string Name = formatv(":{0}.{1}:", Status.st_dev, Status.st_ino);
+  std::string Own = formatv(":{0}.{1}:", Status.st_dev, Status.st_ino);
   if (flock(File, LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK)
       return systemFailure("cannot lock " + Path);
-    if (StringRef(Held).contains(Name))
+    if (StringRef(Held).contains(Own))
       return failure("the run that started this command is still optimising " +
                      Output + "; training must not link it again");
     reportNote("waiting for another run to finish with " + Output);
     if (sys::RetryAfterSignal(-1, flock, File, LOCK_EX) != 0)
       return systemFailure("cannot lock " + Path);
   }
+  Name = Own;
   setenv(HeldLocks, (Held + Name).c_str(), /*overwrite=*/true);
   return Error::success();
 }
@@ -41,6 +42,11 @@ Error OutputLock::take(const std::string &Path, StringRef Output) {
 OutputLock::~OutputLock() {
   if (File < 0)
     return;
+  if (!Name.empty()) {
+    std::string Held = sys::Process::GetEnv(HeldLocks).value_or("");
+    auto [Before, After] = StringRef(Held).split(Name);
+    setenv(HeldLocks, (Before + After).str().c_str(), /*overwrite=*/true);
+  }
   // Closing is not enough if the link left a daemon, such as a compiler
   // cache's.
   flock(File, LOCK_UN);

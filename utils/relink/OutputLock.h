@@ -25,6 +25,8 @@ public:
 
 private:
   int File = -1;
+  /// Its entry in the environment, once it is held.
+  std::string Name;
 };
 
 } // namespace hotweave

@@ -13,14 +13,23 @@ struct TrainingSettings {
   std::string Command;
   /// As for `hotweave record --mode`.
   std::string Mode = "auto";
+  /// Run the command again until more would add little, within these limits.
+  bool Repeats = false;
+
+  static constexpr unsigned MostRuns = 20;
+  /// No further run starts after this long.
+  static constexpr unsigned MostMinutes = 10;
 };
 
 struct Trainee {
   std::string Binary;
   /// The `.hwp` file to write.
   std::string Profile;
-  /// Set by train(). If not, the binary never ran, and no profile is written.
+  /// Set by train(). If not, too little was recorded, and no profile is
+  /// written.
   bool Ran = false;
+  /// Its part of the training's processor time; 0 after exact counts.
+  double Share = 0;
 };
 
 /// Fails if the command does, or if none of \p Trainees ran.
