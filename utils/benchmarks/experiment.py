@@ -73,6 +73,14 @@ class Experiment:
         return time_builds(self.workload, binaries, schedule_of(self.options))
 
     def save(self, results: Mapping[str, object], times: Times) -> None:
+        path = self.write_details(results, times)
+        rounds = len(next(iter(times.values())))
+        print(
+            f"\nMedians of {rounds} paired rounds, with {CONFIDENCE:.0%} intervals. "
+            f"Every output equalled the baseline's.\nDetails: {path}"
+        )
+
+    def write_details(self, results: Mapping[str, object], times: Times) -> Path:
         file_name = f"{self.workload.title}-{self.name}.json"
         path = self.options.json or self.workload.workspace.folder / file_name
         rounds = len(next(iter(times.values())))
@@ -90,10 +98,7 @@ class Experiment:
             "seconds": times,
         }
         write_json(path, details)
-        print(
-            f"\nMedians of {rounds} paired rounds, with {CONFIDENCE:.0%} intervals. "
-            f"Every output equalled the baseline's.\nDetails: {path}"
-        )
+        return path
 
 
 def _processor() -> str:

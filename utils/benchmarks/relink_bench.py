@@ -139,4 +139,5 @@ def run(options: argparse.Namespace) -> None:
     ]
     print_table(["Link", "Time", "Of a full link", "Objects made", "Peak memory"], rows)
     results = {"share": shares, "peaks": peaks, "objects": links.regenerated}
-    experiment.save({**results, "rounds": options.rounds}, times)
+    path = experiment.write_details({**results, "rounds": options.rounds}, times)
+    print(f"\nMedians, with the range. Details: {path}")
