@@ -21,6 +21,7 @@ FAULTS = {
     r"\bnot (cmp|diff)\b(?!.* -$)": (
         "it passes if a file is missing; use '%differ A B'"
     ),
+    r"--disassemble-symbols[^|&]*\| *not grep": "it passes if the function is missing",
     r"%if (?!.*%else)": "it skips in silence; add '%else %{ echo SKIPPED: why %}'",
 }
 
@@ -77,6 +78,7 @@ class RunLines(unittest.TestCase):
             "diff <(list a) <(list b)",
             "not grep bad <(list a)",
             "not cmp -s a b",
+            "llvm-objdump --disassemble-symbols=f app | not grep call",
             "%if tool %{ tool %}",
         ]:
             self.assertEqual(len(faults_of(command)), 1, command)
