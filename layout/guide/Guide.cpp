@@ -65,8 +65,7 @@ void Guide::summarize() {
   Hash = Everything.value();
 
   sort(Counts, std::greater<>());
-  double Left = ScaledTotal *
-                (getenv("HW_HOT") ? atoi(getenv("HW_HOT")) : HotShare) / 1e6;
+  double Left = ScaledTotal * HotShare / 1e6;
   for (size_t I = 0; I < Counts.size() && Counts[I] && Left > 0; ++I) {
     HotCount = Counts[I];
     Left -= HotCount;
@@ -104,6 +103,7 @@ Expected<Guide> Guide::from(const Profile &Bound) {
       ProbeLabel Label = ProbeLabel::unpack(Place.Label);
       GuidedFunction::Block &Block = Owner->second.Blocks[Label.Number];
       Block.Hash = Label.Tag;
+      Result.DeferredInlining |= Label.Detail != 0;
       Block.Count +=
           std::max<uint64_t>(toCount(Sum / Total * ScaledTotal), Sum > 0);
     }

@@ -9,8 +9,7 @@ using namespace llvm;
 namespace hotweave {
 
 /// The machine code of a chain of hot callees that is worth importing.
-static int64_t MaxChainBytes =
-    getenv("HW_CHAIN") ? atoi(getenv("HW_CHAIN")) : 4000;
+static constexpr int64_t MaxChainBytes = 4000;
 /// The file names a module by a function in it, and LLVM passes over one that
 /// several modules define. Of a module's few largest, one is surely its own.
 static constexpr size_t NamesPerModule = 4;

@@ -1,4 +1,5 @@
 #include "passes/ir/Probes.h"
+#include "passes/ir/DeferInlining.h"
 #include "profile/DriftingNames.h"
 #include "profile/binding/FunctionNames.h"
 #include "profile/support/StableHash.h"
@@ -99,10 +100,12 @@ static void insertProbe(Instruction &Before, uint64_t Key, ProbeLabel Label,
 }
 
 void probeBlocks(Function &F, const FunctionOutline &Outline) {
-  for (auto [Block, Hashed] : zip_equal(F, Outline.BlockHashes))
+  for (auto [Block, Hashed] : zip_equal(F, Outline.BlockHashes)) {
+    ProbeLabel Label = {Hashed.first, Hashed.second};
+    Label.Detail = Block.isEntryBlock() && hasDeferredInlining(F);
     if (auto Start = Block.getFirstNonPHIOrDbgOrAlloca(); Start != Block.end())
-      insertProbe(*Start, Outline.Origin.Key, {Hashed.first, Hashed.second},
-                  Outline.Origin);
+      insertProbe(*Start, Outline.Origin.Key, Label, Outline.Origin);
+  }
 }
 
 void probeIndirectCall(const IndirectCall &Indirect,

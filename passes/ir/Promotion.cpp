@@ -9,8 +9,7 @@ using namespace llvm;
 
 namespace hotweave {
 
-static size_t MaxTargets =
-    getenv("HW_TARGETS") ? atoi(getenv("HW_TARGETS")) : 3;
+static constexpr size_t MaxTargets = 3;
 /// A target earns its comparison if it takes this much of the calls that come
 /// that far.
 static constexpr double MinShareOfRest = 0.3;

@@ -12,7 +12,7 @@ std::vector<std::string> optimizerOptionsForGuide() {
       // slow.
       "-pgso=false",
       // It weighs each hot call's savings against the callee's size, and turns
-      // down so many that the guide loses a third of its gain.
+      // down many that pay.
       "-inline-enable-cost-benefit-analysis=false",
       "-profile-summary-cutoff-hot=" + std::to_string(HotShare),
   };
