@@ -76,14 +76,14 @@ def _build_variants(experiment: Experiment) -> list[Variant]:
         objects = experiment.workload.compile()
     baseline = experiment.baseline(objects)
     variants = [Variant("baseline", baseline), Variant("baseline again", baseline)]
-    # Recording is the step most likely to be refused, so it precedes the links.
-    recordings = {mode: experiment.record(baseline, mode) for mode in options.modes}
-    for mode, recording in recordings.items():
+    for mode in options.modes:
         for tool in options.tools:
             if tool == "bolt":
+                recording = experiment.record(baseline, mode)
                 build = _bolt(experiment, recording)
                 variants.append(Variant(tool, build, mode, [recording]))
             elif tool == "hotweave":
+                recording = experiment.record(baseline, mode)
                 build = experiment.relink(objects, pipeline.bind(recording))
                 variants.append(Variant(tool, build, mode, [recording]))
             elif tool == "guided" and not options.pgo:
