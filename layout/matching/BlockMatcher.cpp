@@ -1,6 +1,6 @@
-// Blocks whose fingerprint occurs once in each version are anchors. From them
-// the match spreads along edges, with looser and looser tests, until a block's
-// place in the graph is all that pairs it.
+// Blocks with a probe or a fingerprint that occurs once in each version are
+// anchors. From them the match spreads along edges, with looser and looser
+// tests, until a block's place in the graph is all that pairs it.
 
 #include "layout/matching/BlockMatcher.h"
 #include "layout/counts/Inference.h"
@@ -64,6 +64,7 @@ BlockMatch::BlockMatch(const FunctionProfile &Old, const FunctionProfile &New)
   if (Old.Blocks.empty() || New.Blocks.empty())
     return;
   pair(0, 0);
+  pairByProbes();
   NodeList AllOld = to_vector<4>(seq<uint32_t>(NewOf.size()));
   NodeList AllNew = to_vector<4>(seq<uint32_t>(OldOf.size()));
   pairUnique(AllOld, AllNew, Whole);
@@ -82,6 +83,19 @@ void BlockMatch::pair(uint32_t OldNode, uint32_t NewNode) {
   NewOf[OldNode] = NewNode;
   OldOf[NewNode] = OldNode;
   Paired.push_back(OldNode);
+}
+
+/// Another guide changes much of a function's code, but few of its probes.
+void BlockMatch::pairByProbes() {
+  std::map<Probe, std::array<SmallVector<uint32_t, 1>, 2>> Holders;
+  for (auto [Version, Function] : enumerate(std::array{&Old, &New}))
+    for (auto [Node, Block] : enumerate(Function->Blocks))
+      for (const Probe &Each : Block.Probes)
+        Holders[Each][Version].push_back(Node);
+  for (auto &[Was, Is] : make_second_range(Holders))
+    if (Was.size() == 1 && Is.size() == 1 && NewOf[Was[0]] == None &&
+        OldOf[Is[0]] == None)
+      pair(Was[0], Is[0]);
 }
 
 namespace {
@@ -154,6 +168,9 @@ void BlockMatch::pairInOrder(Likeness Mask) {
 bool BlockMatch::isRecognised(uint32_t OldNode) const {
   if (NewOf[OldNode] == None)
     return false;
+  const std::vector<Probe> &Probes = Old.Blocks[OldNode].Probes;
+  if (!Probes.empty() && Probes == New.Blocks[NewOf[OldNode]].Probes)
+    return true;
   uint64_t Was = Old.Blocks[OldNode].Fingerprint;
   uint64_t Changed = Was ^ New.Blocks[NewOf[OldNode]].Fingerprint;
   return !(Changed & fingerprint::Opcodes) ||

@@ -34,6 +34,7 @@ private:
   using NodeList = llvm::SmallVector<uint32_t, 4>;
 
   void pair(uint32_t OldNode, uint32_t NewNode);
+  void pairByProbes();
   void pairUnique(const NodeList &OldNodes, const NodeList &NewNodes,
                   Likeness Mask);
   void pairNeighbours(Likeness Mask);

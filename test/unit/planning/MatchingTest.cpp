@@ -42,6 +42,18 @@ TEST(Matching, PoorMatchIsLeftAlone) {
   EXPECT_FALSE(Found.Flow);
 }
 
+TEST(Matching, ProbesPairBlocksWhoseCodeChanged) {
+  FunctionProfile Recorded = diamond(0, 100), Present = diamond(0, 0);
+  for (uint64_t Node = 0; Node < 4; ++Node) {
+    Recorded.Blocks[Node].Probes = Present.Blocks[Node].Probes = {{7, Node}};
+    Present.Blocks[Node].Fingerprint = ~Present.Blocks[Node].Fingerprint;
+  }
+  std::swap(Present.Blocks[1].Probes, Present.Blocks[2].Probes);
+  Match Found = matchByName(Present, {Recorded});
+  ASSERT_EQ(Found.Result, Outcome::AppliedStale);
+  EXPECT_EQ(planLayout(*Found.Flow).Order, (Nodes{0, 1, 3, 2}));
+}
+
 TEST(Matching, RenamedFunctionNeedsNearlyTheSameCode) {
   FunctionProfile Present = diamond(0, 0, "new_name");
   EXPECT_EQ(matchRenamed(Present, {diamond(0, 100)}).Result,
