@@ -77,13 +77,24 @@ std::optional<Outcome> obstacleToLayout(const MachineFunction &MF) {
   return std::nullopt;
 }
 
-static bool maySplit(const MachineFunction &MF) {
+/// LLVM also refuses a function whose section prefix calls it cold. But the
+/// inliner can use up a hot function's entry count, and our profile knows
+/// better.
+static bool targetCanSplit(MachineFunction &MF) {
+  Function &F = MF.getFunction();
+  MDNode *Prefix = F.getMetadata(LLVMContext::MD_section_prefix);
+  F.setMetadata(LLVMContext::MD_section_prefix, nullptr);
+  bool IsSafe = MF.getSubtarget().getInstrInfo()->isFunctionSafeToSplit(MF);
+  F.setMetadata(LLVMContext::MD_section_prefix, Prefix);
+  return IsSafe;
+}
+
+static bool maySplit(MachineFunction &MF) {
   const Function &F = MF.getFunction();
   // Stack maps record places as offsets from the function's start.
   bool HasStackMaps = F.hasGC() || MF.getFrameInfo().hasStackMap() ||
                       MF.getFrameInfo().hasPatchPoint();
-  return MF.getSubtarget().getInstrInfo()->isFunctionSafeToSplit(MF) &&
-         !HasStackMaps &&
+  return targetCanSplit(MF) && !HasStackMaps &&
          // No direct jump is sure to reach another section.
          MF.getTarget().getCodeModel() != CodeModel::Large &&
          !F.getParent()->getNamedValue((F.getName() + ".cold").str());
@@ -112,7 +123,7 @@ pinnedByUnwinding(const MachineFunction &MF) {
   return Blocks;
 }
 
-PlanSettings splitLimits(const MachineFunction &MF) {
+PlanSettings splitLimits(MachineFunction &MF) {
   const TargetInstrInfo &Target = *MF.getSubtarget().getInstrInfo();
   auto ForUnwinding = pinnedByUnwinding(MF);
   // The no-op before a cold landing pad would displace its `bti`.

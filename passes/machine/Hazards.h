@@ -17,7 +17,7 @@ namespace hotweave {
 std::optional<Outcome> obstacleToLayout(const llvm::MachineFunction &MF);
 
 /// Whether \p MF may be split, and which blocks must stay with the entry.
-PlanSettings splitLimits(const llvm::MachineFunction &MF);
+PlanSettings splitLimits(llvm::MachineFunction &MF);
 
 /// Whether unwind tables follow the layout by the CFI fix-up pass, as on
 /// AArch64. It expects the prologue before all the blocks that it leads to.
