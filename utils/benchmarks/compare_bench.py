@@ -114,7 +114,7 @@ def _guided_variants(
 
 
 def _compiled_variants(experiment: Experiment, mode: str) -> list[Variant]:
-    flags = experiment.baselines.compile_flags(["--probes"])
+    flags = experiment.pipeline.compile_flags(["--probes"])
     builds = build_guided(experiment, experiment.workload.compile_with(flags), mode)
     return [Variant("guided at compile time", builds.final, mode, builds.recordings)]
 

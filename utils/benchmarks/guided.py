@@ -25,7 +25,7 @@ def build_guided(
     experiment: Experiment, objects: LinkCommand, mode: str
 ) -> GuidedBuilds:
     pipeline, link_flags = experiment.pipeline, experiment.options.link_flags
-    probed = experiment.baselines.link("probed", objects, options=["--probes"])
+    probed = pipeline.link("probed", objects, options=["--probes"])
     first = experiment.record(probed, mode)
     guide = pipeline.bind(first)
     guided = pipeline.link("guided", objects, None, following(guide), link_flags)
