@@ -10,7 +10,7 @@ from harness.toolchain import compiler_release, llvm_tool
 from harness.workspace import file_digest
 
 from .debian_source import fetch_source, unpack
-from .workload import BIND_NOW, Job, Launch, LinkCommand, SourceEdit, Workload
+from .workload import BIND_NOW, FreshlyCompiled, Job, Launch, LinkCommand, SourceEdit
 
 COMPILE_FLAGS = ["-std=c++11", "-O2", "-flto=thin", "-DNDEBUG", "-w"]
 SOURCE_FOLDERS = ["lib", "cli", "externals/simplecpp", "externals/tinyxml2"]
@@ -31,17 +31,8 @@ TRAINING_FILES = [
 TIMING_FILES = ["lib/checkstl.cpp", "lib/tokenlist.cpp"]
 
 
-class Cppcheck(Workload):
+class Cppcheck(FreshlyCompiled):
     name = "cppcheck"
-
-    def compile(self) -> LinkCommand:
-        return self.compile_with([])
-
-    def compile_with(self, flags: Sequence[str]) -> LinkCommand:
-        return self._compile(flags, lambda folder: None, None)
-
-    def compile_edited(self, edit: SourceEdit, edit_key: object) -> LinkCommand:
-        return self._compile([], edit, edit_key)
 
     @functools.cached_property
     def _tree(self) -> Path:

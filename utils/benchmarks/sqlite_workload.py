@@ -9,7 +9,7 @@ from harness.commands import Failure, run
 from harness.toolchain import compiler_release, llvm_tool
 
 from .debian_source import fetch_source, unpack
-from .workload import BIND_NOW, Job, Launch, LinkCommand, SourceEdit, Workload
+from .workload import BIND_NOW, FreshlyCompiled, Job, Launch, LinkCommand, SourceEdit
 
 SOURCES = ["sqlite3.c", "speedtest1.c"]
 COMPILE_FLAGS = [
@@ -24,17 +24,8 @@ TRAINING_TESTS = ["main"]
 TIMING_TESTS = ["cte", "orm", "fp"]
 
 
-class Sqlite(Workload):
+class Sqlite(FreshlyCompiled):
     name = "sqlite"
-
-    def compile(self) -> LinkCommand:
-        return self.compile_with([])
-
-    def compile_with(self, flags: Sequence[str]) -> LinkCommand:
-        return self._compile(flags, lambda folder: None, None)
-
-    def compile_edited(self, edit: SourceEdit, edit_key: object) -> LinkCommand:
-        return self._compile([], edit, edit_key)
 
     def _compile(
         self, more_flags: Sequence[str], edit: SourceEdit, edit_key: object

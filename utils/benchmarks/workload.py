@@ -109,3 +109,21 @@ class Workload(Program):
     @abc.abstractmethod
     def compile_edited(self, edit: SourceEdit, edit_key: object) -> LinkCommand:
         """Compiles an edited copy of the source; `edit_key` identifies the edit."""
+
+
+class FreshlyCompiled(Workload):
+    """Every variant is compiled from the source, sharing no object."""
+
+    def compile(self) -> LinkCommand:
+        return self.compile_with([])
+
+    def compile_with(self, flags: Sequence[str]) -> LinkCommand:
+        return self._compile(flags, lambda folder: None, None)
+
+    def compile_edited(self, edit: SourceEdit, edit_key: object) -> LinkCommand:
+        return self._compile([], edit, edit_key)
+
+    @abc.abstractmethod
+    def _compile(
+        self, more_flags: Sequence[str], edit: SourceEdit, edit_key: object
+    ) -> LinkCommand: ...
