@@ -142,6 +142,8 @@ json::Value PageData::rowOf(size_t Position) const {
     Row["status"] = StatusNames[Judged.Status];
     if (Judged.Status != Verdict::Applied)
       Row["reason"] = jsonText(Judged.Reason);
+    if (Judged.Address && Judged.IsOrdered)
+      Row["ordered"] = *Judged.IsOrdered;
   }
   return Row;
 }

@@ -81,9 +81,11 @@ class PageTest(BrowserTest):
     def test_totals_are_those_of_verify(self) -> None:
         self.open()
         verified = output_of("hotweave", "verify", "--profile", "p.hwp", "fast")
-        totals = re.findall(r"^(applied|stale|skipped) +([\d.]+%) of the profile, (\d+ functions?)", verified, re.M)
-        self.assertEqual(len(totals), 3)
-        shown = [each.replace("<0.1%", "0.0%") for each in self.each("#verdicts .totals > span")]
+        totals = re.findall(r"^(\w+) +([\d.]+%) of the profile, (\d+ functions?)", verified, re.M)
+        self.assertEqual(len(totals), 4)
+        # Unlike `verify`, the page does not round to nothing or to all.
+        shown = [
+            each.replace("<0.1%", "0.0%").replace(">99.9%", "100.0%") for each in self.each("#verdicts .totals > span")]
         self.assertEqual(shown, [f"{share} {status} {number}" for status, share, number in totals])
         self.assertRegex(self.text("#figures"), r"Taken branches.*\s+>?\d+% fewer")
 

@@ -22,6 +22,7 @@ function headingOf(entry) {
   const facts = [
     `${percent(entry.share, 2)} of the profile`,
     entry.source ?? entry.file,
+    entry.ordered === false && "out of order among the functions",
     entry.version > 1 && `version ${entry.version}`,
   ].filter(Boolean);
   return element("header", {},

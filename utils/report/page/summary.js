@@ -56,6 +56,9 @@ function showVerdicts() {
       element("b", { class: those.length ? `status ${status}` : "quiet" }, `${percent(shareOf(those))} ${status}`),
       " ", those.length ? searchLink(`status:${status}`, number) : ""));
   }
+  const ordered = functions.filter((each) => each.ordered);
+  totals.append(element("span", { title: "These lie where the function order put them" },
+    element("b", {}, `${percent(shareOf(ordered))} ordered`), ` ${counted(ordered.length, "function")}`));
   const reasons = groupByReason().map(([reason, those]) => element("li", {},
     `${percent(shareOf(those))} ${statusOf(those[0])}, `,
     searchLink(`"${reason}"`, counted(those.length, "function")), `: ${reason}`));

@@ -59,6 +59,8 @@ interface FunctionRow extends Names {
   /** Absent without an optimised binary. */
   status?: "applied" | "stale" | "skipped";
   reason?: string;
+  /** Whether it lies where the function order put it; absent if it is nowhere. */
+  ordered?: boolean;
 }
 
 /** One line of the `details` element. */
