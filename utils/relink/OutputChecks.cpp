@@ -2,6 +2,7 @@
 #include "profile/support/Failure.h"
 #include "profile/support/LinkerArguments.h"
 #include "profile/support/OutputFile.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
