@@ -10,8 +10,6 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -105,29 +103,14 @@ Expected<BuildState> BuildState::find(const std::string &Directory) {
   return State;
 }
 
-static Error lock(const std::string &Folder) {
-  std::string Path = Folder + "/lock";
-  int Lock = ::open(Path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (Lock < 0)
-    return systemFailure(Path);
-  if (flock(Lock, LOCK_EX | LOCK_NB) == 0)
-    return Error::success();
-  if (variable(StateVariable) == Folder)
-    return failure("hotweave build cannot run inside its own build or "
-                   "training command");
-  reportNote("waiting for another run to finish with " + Folder);
-  return flock(Lock, LOCK_EX) == 0 ? Error::success()
-                                   : systemFailure("cannot lock " + Path);
-}
-
-Error BuildState::open() const {
+Error BuildState::open(OutputLock &Lock) const {
   // A build that ran from another folder has left it; see markDirectory().
   if (fs::is_symlink_file(Folder))
     if (Error Cause = removeFile(Folder))
       return Cause;
   if (Error Cause = makeFolder(Folder))
     return Cause;
-  if (Error Cause = lock(Folder))
+  if (Error Cause = Lock.take(Folder + "/lock", Root))
     return Cause;
   if (Error Cause = writeOutput(Folder + "/.gitignore", [](raw_ostream &Out) {
         Out << "*\n";

@@ -9,6 +9,7 @@
 #define HOTWEAVE_UTILS_BUILD_BUILDSTATE_H
 
 #include "profile/support/Subprocess.h"
+#include "utils/relink/OutputLock.h"
 
 namespace hotweave {
 
@@ -18,9 +19,8 @@ struct BuildState {
   /// For hotweave-cc. Outside any build, the result has no Folder.
   static llvm::Expected<BuildState> find(const std::string &Directory);
 
-  /// Makes and locks the folder, for as long as this process lasts, and stores
-  /// the settings.
-  llvm::Error open() const;
+  /// Makes and locks the folder, and stores the settings.
+  llvm::Error open(OutputLock &Lock) const;
   /// Gives commands that this process starts the stand-ins for their tools.
   llvm::Error setCompilerVariables() const;
   /// Their links then follow the profiles in \p Staged, and not the kept ones.

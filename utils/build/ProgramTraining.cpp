@@ -117,6 +117,7 @@ trainPrograms(const BuildState &State, const TrainingSettings &Settings,
       for (const std::string &File : *Files) {
         Trainees.push_back(
             {File, formatv("{0}/{1}.hwp", Folder, Owners.size())});
+        Trainees.back().Title = Program->Title;
         Owners.push_back(Number);
       }
     }

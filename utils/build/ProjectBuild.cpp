@@ -183,8 +183,8 @@ Error ProjectBuild::record(StringRef Suffix) {
 /// Makes \p Program's files in \p Folder equal to \p Files.
 static Error store(const ProfileFiles &Files, const std::string &Folder,
                    const BuiltProgram &Program) {
-  for (auto [From, Suffix] : {std::pair(Files.Profile, ProfileSuffix),
-                              std::pair(Files.Guide, GuideSuffix)}) {
+  for (const auto &[From, Suffix] : {std::pair(Files.Profile, ProfileSuffix),
+                                     std::pair(Files.Guide, GuideSuffix)}) {
     Expected<std::string> To = pathToWrite(Folder, Program, Suffix);
     if (!To)
       return To.takeError();
@@ -359,7 +359,8 @@ Error buildProject(BuildState State, const BuildRequest &Request) {
       return Cause;
   if (Error Cause = LinkCommand::inspect({State.Clang, "-lc"}).takeError())
     return Cause;
-  if (Error Cause = State.open())
+  OutputLock Lock;
+  if (Error Cause = State.open(Lock))
     return Cause;
   if (Request.Tool != BuildTool::Cargo)
     if (Error Cause = State.setCompilerVariables())

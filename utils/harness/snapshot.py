@@ -14,6 +14,13 @@ PARTS = [
     "lib/cmake/Hotweave/HotweaveConfig.cmake",
     "lib/cmake/Hotweave/HotweaveOptimize.cmake",
 ]
+# The command's other names, each with the path from there to it.
+LINKS = {
+    **dict.fromkeys(
+        ["bin/hotweave-cc", "bin/hotweave-c++", "bin/cargo-hotweave"], "hotweave"
+    ),
+    "libexec/hotweave/hotweave-rustc": f"../../{COMMAND}",
+}
 
 
 def snapshot_hotweave(workspace: Workspace, build: Path) -> Path:
@@ -29,6 +36,9 @@ def snapshot_hotweave(workspace: Workspace, build: Path) -> Path:
         for name in parts:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(build / name, folder / name)
+        for name, target in LINKS.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).symlink_to(target)
 
     digests = [file_digest(build / name) for name in parts]
     return workspace.step("hotweave", digests, copy)

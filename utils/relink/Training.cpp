@@ -90,7 +90,7 @@ Error Training::runUntilEnough() {
     std::optional<size_t> Wanting = findWanting();
     if (!Wanting)
       return Error::success();
-    const std::string &Name = Trainees[*Wanting].Binary;
+    const std::string &Name = Trainees[*Wanting].name();
     if (!Settings.Repeats) {
       reportWarning("training was too short for " + Name +
                     "; --repeat-training runs it until more would add little");
@@ -122,7 +122,7 @@ Error Training::writeProfile(size_t Number) {
     return Error::success();
   }
   Each.Ran = true;
-  reportNote(Each.Binary + ": " + describe(Counts, judge(Number)));
+  reportNote(Each.name() + ": " + describe(Counts, judge(Number)));
   return writeBoundProfile(Each.Profile, std::move(*Bound));
 }
 

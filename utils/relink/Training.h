@@ -30,6 +30,10 @@ struct Trainee {
   bool Ran = false;
   /// Its part of the training's processor time; 0 after exact counts.
   double Share = 0;
+  /// What messages call it, if not Binary.
+  std::string Title;
+
+  const std::string &name() const { return Title.empty() ? Binary : Title; }
 };
 
 /// Fails if the command does, or if none of \p Trainees ran.
