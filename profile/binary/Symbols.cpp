@@ -1,5 +1,6 @@
 #include "profile/binary/Symbols.h"
 #include "profile/binary/Targets.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Object/ELFObjectFile.h"
@@ -148,6 +149,32 @@ static std::vector<Candidate> settleExtents(std::vector<Candidate> Code) {
   return Kept;
 }
 
+/// The symbol table gives each version of a symbol (`f@V1`, `f@@V2`) the same
+/// global name. A function that has a name of its own goes by that instead, and
+/// the others are told apart as `f`, `f@2` and so on.
+static void separateVersions(std::vector<Candidate> &Code) {
+  auto IsGlobal = [](const FunctionSymbol &Symbol) {
+    return !Symbol.IsLocal && !Symbol.IsPltStub;
+  };
+  StringMap<unsigned> Versions;
+  for (const Candidate &Next : Code)
+    Versions[Next.Symbol.Name] += IsGlobal(Next.Symbol);
+  auto IsVersion = [&](const Candidate &Next) {
+    return IsGlobal(Next.Symbol) && Versions[Next.Symbol.Name] > 1;
+  };
+  DenseSet<uint64_t> HasOwnName;
+  for (const Candidate &Next : Code)
+    if (!IsVersion(Next))
+      HasOwnName.insert(Next.Symbol.Address);
+  erase_if(Code, [&](const Candidate &Next) {
+    return IsVersion(Next) && HasOwnName.contains(Next.Symbol.Address);
+  });
+  StringMap<unsigned> Uses;
+  for (Candidate &Next : Code)
+    if (IsVersion(Next) && ++Uses[Next.Symbol.Name] > 1)
+      Next.Symbol.ProfileName += "@" + std::to_string(Uses[Next.Symbol.Name]);
+}
+
 Expected<FunctionTable> readFunctions(const ELFObjectFileBase &Program,
                                       const ELFObjectFileBase &Described) {
   std::vector<Candidate> Found;
@@ -162,6 +189,7 @@ Expected<FunctionTable> readFunctions(const ELFObjectFileBase &Program,
   assignProfileNames(Found);
   erase_if(Found, [](const Candidate &Next) { return !Next.IsCode; });
   Found = settleExtents(std::move(Found));
+  separateVersions(Found);
   stable_sort(Found, [](const Candidate &A, const Candidate &B) {
     return std::pair(A.Symbol.Address, A.Symbol.Name) <
            std::pair(B.Symbol.Address, B.Symbol.Name);

@@ -13,10 +13,16 @@ StringRef pathEnd(StringRef Path, unsigned Count) {
   return Slash == StringRef::npos ? Path : Path.substr(Slash + 1);
 }
 
+/// A global's ProfileName is its name, but tells versions of a symbol apart.
+static StringRef stableNameOf(const FunctionSymbol &Symbol) {
+  return stableName(Symbol.IsLocal ? Symbol.Name
+                                   : StringRef(Symbol.ProfileName));
+}
+
 FunctionNames::FunctionNames(const BlockMap &Map) : Map(Map) {
   for (auto [Position, Function] : enumerate(Map.functions()))
     for (const FunctionSymbol &Symbol : Function.Symbols) {
-      StringRef Name = stableName(Symbol.Name);
+      StringRef Name = stableNameOf(Symbol);
       Bearers[Name].push_back({Position, &Symbol});
       if (std::string Key = nameWithoutDrift(Name); Key != Name)
         Lookalikes[Key].push_back({Position, &Symbol});
@@ -52,7 +58,7 @@ StringRef FunctionNames::sourceOf(const Bearer &Named) const {
 }
 
 FunctionName FunctionNames::nameOf(const Bearer &Named) const {
-  FunctionName Name{stableName(Named.Symbol->Name).str(), ""};
+  FunctionName Name{stableNameOf(*Named.Symbol).str(), ""};
   ArrayRef<Bearer> Namesakes = bearersOf(Name.Name);
   StringRef Source = sourceOf(Named);
   for (unsigned Count = 0; Count <= SourceComponents; ++Count) {
@@ -87,7 +93,7 @@ FunctionProfile FunctionNames::identify(size_t Function) const {
   for (const FunctionSymbol &Symbol : Map.functions()[Function].Symbols) {
     if (Symbol.Name != stableName(Symbol.Name))
       Named.Symbols.push_back(Symbol.Name.str());
-    if (stableName(Symbol.Name) == Named.Name.Name)
+    if (stableNameOf(Symbol) == Named.Name.Name)
       Named.File = pathEnd(sourceOf({Function, &Symbol}), 1);
   }
   sortDistinct(Named.Symbols);
