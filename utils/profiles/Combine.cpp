@@ -2,6 +2,7 @@
 // that the inputs agree, and finishes the sum in the format asked for.
 
 #include "utils/profiles/Combine.h"
+#include "profile/binding/BoundToRaw.h"
 #include "profile/formats/Fdata.h"
 #include "profile/support/Counts.h"
 #include "profile/support/Messages.h"
@@ -134,8 +135,9 @@ private:
         continue;
       std::string Has =
           "'" + Inputs[*Input].Path + "' has " + formatName(Kind).str();
-      if (Kind == Format::Hwp)
-        return failure(Has + ", which is bound and can only stay .hwp");
+      if (Kind == Format::Hwp && (Target != Format::Fdata || !File))
+        return failure(Has + ", which is bound and can only stay .hwp, or with "
+                             "--binary become fdata");
       if (Target == Format::Yaml)
         return failure(Has + ", which only 'llvm-bolt -w' can turn into YAML");
       if (!File)
@@ -180,9 +182,22 @@ private:
       return finishBound(Loaded);
     if (Target == Format::Yaml)
       return finishYaml(Loaded);
+    if (Loaded.firstOf(Format::Hwp))
+      if (Error Failed = addBoundAsRaw(Loaded))
+        return Failed;
     if (Target == Format::Fdata && Loaded.Raw.countAbove(MaxFdataCount) != 0)
       warnOfSaturation("2^63 - 1, the most that llvm-bolt reads");
     return std::move(Loaded.Raw);
+  }
+
+  Error addBoundAsRaw(LoadedProfiles &Loaded) const {
+    auto Converted = convertToRaw(Loaded.Bound.finish().Sum, *File);
+    if (!Converted)
+      return Converted.takeError();
+    for (const std::string &Warning : Converted->Warnings)
+      reportWarning(Warning);
+    Loaded.Raw.add(Converted->Raw);
+    return Error::success();
   }
 
   /// Each group is finished first, so that all are measured in the same way.
