@@ -126,7 +126,7 @@ Expected<std::vector<FunctionNote>> readNotes(StringRef Section) {
     uint8_t Version = Data.getU8(At);
     if (At && (Version < PlainVersion || Version > VersionWithOrigins))
       return failure(
-          "version " + Twine(Version) +
+          "version " + Twine(unsigned(Version)) +
           " is unknown: a later Hotweave built this binary, or it is "
           "damaged");
     Note.Result = Outcome(Data.getU8(At));

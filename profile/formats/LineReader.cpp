@@ -104,11 +104,14 @@ void LineReader::noteUselessLine() {
   if (Number > LastUseless + 1)
     FirstUseless = Number;
   LastUseless = Number;
-  if (LastUseless - FirstUseless >= MaxUselessLines && !Failure)
+  limitUselessLines(FirstUseless);
+}
+
+void LineReader::limitUselessLines(uint64_t First) {
+  if (Number >= First + MaxUselessLines && !Failure)
     Failure = Damage.describe(
-        FirstUseless,
-        "more than " + Twine(MaxUselessLines) +
-            " lines from here on are damaged or blank; giving up");
+        First, "more than " + Twine(MaxUselessLines) +
+                   " lines from here on are damaged or blank; giving up");
 }
 
 void LineReader::noteEnd() {

@@ -51,6 +51,9 @@ public:
 
   /// Logs the current line as left out.
   void skip(const llvm::Twine &Cause);
+  /// Ends the input with an error if the lines since \p First, which gave
+  /// nothing, are over MaxUselessLines.
+  void limitUselessLines(uint64_t First);
   /// Says that the current line is whole, with or without a line feed.
   void vouchForLine() { Judged = true; }
   DamageLog &damage() { return Damage; }

@@ -278,7 +278,7 @@ private:
   }
 
   Error addHwp(InputStream &In) {
-    Expected<StringRef> Bytes = In.peek(SIZE_MAX);
+    Expected<StringRef> Bytes = peekHwp(In);
     if (!Bytes)
       return Bytes.takeError();
     Expected<std::unique_ptr<HwpReader>> Reader =

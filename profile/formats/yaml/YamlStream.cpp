@@ -51,6 +51,7 @@ void YamlStream::start() {
 }
 
 bool YamlStream::pullLine() {
+  Lines.limitUselessLines(UsefulLine + 1);
   AtEnd = AtEnd || !Lines.next(Line);
   if (AtEnd || Lines.isTerminated())
     return !AtEnd;
@@ -88,8 +89,10 @@ int YamlStream::supply(void *Self, unsigned char *Space, size_t Size,
 
 bool YamlStream::advance() {
   yaml_event_delete(&Event);
-  if (yaml_parser_parse(&Parser, &Event))
+  if (yaml_parser_parse(&Parser, &Event)) {
+    UsefulLine = Lines.lineNumber();
     return true;
+  }
   Problem = Parser.problem ? Parser.problem : "out of memory";
   ProblemLine = Lines.lineNumber();
   if (Parser.error != YAML_READER_ERROR)
@@ -159,6 +162,7 @@ void YamlStream::readPlainEntries(function_ref<void(const YamlNode &)> Take) {
     if (auto Entry = parsePlainEntry(Text, Lines.lineNumber() + 1, Nodes)) {
       Take(Nodes.front());
       Lines.pass(*Entry);
+      UsefulLine = Lines.lineNumber();
       FirstLine += Entry->Lines;
       Window = UsualWindow / 2;
     } else if (Text.size() < Window || !Text.starts_with(EntryOpening)) {

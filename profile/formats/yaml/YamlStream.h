@@ -71,6 +71,8 @@ private:
   /// The input's number for the parser's first line.
   uint64_t FirstLine = 1;
   uint64_t RestartLine = 0;
+  /// The last line that gave an event or a function.
+  uint64_t UsefulLine = 0;
   /// Where the value that is being read began.
   uint64_t ValueLine = UINT64_MAX;
 
