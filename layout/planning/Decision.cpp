@@ -1,5 +1,6 @@
 #include "layout/planning/Decision.h"
 #include "layout/planning/FunctionOrder.h"
+#include "profile/DriftingNames.h"
 #include "profile/support/StableHash.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -70,8 +71,8 @@ static StringRef withoutEscape(StringRef Symbol) {
 }
 
 Expected<Match> Decider::match(const FunctionFacts &Function) {
-  auto Candidates =
-      findProfiles(*Reader, withoutEscape(Function.Symbol), Module.Source);
+  auto Candidates = findProfiles(*Reader, withoutEscape(Function.Symbol),
+                                 Module.Source, Function.Present.graphHash());
   if (!Candidates)
     return Candidates.takeError();
   if (!Candidates->empty())
@@ -80,9 +81,9 @@ Expected<Match> Decider::match(const FunctionFacts &Function) {
   if (!Orphans) {
     StringSet<> Names;
     for (StringRef Symbol : Module.Symbols)
-      Names.insert(stableName(withoutEscape(Symbol)));
+      Names.insert(nameWithoutDrift(withoutEscape(Symbol)));
     if (Error Cause = findOrphans(*Reader, Module.Source, [&](StringRef Name) {
-                        return Names.contains(Name);
+                        return Names.contains(nameWithoutDrift(Name));
                       }).moveInto(Orphans))
       return Cause;
   }
