@@ -35,7 +35,7 @@ static char stateOf(pid_t Process, pid_t Thread) {
 }
 
 std::vector<ThreadId> ProcessTree::scan() {
-  std::vector<ThreadId> Running;
+  std::vector<ThreadId> Living;
   std::vector<pid_t> Pending(Processes.begin(), Processes.end());
   pid_t Self = getpid();
   while (!Pending.empty()) {
@@ -52,14 +52,15 @@ std::vector<ThreadId> ProcessTree::scan() {
       if (Process == Self)
         continue;
       char State = stateOf(Process, Thread);
-      IsAlive |= State != 'Z' && State != 'X';
-      if (State == 'R')
-        Running.push_back({Process, Thread});
+      if (State == 'Z' || State == 'X')
+        continue;
+      IsAlive = true;
+      Living.push_back({Process, Thread, State});
     }
     if (!IsAlive)
       Processes.erase(Process);
   }
-  return Running;
+  return Living;
 }
 
 } // namespace hotweave

@@ -13,6 +13,8 @@ namespace hotweave {
 
 struct ThreadId {
   pid_t Process = 0, Thread = 0;
+  /// As ps shows it: R if it runs or is ready to, S if it sleeps.
+  char State = 0;
 };
 
 class ProcessTree {
@@ -20,8 +22,8 @@ public:
   explicit ProcessTree(llvm::ArrayRef<pid_t> Roots)
       : Processes(Roots.begin(), Roots.end()) {}
 
-  /// Finds new children, forgets the dead, and returns the threads that run or
-  /// are ready to. An orphan stays in the tree.
+  /// Finds new children, forgets the dead, and returns the living threads.
+  /// An orphan stays in the tree.
   std::vector<ThreadId> scan();
   /// As of the last scan.
   const std::set<pid_t> &processes() const { return Processes; }

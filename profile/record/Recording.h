@@ -43,7 +43,7 @@ struct TraceSettings {
   /// Refuse to trace where that could interrupt a system call.
   bool NeverInterrupt = false;
 
-  static TraceSettings forServer() { return {0.05, false, Seconds(0.002)}; }
+  static TraceSettings forServer() { return {0.02, false, Seconds(0.002)}; }
 };
 
 /// An empty list stands for every executable and library.
@@ -62,6 +62,8 @@ llvm::Error checkBranchStacks();
 llvm::Error checkSampling();
 llvm::Error checkInstrumenting();
 llvm::Error checkTracing(const Workload &Work);
+/// Where only this fails, tracing works but may interrupt a system call.
+llvm::Error checkTracingWithoutInterrupts();
 
 } // namespace hotweave
 

@@ -71,6 +71,14 @@ static bool checkToolchain(const std::string &Source,
                 "use a clang and lld that can load plugins, such as Debian's");
 }
 
+static Error checkCallsAreSpared() {
+  if (Error Cause = checkTracingWithoutInterrupts())
+    return failure(toString(std::move(Cause)) +
+                   "\nso tracing interrupts system calls, and a blocking one "
+                   "may return a short count");
+  return Error::success();
+}
+
 /// Returns the mode that `auto` would take, if any.
 static StringRef checkRecording(const std::string &Program) {
   // Without a program of our own, the preconditions are all that can be tried.
@@ -90,6 +98,11 @@ static StringRef checkRecording(const std::string &Program) {
       report("trace", Try("trace", checkTracing(Any)), "ptrace is allowed",
              "needs x86-64 and kernel.yama.ptrace_scope below 2; in a "
              "container, --cap-add=SYS_PTRACE");
+  if (Trace)
+    report("calls", checkCallsAreSpared(),
+           "tracing never interrupts a system call",
+           "set kernel.perf_event_paranoid below 3; in a container, "
+           "--cap-add=PERFMON, or a seccomp profile that allows the call");
   bool Sample = report(
       "sample", Try("sample", outputOf({"perf", "--version"}).takeError()),
       "perf is installed",

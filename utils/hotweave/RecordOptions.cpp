@@ -43,7 +43,7 @@ RecordOptions::RecordOptions(cl::SubCommand &Owner)
                 cl::desc("lbr, sample: samples a second (default: 10000)")),
       Overhead("overhead", cl::sub(Owner), cl::value_desc("percent"),
                cl::desc("trace: bound on the slow-down (default: 30, after a "
-                        "denser start; with --pid, 5)")),
+                        "denser start; with --pid, 2)")),
       MaxPause("max-pause", cl::sub(Owner), cl::value_desc("milliseconds"),
                cl::desc("trace: bound on each pause (default: 50; with --pid, "
                         "2)")),

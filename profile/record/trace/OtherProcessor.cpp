@@ -1,4 +1,4 @@
-// Stands in for X86_64.cpp on other processors, where tracing refuses to start.
+// Stands in for x86/ on other processors, where tracing refuses to start.
 
 #include "profile/record/trace/Processor.h"
 #include "profile/support/Failure.h"
@@ -10,7 +10,7 @@ void Registers::write(pid_t) const {}
 bool Registers::isInSystemCall() const { return false; }
 std::optional<SystemCall> Registers::finishedCall() const { return {}; }
 void Registers::setResult(int64_t) {}
-void Registers::reissueAs(const SystemCall &) {}
+Position Registers::position() const { return {}; }
 
 llvm::Expected<std::unique_ptr<Simulator>> Simulator::create(MemoryImage &) {
   return failure("tracing needs an x86-64 processor");

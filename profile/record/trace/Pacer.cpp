@@ -10,8 +10,10 @@ static constexpr Seconds WarmUpHalfLife{0.4};
 /// The recorder's own looking takes at most this share of a processor.
 static constexpr double HighestScanShare = 0.5;
 static constexpr Seconds ShortestGap{100e-6};
+static constexpr double MostBurstsPerLook = 8;
 static constexpr uint64_t Memory = 32;
 
+/// An exponential moving average, which is a plain one at first.
 static void updateMean(Seconds &Mean, Seconds Value, uint64_t Count) {
   Mean += (Value - Mean) / std::min(Count, Memory);
 }
@@ -26,6 +28,7 @@ void Pacer::noteBurst(Seconds Gap) {
     updateMean(MeanBurst, Spent - SpentBeforeBurst, Bursts);
   ++Bursts;
   SpentBeforeBurst = Spent;
+  // A token bucket that holds one burst, so that quiet times save nothing up.
   Earned = std::min(Earned + Gap * allowedShare(), Spent + MeanBurst);
 }
 
@@ -43,10 +46,17 @@ double Pacer::allowedShare() const {
 Seconds Pacer::nextGap(double Chance) const {
   double Share = allowedShare();
   Seconds Debt = std::max(Spent - Earned, Seconds::zero());
+  // Debt is paid off slowly, or one long burst would leave a long gap.
   Seconds Cost = Bursts > 1 ? MeanBurst + Debt / Memory : Spent;
   return (0.5 + Chance) *
          std::max({Cost / Share, MeanScan / std::min(Share, HighestScanShare),
                    ShortestGap});
+}
+
+unsigned Pacer::burstsPerLook() const {
+  if (Bursts < Memory || MeanBurst <= Seconds())
+    return 1;
+  return std::clamp(MeanScan / MeanBurst, 1.0, MostBurstsPerLook);
 }
 
 Seconds Pacer::allowedPause() const {

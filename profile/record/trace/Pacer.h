@@ -12,13 +12,15 @@ public:
   explicit Pacer(const TraceSettings &Settings) : Settings(Settings) {}
 
   void notePause(Seconds Length);
-  /// Call before each burst. \p Gap is the time since the last look.
+  /// Call before each burst. \p Gap is the time since the last one.
   void noteBurst(Seconds Gap);
   void noteScan(Seconds Length);
 
   /// The time until the next look, for \p Chance uniform in [0, 1). It follows
   /// the average cost, not the last, which would tie it to the program's phase.
   Seconds nextGap(double Chance) const;
+  /// Several, where looking through many threads costs more than a burst.
+  unsigned burstsPerLook() const;
   /// How long a pause that starts now may be; not positive once all is spent.
   Seconds allowedPause() const;
 

@@ -17,6 +17,11 @@ struct SystemCall {
   int64_t Result = 0;
 };
 
+/// Where a thread is.
+struct Position {
+  uint64_t Address = 0, Stack = 0;
+};
+
 /// The general registers of a thread in a ptrace stop.
 class Registers {
 public:
@@ -28,14 +33,14 @@ public:
   /// The call that it is about to return from.
   std::optional<SystemCall> finishedCall() const;
   void setResult(int64_t Result);
-  /// Makes it issue \p Call in place of returning from finishedCall().
-  void reissueAs(const SystemCall &Call);
+  Position position() const;
 
   user_regs_struct Values = {};
 };
 
 /// Works out what a stopped thread is about to do, on copies of its registers
-/// and memory. There may be one simulator at a time, used by one thread.
+/// and memory. There may be one simulator at a time, used by one thread
+/// at a time.
 class Simulator {
 public:
   enum Outcome {
@@ -43,6 +48,8 @@ public:
     /// Took a jump or a call.
     Jumped,
     Returned,
+    /// Ran a spin loop's hint to wait.
+    Paused,
     /// The rest leave address() as it was.
     AtSystemCall,
     Stuck,
@@ -57,10 +64,15 @@ public:
   /// Runs the instruction at address(), whose WindowSize bytes are at \p Code.
   virtual Outcome step(const uint8_t *Code) = 0;
   virtual uint64_t address() const = 0;
-  /// The number of the call, after AtSystemCall.
-  virtual long pendingCall() const = 0;
-  /// Whether the thread's real registers are what was worked out.
-  virtual bool agreesWith(const Registers &State) const = 0;
+  /// The call that it is about to make, after AtSystemCall.
+  virtual SystemCall pendingCall() const = 0;
+  /// After AtSystemCall or Stuck: where the thread will be once it has run that
+  /// instruction itself. Nothing if it may go elsewhere.
+  virtual std::optional<Position> positionAfter() const = 0;
+
+  /// Hashes of the address and the general registers, simulated and real.
+  virtual uint64_t fingerprint() const = 0;
+  virtual uint64_t fingerprintOf(const Registers &State) const = 0;
 };
 
 } // namespace hotweave

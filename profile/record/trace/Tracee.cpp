@@ -1,9 +1,10 @@
 #include "profile/record/trace/Tracee.h"
-#include "profile/record/ProcessTree.h"
-#include "llvm/ADT/StringExtras.h"
+#include "profile/record/trace/SystemCalls.h"
+#include <cmath>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 using namespace llvm;
 
@@ -11,163 +12,277 @@ namespace hotweave {
 
 static constexpr int CallStop = SIGTRAP | 0x80;
 static constexpr int InterruptStop = SIGTRAP | PTRACE_EVENT_STOP << 8;
-/// The kernel's own results: restart the call, or do unless a handler runs.
-static constexpr int64_t FirstRestartCode = -516, LastRestartCode = -512;
-static constexpr int64_t RestartUnlessHandled = -514;
 
-static constexpr Seconds StraysAfter{0.1};
+/// A thread that runs this much longer than foreseen has gone another way.
+static constexpr Seconds StraysAfter{0.02};
+/// Time enough for a ready thread to get a processor and reach its call.
+static constexpr Seconds EntryComesWithin{0.1};
+static constexpr Seconds ShortestPeriod{20e-6};
+/// A lap in a slow loop fetches a page every few instructions.
+static constexpr std::chrono::milliseconds LongestLapPause{3};
 
 static bool isSignalStop(int Status) { return Status < 0x80; }
 
-static bool isInterruption(int64_t Result) {
-  return Result == -EINTR ||
-         (Result >= FirstRestartCode && Result <= LastRestartCode);
+static bool mayReturnShort(const Registers &State) {
+  std::optional<SystemCall> Call = State.finishedCall();
+  return Call && mayBeShort(*Call);
 }
 
-/// A traced thread is woken even by signals that it ignores.
-static bool ignores(pid_t Thread, int Signal) {
-  std::string Status = readProcFile(Thread, "status");
-  auto IsListed = [&](StringRef Field) {
-    uint64_t Mask = 0;
-    StringRef Digits = StringRef(Status).split(Field).second.ltrim();
-    return !Digits.consumeInteger(16, Mask) && (Mask >> (Signal - 1) & 1);
-  };
-  return IsListed("\nSigIgn:") ||
-         (is_contained({SIGCHLD, SIGWINCH, SIGURG, SIGCONT}, Signal) &&
-          !IsListed("\nSigCgt:"));
-}
-
-/// Whether the call works and returns as usual under a tracer.
-static bool canFollow(long Call) {
-  return !is_contained({SYS_execve, SYS_execveat, SYS_exit, SYS_exit_group,
-                        SYS_ptrace, SYS_rt_sigreturn, SYS_clone, SYS_clone3,
-#ifdef SYS_vfork
-                        SYS_vfork,
-#endif
-                        SYS_seccomp, SYS_prctl},
-                       Call);
+/// Until the tracer has waited for a signal's stop, its death delivers the
+/// signal; from then on its death drops the signal.
+static void consumeStop(pid_t Thread) {
+  siginfo_t Unused = {};
+  waitid(P_PID, Thread, &Unused, WSTOPPED | WNOHANG | __WALL);
 }
 
 bool Tracee::attach(pid_t Thread) {
   return ptrace(PTRACE_SEIZE, Thread, nullptr, PTRACE_O_TRACESYSGOOD) == 0;
 }
 
-void Tracee::interrupt(CodeMap Map, double Weight) {
-  Current.reset();
-  Planned.emplace(std::move(Map), Weight);
-  requestStop();
+Tracee::Tracee(std::shared_ptr<WatchedThread> NewThread, CodeMap Map,
+               Seconds Weight, BurstTools &Tools, Disturbances &Noticed)
+    : Watched(std::move(NewThread)), Thread(Watched->Id), Tools(Tools),
+      Noticed(Noticed), Map(std::move(Map)), Weight(Weight) {
+  Watched->IsAttached = true;
 }
 
-void Tracee::requestStop() {
-  IsInterrupted = true;
-  ptrace(PTRACE_INTERRUPT, Thread, nullptr, nullptr);
+Tracee::~Tracee() {
+  Watched->IsAttached = false;
+  // Its repeated bursts stand for the time that it ran while attached.
+  if (IsRepeating)
+    Watched->Credit = {};
 }
 
-bool Tracee::hasStrayed() const {
-  return isSettled() && Awaits == CallEntry &&
-         Clock::now() - Resumed > StraysAfter;
-}
-
-void Tracee::endBurst() {
-  Planned.reset();
-  Current.reset();
-}
-
-void Tracee::cutTransferShort() {
-  IsHurried = true;
-  if (Rest)
-    requestStop();
-}
-
-bool Tracee::resumeUntil(Stop Next) {
-  Awaits = Next;
-  Resumed = Clock::now();
-  if (Next == Interruption)
-    requestStop();
-  ptrace(Next == Interruption ? PTRACE_CONT : PTRACE_SYSCALL, Thread, nullptr,
-         nullptr);
+bool Tracee::stopAfter(Seconds NewPeriod, int Signal) {
+  Period = NewPeriod;
+  if (!Bell.emplace(Thread, Signal).setTimer(Period))
+    return false;
+  Awaits = Countdown;
   return true;
 }
 
-/// Calls such as epoll_wait fail at any stop, where others restart.
-bool Tracee::release(Registers &State, int Signal) {
-  std::optional<SystemCall> Call = State.finishedCall();
-  if (Call && Call->Result == -EINTR && Call->Number != SYS_close) {
-    State.setResult(RestartUnlessHandled);
-    State.write(Thread);
-  }
-  // If this fails the thread was killed, and its end is reported as usual.
+void Tracee::interrupt() {
+  ptrace(PTRACE_INTERRUPT, Thread, nullptr, nullptr);
+  Awaits = Interruption;
+}
+
+// A request to ptrace fails only if the thread has been killed. Its end is then
+// reported as usual, so these need not check.
+
+Tracee::Outcome Tracee::resume(Stage Next, int Signal) {
+  Awaits = Next;
+  ResumedAt = Clock::now();
+  RanThen.reset();
+  bool StopsAtCalls = Next == CallEntry || Next == CallExit;
+  ptrace(StopsAtCalls ? PTRACE_SYSCALL : PTRACE_CONT, Thread, nullptr, Signal);
+  return Resumed;
+}
+
+Tracee::Outcome Tracee::detach(int Signal) {
+  if (Bell)
+    Bell->cancel();
+  ResumedAt = Clock::now();
   ptrace(PTRACE_DETACH, Thread, nullptr, Signal);
-  return false;
+  return Detached;
 }
 
-bool Tracee::follow(const Registers &State, BurstTools &Tools,
-                    Clock::time_point Deadline) {
-  return Current &&
-         Current->advance(Thread, State, Deadline) == Burst::NeedsSystemCall &&
-         canFollow(Tools.Processor->pendingCall()) && resumeUntil(CallEntry);
+Tracee::Outcome Tracee::repeatAfter(Seconds NewPeriod) {
+  Current.reset();
+  IsRepeating = true;
+  // Each period that ends in its own code gives a burst, so that is its weight.
+  Period = Weight = NewPeriod;
+  return Bell->setTimer(Period) ? resume(Countdown) : detach();
 }
 
-bool Tracee::onTransferStop(int Status, Registers &State) {
-  bool IsIgnorable = isSignalStop(Status) && ignores(Thread, Status);
-  if (!IsHurried && IsIgnorable)
-    return resumeUntil(CallEntry);
-  if (Status == CallStop && Awaits == CallEntry) {
-    // This stop has used up the interruption that was asked for.
-    if (IsHurried)
-      requestStop();
-    return resumeUntil(CallExit);
+/// For a stop that is not the alarm's. If that has gone off too, the thread
+/// stays for one more stop, or the signal would reach the program.
+Tracee::Outcome Tracee::release(int Signal) {
+  giveUp();
+  if (Bell && ThreadStatus::read(Thread).Pending & only(Bell->Signal))
+    return resume(Nothing, Signal);
+  return detach(Signal);
+}
+
+void Tracee::giveUp() {
+  if (Bell) {
+    Bell->cancel();
+    Awaits = Nothing;
   }
-  if (Status == CallStop) {
-    int64_t Result = State.finishedCall().value_or(SystemCall()).Result;
-    if ((isInterruption(Result) || Rest->noteResult(Result)) && !IsHurried) {
-      Rest->issue(Thread);
-      return resumeUntil(CallEntry);
+  Weight = {};
+  Current.reset();
+}
+
+Tracee::Outcome Tracee::onStop(int Status, CodeMapReader &Maps,
+                               Clock::time_point NewDeadline) {
+  Deadline = NewDeadline;
+  std::optional<Registers> State = Registers::read(Thread);
+  if (!State) {
+    consumeStop(Thread);
+    return Resumed;
+  }
+  if (isSignalStop(Status)) {
+    siginfo_t Received = {};
+    ptrace(PTRACE_GETSIGINFO, Thread, nullptr, &Received);
+    if (Bell && Bell->sent(Received))
+      return onAlarm(*State, Maps);
+    return onProgramSignal(Status, *State);
+  }
+  if (Status == CallStop)
+    return onCallStop(*State, Maps);
+  if (Status == InterruptStop)
+    return onInterruption(*State);
+  // Job control has stopped the process. Detached, the thread stays stopped.
+  return detach();
+}
+
+Tracee::Outcome Tracee::onAlarm(const Registers &State, CodeMapReader &Maps) {
+  consumeStop(Thread);
+  if (State.isInSystemCall()) {
+    // It had the signal blocked for a while, and this call unblocked it.
+    restartIfInterrupted(Thread, State);
+    return detach();
+  }
+  Position At = State.position();
+  switch (Awaits) {
+  case Countdown:
+    if (!IsRepeating) {
+      Watched->notePeriods(std::floor(Bell->elapsed() / Period));
+      Weight *= Watched->userShare();
+    }
+    return begin(State);
+  case CatchingUp:
+    if (At.Address != Rendezvous.Address || At.Stack != Rendezvous.Stack)
+      return Done;
+    return goOn(State, Maps);
+  case LapStart:
+    return startLap(State);
+  case LapEnd:
+    if (std::optional<Seconds> Speed = Timing->finish(
+            Tools.Processor->fingerprintOf(State), Bell->elapsed()))
+      Tools.Speeds.noteLap(Current->loop(), *Speed);
+    return Done;
+  default:
+    return detach();
+  }
+}
+
+Tracee::Outcome Tracee::onProgramSignal(int Signal, const Registers &State) {
+  // These two follow a write that has failed or ended by itself.
+  bool IsFromCall = Signal == SIGPIPE || Signal == SIGXFSZ;
+  if (ThreadStatus::read(Thread).Ignored & only(Signal)) {
+    restartIfInterrupted(Thread, State);
+    Watched->GetsIgnoredSignals |= !IsFromCall;
+    if (!IsFromCall && mayReturnShort(State)) {
+      Watched->noteTransfer();
+      ++Noticed.WokenByIgnoredSignal;
     }
   }
-  Rest->conclude(Thread);
-  ptrace(PTRACE_DETACH, Thread, nullptr, isSignalStop(Status) ? Status : 0);
-  return false;
+  return release(Signal);
 }
 
-bool Tracee::onStop(int Status, BurstTools &Tools, CodeMapReader &Maps,
-                    Clock::time_point Deadline) {
-  std::optional<Registers> State = Registers::read(Thread);
-  if (!State)
-    return true;
-  bool WasInterrupted = std::exchange(IsInterrupted, false);
-  if (Rest)
-    return onTransferStop(Status, *State);
-  SystemCall Call = State->finishedCall().value_or(SystemCall());
-  if (Status == CallStop && Awaits == CallEntry) {
-    if (WasInterrupted)
-      return resumeUntil(Interruption);
-    return canFollow(Call.Number) ? resumeUntil(CallExit) : release(*State);
+/// SIGCONT brings this stop too, unasked.
+Tracee::Outcome Tracee::onInterruption(const Registers &State) {
+  restartIfInterrupted(Thread, State);
+  if (mayReturnShort(State)) {
+    Watched->noteTransfer();
+    ++Noticed.Interrupted;
   }
-  if (Status != CallStop && Status != InterruptStop)
-    return release(*State, isSignalStop(Status) ? Status : 0);
+  // Time in the kernel says nothing about the code after the call.
+  if (Awaits != Interruption || Weight == Seconds() || State.isInSystemCall())
+    return release();
+  return begin(State);
+}
 
-  if (!IsHurried)
-    Rest = Transfer::remainderOf(Thread, *State);
-  if (Rest) {
-    Current.reset();
-    Rest->issue(Thread);
-    return resumeUntil(CallEntry);
+Tracee::Outcome Tracee::onCallStop(const Registers &State,
+                                   CodeMapReader &Maps) {
+  SystemCall Call = State.finishedCall().value_or(SystemCall());
+  // Detaching at the entry would interrupt the call.
+  if (Awaits == CallEntry)
+    return resume(Current && canFollow(Call) ? CallExit : Nothing);
+  if (wasInterrupted(Call)) {
+    // It is too early to ask for a restart: that takes a signal's kind of stop.
+    giveUp();
+    interrupt();
+    return resume(Interruption);
   }
-  if (Status == CallStop) {
-    // Only a stop on the way to the signal handlers can ask for a restart.
-    if (isInterruption(Call.Result))
-      return resumeUntil(Interruption);
-    if (Current && Call.Number == SYS_mmap && Call.Arguments[2] & PROT_EXEC)
-      Current->Map = Maps.read(Thread);
-  } else {
-    Current.reset();
-    // Time in the kernel says nothing about the code after the call.
-    if (Planned && !State->isInSystemCall())
-      Current.emplace(Tools, std::move(Planned->first), Planned->second);
-    Planned.reset();
+  return Current ? goOn(State, Maps) : detach();
+}
+
+Tracee::Outcome Tracee::begin(const Registers &State) {
+  Current.emplace(Tools, Map, std::exchange(Weight, {}).count());
+  return advance(State);
+}
+
+Tracee::Outcome Tracee::goOn(const Registers &State, CodeMapReader &Maps) {
+  if (MapsCode)
+    Current->Map = Map = Maps.read(Thread);
+  return advance(State);
+}
+
+Tracee::Outcome Tracee::advance(const Registers &State) {
+  Burst::Progress Progress = Current->advance(Thread, State, Deadline);
+  if (Progress != Burst::Finished)
+    return catchUp(Progress);
+  // The lap gets a stop of its own, since this pause may be used up.
+  if (Bell && Current->loop() && Tools.hasTimeForLaps() &&
+      Tools.Speeds.wantsLap(Current->loop()) && Bell->setTimer(ShortestPeriod))
+    return resume(LapStart);
+  return Done;
+}
+
+Tracee::Outcome Tracee::catchUp(Burst::Progress Obstacle) {
+  MapsCode = false;
+  if (Obstacle == Burst::NeedsSystemCall) {
+    SystemCall Call = Tools.Processor->pendingCall();
+    if (!canFollow(Call))
+      return detach();
+    MapsCode = Call.Number == SYS_mmap && Call.Arguments[2] & PROT_EXEC;
+    if (!Bell)
+      return resume(CallEntry);
+    if (willBlock(Call, Bell->Signal, Tools.Memory))
+      return detach();
   }
-  return follow(*State, Tools, Deadline) || release(*State);
+  std::optional<Position> After = Tools.Processor->positionAfter();
+  if (!Bell || !After || !Bell->setBreakpoint(After->Address))
+    return detach();
+  Rendezvous = *After;
+  return resume(CatchingUp);
+}
+
+Tracee::Outcome Tracee::startLap(const Registers &State) {
+  Tools.Memory.reset(Thread, Current->Map.Clock);
+  if (!Tools.Processor->load(Thread, State))
+    return detach();
+  Timing.emplace(*Tools.Processor, Tools.Memory, Current->landmark(),
+                 std::min(Deadline, Clock::now() + LongestLapPause));
+  Tools.LapInstructions += Timing->foreseen();
+  return Bell->setTimer(Lap::Length) ? resume(LapEnd) : detach();
+}
+
+bool Tracee::isUnwanted() {
+  if (Awaits == Interruption)
+    return false;
+  if (Awaits == Nothing || Watched->isInTransfer())
+    return true;
+  if (!RanThen)
+    RanThen = Watched->ran();
+  Seconds Ran = Watched->ran() - *RanThen;
+  if (Ran < StraysAfter + (Awaits == Countdown ? Period : Seconds()))
+    return false;
+  // A timer that has gone off counts no more.
+  if (Awaits == Countdown && Bell->elapsed() < Ran - StraysAfter / 2 &&
+      !(ThreadStatus::read(Thread).Pending & only(Bell->Signal)))
+    Watched->Swallowed |= only(Bell->Signal);
+  return true;
+}
+
+bool Tracee::isSettled() const {
+  if (Awaits == Interruption ||
+      (Awaits == CallEntry && Clock::now() - ResumedAt < EntryComesWithin))
+    return false;
+  ThreadStatus Status = ThreadStatus::read(Thread);
+  SignalSet ForItsHandler = Bell ? only(Bell->Signal) & Status.Caught : 0;
+  return !(Status.Pending & (~Status.Blocked | ForItsHandler));
 }
 
 } // namespace hotweave

@@ -75,7 +75,7 @@ protected:
       Simulator::Outcome Result = simulateOne();
       ASSERT_NE(Result, Simulator::Stuck) << std::hex << At;
       if (Result == Simulator::AtSystemCall) {
-        EXPECT_EQ(Processor->pendingCall(), SYS_exit);
+        EXPECT_EQ(Processor->pendingCall().Number, SYS_exit);
         EXPECT_GE(Steps, FewestSteps);
         return;
       }
@@ -89,7 +89,9 @@ protected:
         waitpid(Child, nullptr, 0);
         Real = Registers::read(Child);
       } while (Real && Real->Values.rip == At);
-      ASSERT_TRUE(Real && Processor->agreesWith(*Real)) << std::hex << At;
+      ASSERT_TRUE(Real &&
+                  Processor->fingerprint() == Processor->fingerprintOf(*Real))
+          << std::hex << At;
     }
   }
 
@@ -210,7 +212,6 @@ TEST_F(SimulatorTest, StopsAtFaultsAndAtWhatItCannotContain) {
   STOPS_AT("int3");
   STOPS_AT("int $0x80");
   STOPS_AT("hlt");
-  STOPS_AT("pause");
   STOPS_AT("std");
   STOPS_AT("pushfq");
   STOPS_AT("wrfsbase %rax");
@@ -220,6 +221,18 @@ TEST_F(SimulatorTest, StopsAtFaultsAndAtWhatItCannotContain) {
   STOPS_AT("mov %rsp, %rdi; scasb");
   STOPS_AT("bts %rax, (%rsp)");
   STOPS_AT("vpgatherdd %xmm0, (%rsp,%xmm1), %xmm2");
+}
+
+TEST_F(SimulatorTest, SaysWhereTheThreadGoesOnOnlyIfItWill) {
+  STOPS_AT("pause; mov %rsp, %rdi; scasb");
+  EXPECT_EQ(Processor->positionAfter().value_or(Position()).Address,
+            Processor->address() + 1);
+  STOPS_AT("int $0x80");
+  EXPECT_FALSE(Processor->positionAfter());
+  STOPS_AT("ud2");
+  EXPECT_FALSE(Processor->positionAfter());
+  STOPS_AT("1: loop 1b");
+  EXPECT_FALSE(Processor->positionAfter());
 }
 
 } // namespace

@@ -1,0 +1,98 @@
+#include "profile/record/trace/LoopSpeeds.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+/// About one instruction a cycle.
+static constexpr Seconds UsualSpeed{0.35e-9};
+/// A loop that outruns this many instructions in a lap counts as usual. That
+/// leaves room for the cold caches that a stop brings.
+static constexpr size_t LapInstructions = 32000;
+static constexpr size_t ClockInterval = 32;
+static constexpr size_t LapsKept = 5, LapsToConfirm = 3;
+static constexpr uint64_t BurstsWithLaps = 8, BurstsBetweenLaps = 32;
+
+Lap::Lap(Simulator &Processor, MemoryImage &Memory, uint64_t Landmark,
+         Clock::time_point Deadline) {
+  while (foreseen() < LapInstructions) {
+    if (foreseen() % ClockInterval == 0 && Clock::now() >= Deadline)
+      return;
+    uint8_t Code[Simulator::WindowSize] = {};
+    if (!Memory.read(Processor.address(), Code, sizeof Code))
+      return;
+    Simulator::Outcome Outcome = Processor.step(Code);
+    if (Outcome == Simulator::AtSystemCall || Outcome == Simulator::Stuck)
+      return;
+    if (Processor.address() == Landmark)
+      Turns.push_back(foreseen());
+    Fingerprints.push_back(Processor.fingerprint());
+  }
+}
+
+/// Whether the landmark comes in the first and the last quarter of these steps.
+bool Lap::staysInLoop(size_t Steps) const {
+  auto ComesBetween = [&](size_t First, size_t Last) {
+    return lower_bound(Turns, First) != upper_bound(Turns, Last);
+  };
+  return ComesBetween(0, Steps / 4) && ComesBetween(Steps - Steps / 4, Steps);
+}
+
+std::optional<Seconds> Lap::finish(uint64_t Fingerprint,
+                                   Seconds Elapsed) const {
+  // A state that comes twice does not say how far the thread has got.
+  if (count(Fingerprints, Fingerprint) == 1) {
+    size_t Steps = find(Fingerprints, Fingerprint) - Fingerprints.begin() + 1;
+    if (staysInLoop(Steps))
+      return Elapsed / Steps;
+  } else if (foreseen() == LapInstructions && staysInLoop(LapInstructions)) {
+    return Seconds();
+  }
+  return std::nullopt;
+}
+
+/// By the median, since a lap that meets an interrupt looks slow.
+double LoopSpeeds::History::weight() const {
+  if (Laps.empty())
+    return 1;
+  SmallVector<Seconds> Sorted = Laps;
+  sort(Sorted);
+  return UsualSpeed / std::max(Sorted[(Sorted.size() - 1) / 2], UsualSpeed);
+}
+
+bool LoopSpeeds::wantsLap(Loop Which) {
+  History &Known = Loops[Which];
+  uint64_t Earlier = Known.Bursts++;
+  // Noise only slows a lap, so a fast one needs no second opinion.
+  bool IsInDoubt = Known.Laps.empty() ||
+                   (Known.weight() < 1 && Known.Laps.size() < LapsKept);
+  return Earlier % BurstsBetweenLaps == 0 ||
+         (IsInDoubt && Earlier < BurstsWithLaps);
+}
+
+void LoopSpeeds::noteLap(Loop Which, Seconds PerInstruction) {
+  SmallVector<Seconds> &Laps = Loops[Which].Laps;
+  if (Laps.size() == LapsKept)
+    Laps.erase(Laps.begin());
+  Laps.push_back(PerInstruction);
+}
+
+double LoopSpeeds::weightOf(Loop Which) const {
+  auto Found = Loops.find(Which);
+  return Found == Loops.end() ? 1 : Found->second.weight();
+}
+
+double LoopSpeeds::confirmedWeightOf(Loop Which) const {
+  auto Found = Loops.find(Which);
+  if (Found == Loops.end() || Found->second.Laps.size() < LapsToConfirm)
+    return 1;
+  return Found->second.weight();
+}
+
+size_t LoopSpeeds::slowLoops() const {
+  return count_if(make_second_range(Loops),
+                  [](const History &Known) { return Known.weight() < 1; });
+}
+
+} // namespace hotweave

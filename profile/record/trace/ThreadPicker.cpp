@@ -1,0 +1,178 @@
+#include "profile/record/trace/ThreadPicker.h"
+#include "profile/record/trace/Alarm.h"
+#include "profile/record/trace/SystemCalls.h"
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace hotweave {
+
+/// The kernel brings a running thread's time up to date at least this often.
+static constexpr Seconds LongestTick{0.01};
+/// The C library blocks all signals for a moment, to start a thread.
+static constexpr unsigned ReadingsToBeSure = 8;
+static constexpr Seconds TransfersRememberedFor{1};
+/// Of the moving averages.
+static constexpr double Memory = 4;
+
+/// How much of the time that it was ready to run the thread had a processor.
+/// The prior keeps a young thread's first wait from deciding it.
+static double processorShare(const ThreadTimes &Times) {
+  return (Times.Ran + LongestTick) / (Times.Ran + Times.Waited + LongestTick);
+}
+
+/// The kernel's figure lags for a thread that keeps running, and the threads
+/// that came and went between two looks have none. So those that are found
+/// running are taken to have run since the last look.
+void WatchedThread::earnCredit(Seconds Gap) {
+  static const bool KernelKeepsTimes =
+      ThreadTimes::read(getpid()).Ran > Seconds();
+  if (!KernelKeepsTimes) {
+    Credit += IsRunning ? Gap : Seconds();
+    return;
+  }
+  ThreadTimes Former = std::exchange(Times, ThreadTimes::read(Id));
+  if (Times.Stints > Former.Stints && Times.Ran > Former.Ran) {
+    Seconds Latest = (Times.Ran - Former.Ran) / (Times.Stints - Former.Stints);
+    Stint = IsNew ? Latest : Stint + (Latest - Stint) / Memory;
+  }
+  Seconds Guess = IsBusy ? Gap * processorShare(Times) : Seconds();
+  if (IsNew) {
+    Credit = Guess;
+    Credited = Times.Ran;
+    return;
+  }
+  Seconds Reached =
+      std::clamp(Credited + Guess, Times.Ran, Times.Ran + LongestTick);
+  Credit += Reached - Credited;
+  Credited = Reached;
+}
+
+void WatchedThread::observe(char State, Seconds Gap) {
+  bool WasRunning = IsRunning;
+  // A thread in a stop of ours was running until a moment ago.
+  IsRunning = State == 'R' || (State == 't' && IsAttached);
+  IsBusy = IsRunning && (WasRunning || IsNew);
+  Seconds RanBefore = Times.Ran;
+  earnCredit(Gap);
+  IsNew = false;
+
+  WasInTransfer = IsInTransfer;
+  bool IsAsleep = State == 'S';
+  if (IsAsleep && Times.Ran == RanBefore && (IsWaiting || IsInTransfer))
+    return;
+  std::optional<SystemCall> Call;
+  if (IsAsleep && (IsAttached || Credit > Seconds()))
+    Call = readSleepingCall(Id);
+  IsWaiting = Call && isRestartable(*Call);
+  HasSwappedMask = Call && swapsSignalMask(*Call);
+  IsInTransfer = false;
+  if (Call && !IsWaiting)
+    noteTransfer();
+}
+
+void WatchedThread::noteTransfer() {
+  IsInTransfer = true;
+  LastTransfer = Clock::now();
+}
+
+void WatchedThread::notePeriods(double Periods) {
+  // The bound keeps one long stall of a virtual processor from counting much.
+  constexpr double MostPeriods = 16;
+  MeanPeriods += (std::clamp(Periods, 1.0, MostPeriods) - MeanPeriods) / Memory;
+}
+
+void WatchedThread::readMask() {
+  if (HasSwappedMask)
+    return;
+  FormerlyBlocked = Status ? Status->Blocked : 0;
+  Status = ThreadStatus::read(Id);
+  bool HasSignal = any_of(AlarmSignals, [&](int Signal) {
+    return !((Status->Blocked | Swallowed) & only(Signal));
+  });
+  if (HasSignal)
+    ReadingsWithoutSignal = 0;
+  else if (!takesNoAlarm())
+    ++ReadingsWithoutSignal;
+}
+
+bool WatchedThread::takesNoAlarm() const {
+  return ReadingsWithoutSignal >= ReadingsToBeSure;
+}
+
+int WatchedThread::chooseSignal() {
+  readMask();
+  SignalSet Usable = ~(Status->Blocked | FormerlyBlocked | Swallowed);
+  for (int Signal : AlarmSignals)
+    if (Usable & ~Status->Caught & only(Signal))
+      return Signal;
+  // The handler runs only if the recorder dies just as the alarm goes off. A
+  // stray SIGWINCH means least, and Go's runtime sends itself SIGURG.
+  for (int Signal : reverse(AlarmSignals))
+    if (Usable & only(Signal))
+      return Signal;
+  return 0;
+}
+
+bool WatchedThread::isApproachable(bool HasAlarms) {
+  if (IsAttached || Credit <= Seconds() || (!IsRunning && !IsWaiting))
+    return false;
+  if (GetsIgnoredSignals) {
+    // A restarted wait would also begin its timeout again.
+    bool Transfers =
+        LastTransfer && Clock::now() - *LastTransfer < TransfersRememberedFor;
+    if (Transfers || !IsRunning)
+      return false;
+  }
+  if (!HasAlarms)
+    return IsRunning && !WasInTransfer;
+  if (!Status || (ReadingsWithoutSignal != 0 && !takesNoAlarm()))
+    readMask();
+  if (takesNoAlarm())
+    return IsRunning;
+  return Status && ReadingsWithoutSignal == 0;
+}
+
+void ThreadPicker::scan(Seconds Gap) {
+  auto Former = std::exchange(Threads, {});
+  size_t Running = 0;
+  pid_t Busy = 0;
+  for (ThreadId Found : Tree.scan()) {
+    std::shared_ptr<WatchedThread> Thread = std::move(Former[Found.Thread]);
+    if (!Thread)
+      Thread = std::make_shared<WatchedThread>(Found.Thread);
+    Thread->observe(Found.State, Gap);
+    Running += Thread->isRunning();
+    if (Thread->isBusy())
+      Busy = Found.Thread;
+    Threads[Found.Thread] = std::move(Thread);
+  }
+  OnlyBusy = Running == 1 ? Busy : 0;
+}
+
+std::vector<Pick> ThreadPicker::draw(unsigned Count, std::mt19937_64 &Random) {
+  std::vector<Pick> Entrants;
+  Seconds Total{};
+  for (auto &[Id, Thread] : Threads) {
+    if (Thread->isApproachable(HasAlarms)) {
+      Total += Thread->Credit;
+      Entrants.push_back({Thread});
+    }
+  }
+
+  // Systematic sampling: the credits lie end to end, and evenly spaced points
+  // from a random start pick the winners.
+  Seconds Spacing = Total / Count;
+  Seconds Point = Spacing * std::uniform_real_distribution()(Random);
+  Seconds End{};
+  for (Pick &Entrant : Entrants) {
+    End += std::exchange(Entrant.Thread->Credit, {});
+    for (; Point < End; Point += Spacing)
+      Entrant.Weight += Spacing;
+  }
+  erase_if(Entrants,
+           [](const Pick &Entrant) { return Entrant.Weight == Seconds(); });
+  return Entrants;
+}
+
+} // namespace hotweave

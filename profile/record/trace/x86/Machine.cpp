@@ -1,0 +1,165 @@
+#include "profile/record/trace/x86/Machine.h"
+#include "profile/support/Subprocess.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Endian.h"
+#include <csignal>
+#include <sys/mman.h>
+#include <utility>
+
+using namespace llvm;
+
+extern "C" {
+uint64_t HotweaveState[24];
+/// Loads the simulated registers and jumps to \p Code.
+void hotweaveEnter(const uint8_t *Code);
+/// Where that code jumps: stores the registers and returns from hotweaveEnter.
+void hotweaveLeave();
+}
+
+// Slots 16 to 18 are Flags, HostStack and HostTarget. Adding 127 to SETO's byte
+// overflows just if the byte is 1, which restores the one flag that SAHF lacks.
+asm(R"(
+  .pushsection .text
+  .macro each_register operation
+    .set offset, 8
+    .irp name, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+      \operation \name
+      .set offset, offset + 8
+    .endr
+  .endm
+  .macro load_register name
+    mov HotweaveState+offset(%rip), %\name
+  .endm
+  .macro store_register name
+    mov %\name, HotweaveState+offset(%rip)
+  .endm
+hotweaveEnter:
+  .irp name, rbx, rbp, r12, r13, r14, r15
+    push %\name
+  .endr
+  mov %rsp, HotweaveState+8*17(%rip)
+  mov %rdi, HotweaveState+8*18(%rip)
+  movzwl HotweaveState+8*16(%rip), %eax
+  add $127, %al
+  sahf
+  mov HotweaveState(%rip), %rax
+  each_register load_register
+  jmp *HotweaveState+8*18(%rip)
+hotweaveLeave:
+  mov %rax, HotweaveState(%rip)
+  lahf
+  seto %al
+  mov %ax, HotweaveState+8*16(%rip)
+  each_register store_register
+  mov HotweaveState+8*17(%rip), %rsp
+  .irp name, r15, r14, r13, r12, rbp, rbx
+    pop %\name
+  .endr
+  ret
+  .popsection
+)");
+
+namespace hotweave::x86 {
+
+static constexpr size_t PageSize = 4096;
+static constexpr size_t CodeSpace = size_t(16) << 20;
+/// An instruction of 15 bytes and the jump after it.
+static constexpr size_t LongestCode = 24;
+
+/// Data and code have pages of their own, since a store near code flushes the
+/// processor's pipeline.
+struct Machine::LowPages {
+  alignas(PageSize) uint8_t Operand[WidestOperand];
+  alignas(PageSize) void (*Leave)();
+  alignas(PageSize) uint8_t Code[CodeSpace];
+};
+
+static constexpr int FaultSignals[] = {SIGFPE, SIGILL, SIGSEGV, SIGBUS};
+static struct sigaction OldFaultActions[std::size(FaultSignals)];
+static uintptr_t CodeStart;
+
+static void onFault(int Signal, siginfo_t *, void *Context) {
+  greg_t &At = static_cast<ucontext_t *>(Context)->uc_mcontext.gregs[REG_RIP];
+  if (At - CodeStart < CodeSpace) {
+    State[Faulted] = 1;
+    At = reinterpret_cast<greg_t>(&hotweaveLeave);
+    return;
+  }
+  // The fault is the recorder's own. It repeats under the former handler.
+  size_t Index = find(FaultSignals, Signal) - FaultSignals;
+  sigaction(Signal, &OldFaultActions[Index], nullptr);
+}
+
+namespace {
+
+/// A handler cannot use the simulated stack pointer, which is another
+/// process's.
+class SignalStack {
+public:
+  SignalStack() : Bytes(4 * SIGSTKSZ) {
+    stack_t Own = {Bytes.data(), 0, Bytes.size()};
+    sigaltstack(&Own, &Former);
+  }
+  ~SignalStack() { sigaltstack(&Former, nullptr); }
+
+private:
+  std::vector<char> Bytes;
+  stack_t Former = {};
+};
+
+} // namespace
+
+void Machine::prepareThread() { static thread_local SignalStack Installed; }
+
+Expected<std::unique_ptr<Machine>> Machine::create() {
+  void *Low =
+      mmap(nullptr, sizeof(LowPages), PROT_READ | PROT_WRITE | PROT_EXEC,
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+  if (Low == MAP_FAILED)
+    return systemFailure("tracing cannot get executable memory");
+  return std::unique_ptr<Machine>(new Machine(*static_cast<LowPages *>(Low)));
+}
+
+Machine::Machine(LowPages &Low) : Low(Low) {
+  Low.Leave = hotweaveLeave;
+  CodeStart = reinterpret_cast<uintptr_t>(Low.Code);
+  struct sigaction Handler = {};
+  Handler.sa_sigaction = onFault;
+  Handler.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  for (auto [Signal, Old] : zip(FaultSignals, OldFaultActions))
+    sigaction(Signal, &Handler, &Old);
+}
+
+Machine::~Machine() {
+  for (auto [Signal, Old] : zip(FaultSignals, OldFaultActions))
+    sigaction(Signal, &Old, nullptr);
+  munmap(&Low, sizeof Low);
+}
+
+uint8_t *Machine::operand() const { return Low.Operand; }
+
+bool Machine::isFull() const { return Used + LongestCode > CodeSpace; }
+
+const uint8_t *Machine::install(ArrayRef<char> Encoded) {
+  constexpr StringLiteral JumpThroughAddress = "\xff\x24\x25";
+  uint8_t *Start = Low.Code + Used;
+  uint8_t *Next = copy(Encoded, Start);
+  Next = copy(JumpThroughAddress, Next);
+  support::endian::write32le(Next, reinterpret_cast<uintptr_t>(&Low.Leave));
+  Used = Next + sizeof(uint32_t) - Low.Code;
+  return Start;
+}
+
+bool Machine::run(const uint8_t *Code, bool UsesVectors) {
+  if (UsesVectors) {
+    Vectors.restore();
+    hotweaveEnter(Code);
+    Vectors.save();
+    HostVectors.restore();
+  } else {
+    hotweaveEnter(Code);
+  }
+  return !std::exchange(State[Faulted], 0);
+}
+
+} // namespace hotweave::x86

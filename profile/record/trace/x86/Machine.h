@@ -1,0 +1,98 @@
+// Runs one prepared instruction on the real processor, with simulated
+// registers.
+//
+// The instruction's memory operand has been redirected to a buffer, so it can
+// reach nothing else of the recorder's, and a fault in it is caught.
+
+#ifndef HOTWEAVE_PROFILE_RECORD_TRACE_X86_MACHINE_H
+#define HOTWEAVE_PROFILE_RECORD_TRACE_X86_MACHINE_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+#include <memory>
+
+extern "C" {
+/// Indexed by Slot. It is global, so that the assembly code can save every
+/// register without needing one to point at it.
+__attribute__((visibility("hidden"))) extern uint64_t HotweaveState[24];
+}
+
+namespace hotweave::x86 {
+
+/// The sixteen general registers in encoding order, then the rest of the state.
+enum Slot : uint8_t {
+  Rax,
+  Rcx,
+  Rdx,
+  Rbx,
+  Rsp,
+  Rbp,
+  Rsi,
+  Rdi,
+  /// LAHF's byte above SETO's, which is quicker to load than POPF's word.
+  Flags = 16,
+  HostStack,
+  HostTarget,
+  NextAddress,
+  FsBase,
+  GsBase,
+  /// Stands for the absent parts of an address.
+  Zero,
+  Faulted,
+};
+constexpr size_t GeneralRegisters = Flags;
+inline constexpr auto &State = HotweaveState;
+
+/// XSAVE's layout, as far as x87, SSE, AVX and AVX-512 reach.
+struct alignas(64) VectorState {
+  static constexpr uint64_t Components = 0xe7;
+  uint8_t X87Control[24] = {};
+  uint32_t SseControl = 0x1f80;
+  uint8_t Rest[2660] = {};
+
+  __attribute__((target("xsave"))) void save() {
+    __builtin_ia32_xsave64(this, Components);
+  }
+  __attribute__((target("xsave"))) void restore() {
+    __builtin_ia32_xrstor64(this, Components);
+  }
+};
+
+/// There may be one at a time.
+class Machine {
+public:
+  static constexpr size_t WidestOperand = 64;
+
+  static llvm::Expected<std::unique_ptr<Machine>> create();
+  Machine(const Machine &) = delete;
+  ~Machine();
+
+  /// Each thread must call this before it calls run().
+  static void prepareThread();
+
+  /// Lies below 2 GiB, where a displacement alone reaches it.
+  uint8_t *operand() const;
+
+  /// Copies an encoded instruction to where run() can execute it.
+  const uint8_t *install(llvm::ArrayRef<char> Encoded);
+  bool isFull() const;
+  /// Forgets all that was installed.
+  void clear() { Used = 0; }
+
+  /// False if the instruction faulted.
+  bool run(const uint8_t *Code, bool UsesVectors);
+
+  VectorState Vectors;
+
+private:
+  struct LowPages;
+  explicit Machine(LowPages &Low);
+
+  VectorState HostVectors;
+  LowPages &Low;
+  size_t Used = 0;
+};
+
+} // namespace hotweave::x86
+
+#endif
