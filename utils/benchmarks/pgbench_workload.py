@@ -51,7 +51,9 @@ class Pgbench(Postgres):
         return "pgbench"
 
     @functools.cached_property
-    def _client(self) -> Path:
+    def client(self) -> Path:
+        """A folder with pgbench and its library."""
+
         def make(folder: Path) -> None:
             tree = folder / "tree"
             shutil.copytree(self._build / "tree", tree, symlinks=True)
@@ -73,5 +75,5 @@ class Pgbench(Postgres):
         (scratch / "transaction.sql").write_text(_transaction(job))
         (scratch / "totals.sql").write_text(TOTALS)
         transactions, seed = job.units * TRANSACTIONS_PER_UNIT, 1 if job.training else 2
-        session = ["sh", "session.sh", str(self._client), str(transactions), str(seed)]
+        session = ["sh", "session.sh", str(self.client), str(transactions), str(seed)]
         return Launch(SERVER_SETTINGS, [*unprivileged(), *session])
