@@ -12,6 +12,9 @@ static constexpr Seconds LongestTick{0.01};
 /// The C library blocks all signals for a moment, to start a thread.
 static constexpr unsigned ReadingsToBeSure = 8;
 static constexpr Seconds TransfersRememberedFor{1};
+static constexpr Seconds StartingRunsFor{3e-3}, StartingLastsFor{0.05};
+/// After this many, short lives are the workload, and must be traced.
+static constexpr uint64_t ManyShortLives = 8;
 /// Of the moving averages.
 static constexpr double Memory = 4;
 
@@ -87,10 +90,10 @@ void WatchedThread::readMask() {
     return;
   FormerlyBlocked = Status ? Status->Blocked : 0;
   Status = ThreadStatus::read(Id);
-  bool HasSignal = any_of(AlarmSignals, [&](int Signal) {
-    return !((Status->Blocked | Swallowed) & only(Signal));
-  });
-  if (HasSignal)
+  constexpr SignalSet Both = only(AlarmSignals[0]) | only(AlarmSignals[1]);
+  if (Both & ~Status->Blocked)
+    InUse |= Both & Status->Blocked;
+  if (Both & ~(Status->Blocked | Swallowed))
     ReadingsWithoutSignal = 0;
   else if (!takesNoAlarm())
     ++ReadingsWithoutSignal;
@@ -104,7 +107,7 @@ int WatchedThread::chooseSignal() {
   readMask();
   SignalSet Usable = ~(Status->Blocked | FormerlyBlocked | Swallowed);
   for (int Signal : AlarmSignals)
-    if (Usable & ~Status->Caught & only(Signal))
+    if (Usable & ~(Status->Caught | InUse) & only(Signal))
       return Signal;
   // The handler runs only if the recorder dies just as the alarm goes off. A
   // stray SIGWINCH means least, and Go's runtime sends itself SIGURG.
@@ -112,6 +115,18 @@ int WatchedThread::chooseSignal() {
     if (Usable & only(Signal))
       return Signal;
   return 0;
+}
+
+int WatchedThread::blockedAlarm() const {
+  for (int Signal : AlarmSignals)
+    if (Status && Status->Pending & Status->Blocked & only(Signal))
+      return Signal;
+  return 0;
+}
+
+bool WatchedThread::isStarting() const {
+  return Times.Ran < StartingRunsFor &&
+         Clock::now() - FirstSeen < StartingLastsFor;
 }
 
 bool WatchedThread::isApproachable(bool HasAlarms) {
@@ -147,6 +162,8 @@ void ThreadPicker::scan(Seconds Gap) {
       Busy = Found.Thread;
     Threads[Found.Thread] = std::move(Thread);
   }
+  for (const auto &[Id, Ended] : Former)
+    ShortLives += Ended && Ended->isStarting();
   OnlyBusy = Running == 1 ? Busy : 0;
 }
 
@@ -154,6 +171,8 @@ std::vector<Pick> ThreadPicker::draw(unsigned Count, std::mt19937_64 &Random) {
   std::vector<Pick> Entrants;
   Seconds Total{};
   for (auto &[Id, Thread] : Threads) {
+    if (HasAlarms && ShortLives < ManyShortLives && Thread->isStarting())
+      continue;
     if (Thread->isApproachable(HasAlarms)) {
       Total += Thread->Credit;
       Entrants.push_back({Thread});

@@ -35,10 +35,15 @@ public:
   /// How long it has lately run between two sleeps: a server's request.
   Seconds stint() const { return Stint; }
 
+  /// A program sets its signal mask as it starts, and would then find the
+  /// signal of an alarm pending that was set before.
+  bool isStarting() const;
   /// Whether to attach now. Without alarms the stop would be an interruption.
   bool isApproachable(bool HasAlarms);
   /// The signal for an alarm, or zero if it blocks them just now.
   int chooseSignal();
+  /// An alarm's signal that was pending but blocked at that time, or zero.
+  int blockedAlarm() const;
   /// Whether it seems to block them for good.
   bool takesNoAlarm() const;
 
@@ -64,6 +69,7 @@ private:
   void earnCredit(Seconds Gap);
   void readMask();
 
+  const Clock::time_point FirstSeen = Clock::now();
   bool IsNew = true, IsRunning = false, IsBusy = false;
   ThreadTimes Times;
   Seconds Stint{};
@@ -78,6 +84,8 @@ private:
   /// The last two readings of its mask.
   std::optional<ThreadStatus> Status;
   SignalSet FormerlyBlocked = 0;
+  /// The alarm signals that it has ever blocked singly, and so has a use for.
+  SignalSet InUse = 0;
   /// The readings in a row that left no signal for an alarm.
   unsigned ReadingsWithoutSignal = 0;
   double MeanPeriods = 1;
@@ -107,6 +115,8 @@ private:
   const bool HasAlarms;
   std::map<pid_t, std::shared_ptr<WatchedThread>> Threads;
   pid_t OnlyBusy = 0;
+  /// The threads that ended while they were still starting.
+  uint64_t ShortLives = 0;
 };
 
 } // namespace hotweave

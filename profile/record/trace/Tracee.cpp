@@ -35,6 +35,21 @@ static void consumeStop(pid_t Thread) {
   waitid(P_PID, Thread, &Unused, WSTOPPED | WNOHANG | __WALL);
 }
 
+static bool isFromSomeAlarm(const siginfo_t &Signal) {
+  return is_contained(AlarmSignals, Signal.si_signo) &&
+         Signal.si_code == POLL_HUP;
+}
+
+static bool hasAlarmPending(pid_t Thread, int Signal) {
+  siginfo_t Queue[16];
+  __ptrace_peeksiginfo_args Wanted = {0, 0, std::size(Queue)};
+  long Count = ptrace(PTRACE_PEEKSIGINFO, Thread, &Wanted, Queue);
+  return any_of(ArrayRef(Queue, std::max(Count, 0L)),
+                [&](const siginfo_t &Next) {
+                  return Next.si_signo == Signal && isFromSomeAlarm(Next);
+                });
+}
+
 bool Tracee::attach(pid_t Thread) {
   return ptrace(PTRACE_SEIZE, Thread, nullptr, PTRACE_O_TRACESYSGOOD) == 0;
 }
@@ -104,7 +119,7 @@ Tracee::Outcome Tracee::release(int Signal) {
 }
 
 void Tracee::giveUp() {
-  if (Bell) {
+  if (Bell && Awaits != Retraction) {
     Bell->cancel();
     Awaits = Nothing;
   }
@@ -120,10 +135,16 @@ Tracee::Outcome Tracee::onStop(int Status, CodeMapReader &Maps,
     consumeStop(Thread);
     return Resumed;
   }
+  bool WasRetracting = Awaits == Retraction;
+  if (WasRetracting) {
+    ptrace(PTRACE_SETSIGMASK, Thread, sizeof SavedMask, &SavedMask);
+    Awaits = Nothing;
+  }
   if (isSignalStop(Status)) {
     siginfo_t Received = {};
     ptrace(PTRACE_GETSIGINFO, Thread, nullptr, &Received);
-    if (Bell && Bell->sent(Received))
+    if ((Bell && Bell->sent(Received)) ||
+        (WasRetracting && isFromSomeAlarm(Received)))
       return onAlarm(*State, Maps);
     return onProgramSignal(Status, *State);
   }
@@ -208,7 +229,20 @@ Tracee::Outcome Tracee::onCallStop(const Registers &State,
   return Current ? goOn(State, Maps) : detach();
 }
 
+/// Takes back a signal that the thread blocked before its alarm went off. It
+/// is unblocked until the next stop, which comes before any of the thread's
+/// code.
+Tracee::Outcome Tracee::retract(int Signal) {
+  ptrace(PTRACE_GETSIGMASK, Thread, sizeof SavedMask, &SavedMask);
+  SignalSet Opened = SavedMask & ~only(Signal);
+  ptrace(PTRACE_SETSIGMASK, Thread, sizeof Opened, &Opened);
+  return resume(Retraction);
+}
+
 Tracee::Outcome Tracee::begin(const Registers &State) {
+  if (int Signal = Watched->blockedAlarm();
+      Signal && hasAlarmPending(Thread, Signal))
+    return retract(Signal);
   Current.emplace(Tools, Map, std::exchange(Weight, {}).count());
   return advance(State);
 }
@@ -260,7 +294,7 @@ Tracee::Outcome Tracee::startLap(const Registers &State) {
 }
 
 bool Tracee::isUnwanted() {
-  if (Awaits == Interruption)
+  if (Awaits == Interruption || Awaits == Retraction)
     return false;
   if (Awaits == Nothing || Watched->isInTransfer())
     return true;
@@ -277,7 +311,7 @@ bool Tracee::isUnwanted() {
 }
 
 bool Tracee::isSettled() const {
-  if (Awaits == Interruption ||
+  if (Awaits == Interruption || Awaits == Retraction ||
       (Awaits == CallEntry && Clock::now() - ResumedAt < EntryComesWithin))
     return false;
   ThreadStatus Status = ThreadStatus::read(Thread);

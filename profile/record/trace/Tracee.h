@@ -80,6 +80,8 @@ private:
     CatchingUp,
     LapStart,
     LapEnd,
+    /// It takes the signal of an earlier alarm, which it had blocked.
+    Retraction,
     Interruption,
     CallEntry,
     CallExit,
@@ -90,6 +92,7 @@ private:
   Outcome onInterruption(const Registers &State);
   Outcome onCallStop(const Registers &State, CodeMapReader &Maps);
   Outcome begin(const Registers &State);
+  Outcome retract(int Signal);
   Outcome goOn(const Registers &State, CodeMapReader &Maps);
   Outcome advance(const Registers &State);
   Outcome catchUp(Burst::Progress Obstacle);
@@ -106,6 +109,8 @@ private:
   std::optional<Alarm> Bell;
   Seconds Period{};
   Position Rendezvous;
+  /// Its own mask, during a retraction.
+  SignalSet SavedMask = 0;
   Clock::time_point ResumedAt, Deadline;
   /// Its processor time at the first scan after it was resumed.
   std::optional<Seconds> RanThen;

@@ -27,6 +27,7 @@
 #include <sys/timerfd.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { Size = 1 << 19, Piece = 100, Pieces = 3, FileLimit = 2 * Size };
@@ -260,6 +261,9 @@ static void adopt(const char *Habit) {
     sigaddset(&Blocked, SIGURG);
   } else if (!strcmp(Habit, "blocks-all")) {
     sigfillset(&Blocked);
+  } else if (!strcmp(Habit, "later")) {
+    while (clock() < CLOCKS_PER_SEC / 50)
+      work();
   } else if (!strcmp(Habit, "seccomp")) {
     forbidUnusedCalls();
   } else if (!strcmp(Habit, "only-waits")) {
