@@ -1,24 +1,26 @@
 """What does `record --pid` cost a busy server, and how good is its profile?
 
 Two servers take turns under the same load, so that both meet the same changes in
-the machine's speed. One is recorded for half of the time, and then the other.
+the machine's speed. One is recorded for half of the time, and then the other;
+the profile is the sum of those two recordings.
 """
 
 import argparse
-import contextlib
+import functools
 import json
 import math
 import signal
 import statistics
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from harness.arguments import at_least
-from harness.commands import progress
+from harness.commands import output_of, progress
 from harness.workspace import file_digest, write_json
 
 from .experiment import Experiment
-from .live_server import Transaction, live_server, read_transactions, running
+from .live_server import LiveServer, Turn, latencies_in, live_server, running
 from .options import add_experiment_arguments
 from .paired_statistics import MIN_ROUNDS, Estimate, share_of_gain, speedup
 from .pgbench_workload import Pgbench
@@ -28,7 +30,7 @@ from .tables import format_ratio, format_share, print_table
 TURN_SECONDS = 1
 
 # Each turn's latencies, in seconds.
-Turns = list[list[float]]
+Latencies = list[list[float]]
 
 
 @dataclass(frozen=True)
@@ -53,18 +55,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_experiment_arguments(parser)
 
 
-def latencies_within(done: list[Transaction], start: float, end: float) -> list[float]:
-    return [each.end - each.start for each in done if start <= each.start < each.end <= end]
-
-
-def judge(recorded: Turns, unrecorded: Turns) -> Burden:
-    def rates(turns: Turns) -> list[float]:
+def judge(recorded: Latencies, unrecorded: Latencies) -> Burden:
+    def rates(turns: Latencies) -> list[float]:
         # A round has a turn of either server, so that their difference cancels.
         half = len(turns) // 2
         pairs = zip(turns[:half], turns[half:], strict=True)
         return [math.sqrt(len(one) * len(other)) / TURN_SECONDS for one, other in pairs]
 
-    def p99(turns: Turns) -> float:
+    def p99(turns: Latencies) -> float:
         latencies = [latency for turn in turns for latency in turn]
         return 1000 * statistics.quantiles(latencies, n=100)[-1]
 
@@ -85,67 +83,50 @@ class LiveExperiment(Experiment):
         self.base = self.baseline(self.objects)
         self.words: list[str] = options.record_options or []
 
-    def _inputs(self) -> object:
-        settings = [self.options.seconds, self.options.clients, self.options.take]
-        binary = file_digest(self.base.binary)
-        return [self.pipeline.snapshot.name, binary, self.words, settings]
+    def _alternate(
+        self, recorded: LiveServer, unrecorded: LiveServer, output: Path
+    ) -> Iterator[tuple[Turn, Turn]]:
+        recorder = recorded.recorder(self.pipeline.hotweave, self.words, output)
+        with running(recorder, signal.SIGINT):
+            for _ in range(self.options.seconds // 2 // TURN_SECONDS):
+                yield recorded.serve(TURN_SECONDS), unrecorded.serve(TURN_SECONDS)
+        progress(recorder.log.read_text())
 
-    def record_live(self) -> Recording:
-        workspace, clients = self.workload.workspace, self.options.clients
-
-        def record(folder: Path) -> None:
-            output = folder / "profile.fdata"
-            with (
-                workspace.scratch() as scratch,
-                live_server(self.pgbench, self.base.binary, clients, scratch) as live,
-            ):
-                recorder = live.recorder(self.pipeline.hotweave, self.words, output)
-                with running(recorder, signal.SIGINT):
-                    live.serve_for(self.options.seconds)
-
-        folder = workspace.step("postgres-live-recording", self._inputs(), record)
-        progress((folder / "profile.log").read_text())
-        fdata = folder / "profile.fdata"
-        return Recording(self.base.binary, fdata, self.options.seconds, 0)
-
-    def _take_turns(self, folder: Path) -> None:
-        workspace, clients = self.workload.workspace, self.options.clients
-        with workspace.scratch() as first, workspace.scratch() as second:
-            with contextlib.ExitStack() as servers:
-                one, other = [
-                    servers.enter_context(
-                        live_server(self.pgbench, self.base.binary, clients, place)
-                    )
-                    for place in (first, second)
-                ]
-                spans: dict[str, list[tuple[Path, float, float]]] = {
-                    "recorded": [],
-                    "unrecorded": [],
-                }
-                for recorded, unrecorded in [(one, other), (other, one)]:
-                    output = folder / "discarded.fdata"
-                    run = recorded.recorder(self.pipeline.hotweave, self.words, output)
-                    with running(run, signal.SIGINT):
-                        for _ in range(self.options.seconds // 2 // TURN_SECONDS):
-                            for name, live in zip(spans, (recorded, unrecorded)):
-                                span = live.serve_for(TURN_SECONDS)
-                                spans[name].append((live.folder, *span))
-            logs = {place: read_transactions(place) for place in (first, second)}
-        turns = {
-            name: [latencies_within(logs[place], *span) for place, *span in own]
-            for name, own in spans.items()
-        }
-        write_json(folder / "latencies.json", turns)
-
-    def measure_burden(self) -> Burden:
+    def _serve_and_record(self, folder: Path) -> None:
         workspace = self.workload.workspace
-        folder = workspace.step("postgres-live-cost", self._inputs(), self._take_turns)
-        return judge(**json.loads((folder / "latencies.json").read_text()))
+        start = functools.partial(
+            live_server, self.pgbench, self.base.binary, self.options.clients
+        )
+        halves = [folder / "first.fdata", folder / "second.fdata"]
+        with workspace.scratch() as first, workspace.scratch() as second:
+            with start(first) as one, start(second) as other:
+                pairs = [
+                    *self._alternate(one, other, halves[0]),
+                    *self._alternate(other, one, halves[1]),
+                ]
+            recorded = latencies_in([pair[0] for pair in pairs])
+            unrecorded = latencies_in([pair[1] for pair in pairs])
+        write_json(folder / "latencies.json", [recorded, unrecorded])
+        output_of([self.pipeline.hotweave, "merge", *halves, "-o", folder / "sum.fdata"])
+
+    def record_live(self) -> tuple[Recording, Burden]:
+        options = self.options
+        inputs = [
+            self.pipeline.snapshot.name,
+            file_digest(self.base.binary),
+            self.words,
+            [options.seconds, options.clients, options.take],
+        ]
+        folder = self.workload.workspace.step(
+            "postgres-live-recording", inputs, self._serve_and_record
+        )
+        recording = Recording(self.base.binary, folder / "sum.fdata", options.seconds, 0)
+        return recording, judge(*json.loads((folder / "latencies.json").read_text()))
 
 
 def run(options: argparse.Namespace) -> None:
     experiment = LiveExperiment(options)
-    burden = experiment.measure_burden()
+    live, burden = experiment.record_live()
     cost_row = [
         format_ratio(burden.throughput),
         f"{burden.unrecorded_p99_milliseconds:.2f} ms",
@@ -157,7 +138,7 @@ def run(options: argparse.Namespace) -> None:
         "exact": experiment.pipeline.record(
             experiment.base.binary, Training("exact", options.training_units)
         ),
-        "live": experiment.record_live(),
+        "live": live,
     }
     builds = {
         name: experiment.relink(experiment.objects, experiment.pipeline.bind(recording))

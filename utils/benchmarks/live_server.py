@@ -19,8 +19,10 @@ WARM_UP_SECONDS = 2
 
 
 @dataclass(frozen=True)
-class Transaction:
-    # By time.time().
+class Turn:
+    """A time during which the client in `folder` ran, by time.time()."""
+
+    folder: Path
     start: float
     end: float
 
@@ -43,29 +45,42 @@ class LiveServer:
     server: subprocess.Popen[bytes]
     client: subprocess.Popen[bytes]
 
-    def serve_for(self, seconds: float) -> tuple[float, float]:
-        """Lets the client run, and returns from when until when."""
+    def serve(self, seconds: float) -> Turn:
         self.client.send_signal(signal.SIGCONT)
         start = time.time()
         time.sleep(seconds)
         end = time.time()
         self.client.send_signal(signal.SIGSTOP)
-        return start, end
+        return Turn(self.folder, start, end)
 
     def recorder(self, hotweave: Path, options: Command, output: Path) -> Run:
         words: Command = [hotweave, "record", "--mode=trace", *options, "-o", output]
         return Run([*words, f"--pid={self.server.pid}"], output.with_suffix(".log"))
 
 
-def read_transactions(folder: Path) -> list[Transaction]:
-    """From the log of a client that has ended."""
+def _read_transactions(folder: Path) -> list[tuple[float, float]]:
+    """When each began and ended."""
     (log,) = folder.glob("pgbench_log.*")
     transactions = []
     for line in log.read_text().splitlines():
         _, _, latency, _, seconds, microseconds = map(int, line.split())
         end = seconds + microseconds / 1e6
-        transactions.append(Transaction(end - latency / 1e6, end))
+        transactions.append((end - latency / 1e6, end))
     return transactions
+
+
+def latencies_in(turns: list[Turn]) -> list[list[float]]:
+    """Of the transactions that lie wholly in each. The clients must have ended."""
+    folders = {turn.folder for turn in turns}
+    logs = {folder: _read_transactions(folder) for folder in folders}
+    return [
+        [
+            end - start
+            for start, end in logs[turn.folder]
+            if turn.start <= start and end <= turn.end
+        ]
+        for turn in turns
+    ]
 
 
 @contextlib.contextmanager
@@ -91,5 +106,5 @@ def live_server(
         client_run = Run(client_words, log, folder, env=libraries)
         with running(client_run, signal.SIGALRM) as client:
             live = LiveServer(folder, server, client)
-            live.serve_for(WARM_UP_SECONDS)
+            live.serve(WARM_UP_SECONDS)
             yield live
