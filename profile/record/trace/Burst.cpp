@@ -112,7 +112,7 @@ bool Burst::survivesFirstReview() {
   double Chance = 1;
   LoopSpeeds::Loop Last = nullptr;
   for (const Sighting &Next : Sightings) {
-    double Factor = Tools.Speeds.confirmedWeightOf(Next.Entry);
+    double Factor = Tools.Speeds.weightOf(Next.Entry);
     if (Factor == 1)
       continue;
     // Seen just once, the branch may be one that the loop shares with others.

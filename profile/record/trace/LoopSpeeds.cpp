@@ -12,7 +12,8 @@ static constexpr Seconds UsualSpeed{0.35e-9};
 static constexpr size_t LapInstructions = 32000;
 static constexpr size_t ClockInterval = 32;
 static constexpr size_t LapsKept = 5, LapsToConfirm = 3;
-static constexpr uint64_t BurstsWithLaps = 8, BurstsBetweenLaps = 32;
+static constexpr double WidestSpread = 2;
+static constexpr uint64_t BurstsWithLaps = 16, BurstsBetweenLaps = 32;
 
 Lap::Lap(Simulator &Processor, MemoryImage &Memory, uint64_t Landmark,
          Clock::time_point Deadline) {
@@ -52,23 +53,29 @@ std::optional<Seconds> Lap::finish(uint64_t Fingerprint,
   return std::nullopt;
 }
 
-/// By the median, since a lap that meets an interrupt looks slow.
+/// A thread can outrun the simulation and come round to the same registers, so
+/// that a fast loop looks slow by a random factor. A slow one is slow in every
+/// lap, and by much the same, but for one that met an interrupt.
 double LoopSpeeds::History::weight() const {
-  if (Laps.empty())
+  if (Laps.size() < LapsToConfirm)
     return 1;
   SmallVector<Seconds> Sorted = Laps;
   sort(Sorted);
-  return UsualSpeed / std::max(Sorted[(Sorted.size() - 1) / 2], UsualSpeed);
+  Seconds Fastest = Sorted.front(), Slow = Sorted[Sorted.size() * 3 / 4];
+  if (Fastest <= UsualSpeed || Slow > WidestSpread * Fastest)
+    return 1;
+  return UsualSpeed / Fastest;
 }
 
 bool LoopSpeeds::wantsLap(Loop Which) {
   History &Known = Loops[Which];
   uint64_t Earlier = Known.Bursts++;
-  // Noise only slows a lap, so a fast one needs no second opinion.
-  bool IsInDoubt = Known.Laps.empty() ||
-                   (Known.weight() < 1 && Known.Laps.size() < LapsKept);
+  bool MayBeSlow = !is_contained(Known.Laps, Seconds());
+  if (MayBeSlow && Known.weight() == 1 && Earlier < BurstsWithLaps)
+    return true;
+  // A wrong verdict of slow does more harm than one of usual.
   return Earlier % BurstsBetweenLaps == 0 ||
-         (IsInDoubt && Earlier < BurstsWithLaps);
+         (Known.weight() < 1 && Known.Laps.size() < LapsKept);
 }
 
 void LoopSpeeds::noteLap(Loop Which, Seconds PerInstruction) {
@@ -81,13 +88,6 @@ void LoopSpeeds::noteLap(Loop Which, Seconds PerInstruction) {
 double LoopSpeeds::weightOf(Loop Which) const {
   auto Found = Loops.find(Which);
   return Found == Loops.end() ? 1 : Found->second.weight();
-}
-
-double LoopSpeeds::confirmedWeightOf(Loop Which) const {
-  auto Found = Loops.find(Which);
-  if (Found == Loops.end() || Found->second.Laps.size() < LapsToConfirm)
-    return 1;
-  return Found->second.weight();
 }
 
 size_t LoopSpeeds::slowLoops() const {

@@ -50,8 +50,6 @@ public:
 
   /// The factor for a burst that starts in the loop; 1 unless it is slow.
   double weightOf(Loop Which) const;
-  /// The same, but 1 until several laps have agreed.
-  double confirmedWeightOf(Loop Which) const;
   size_t slowLoops() const;
 
 private:

@@ -29,6 +29,7 @@ public:
   bool isRunning() const { return IsRunning; }
   /// Whether it sleeps in a call that would return short if it were woken.
   bool isInTransfer() const { return IsInTransfer; }
+  bool hasTransferred() const { return LastTransfer.has_value(); }
   /// Whether the last two looks both found it running.
   bool isBusy() const { return IsBusy; }
   Seconds ran() const { return Times.Ran; }
@@ -64,6 +65,8 @@ public:
   bool GetsIgnoredSignals = false;
   /// Alarm signals that were sent but brought no stop.
   SignalSet Swallowed = 0;
+  /// How often in a row a Ticker has waited for it in vain.
+  unsigned MissedTicks = 0;
 
 private:
   void earnCredit(Seconds Gap);

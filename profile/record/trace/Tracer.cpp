@@ -1,7 +1,6 @@
 #include "profile/record/trace/Tracer.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Threading.h"
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <thread>
@@ -151,11 +150,17 @@ void Tracer::stopByAlarm(const Pick &Picked, CodeMap Map, int Signal) {
 }
 
 void Tracer::stopByInterruption(const Pick &Picked, CodeMap Map) {
-  // With one processor, the thread cannot run while the recorder watches it.
+  WatchedThread &Thread = *Picked.Thread;
   std::optional<Ticker> Aim;
-  if (HasAlarms && hardware_concurrency().compute_thread_count() > 1 &&
-      !Aim.emplace(Picked.Thread->Id).awaitTick())
-    return;
+  if (HasAlarms && !Aim.emplace(Thread.Id).awaitTick()) {
+    // On a busy machine the thread may never run while the recorder watches.
+    constexpr unsigned Patience = 16;
+    if (++Thread.MissedTicks < Patience || Thread.hasTransferred())
+      return;
+    Aim.reset();
+  } else {
+    Thread.MissedTicks = 0;
+  }
   Tracee *Held = attach(Picked, std::move(Map));
   if (!Held)
     return;

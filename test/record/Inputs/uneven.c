@@ -32,6 +32,13 @@ int main(int Count, char **Words) {
     AFTER("pause");
   } else if (!strcmp(Words[1], "refused")) {
     AFTER("scasb");
+  } else if (!strcmp(Words[1], "periodic")) {
+    while (!hasRunFor(0.2)) {
+      for (volatile int Round = 0; Round < 10000; ++Round)
+        first();
+      for (volatile int Round = 0; Round < 10000; ++Round)
+        second();
+    }
   } else {
     for (long double Value = 1.5; !hasRunFor(0.8);) {
       for (int Round = 0; Round < 100000; ++Round) {
