@@ -9,7 +9,6 @@ namespace hotweave {
 
 /// The kernel brings a running thread's time up to date at least this often.
 static constexpr Seconds LongestTick{0.01};
-/// The C library blocks all signals for a moment, to start a thread.
 static constexpr unsigned ReadingsToBeSure = 8;
 static constexpr Seconds TransfersRememberedFor{1};
 static constexpr Seconds StartingRunsFor{3e-3}, StartingLastsFor{0.05};
@@ -85,32 +84,38 @@ void WatchedThread::notePeriods(double Periods) {
   MeanPeriods += (std::clamp(Periods, 1.0, MostPeriods) - MeanPeriods) / Memory;
 }
 
+/// One reading can mislead either way. The C library blocks all signals for a
+/// moment to start a thread, and a thread that has just woken in epoll_pwait
+/// still has that call's mask.
 void WatchedThread::readMask() {
   if (HasSwappedMask)
     return;
-  FormerlyBlocked = Status ? Status->Blocked : 0;
   Status = ThreadStatus::read(Id);
+  bool HasMovedOn = std::exchange(RanAtReading, Times.Ran) != Times.Ran;
   constexpr SignalSet Both = only(AlarmSignals[0]) | only(AlarmSignals[1]);
-  if (Both & ~Status->Blocked)
-    InUse |= Both & Status->Blocked;
-  if (Both & ~(Status->Blocked | Swallowed))
-    ReadingsWithoutSignal = 0;
-  else if (!takesNoAlarm())
-    ++ReadingsWithoutSignal;
-}
-
-bool WatchedThread::takesNoAlarm() const {
-  return ReadingsWithoutSignal >= ReadingsToBeSure;
+  if (!(Both & ~(Status->Blocked | Swallowed))) {
+    TakesNoAlarm |= ++ReadingsWithoutSignal >= ReadingsToBeSure;
+    Doubt = TakesNoAlarm ? ReadingsToBeSure : ReadingsToBeSure / 2;
+    return;
+  }
+  InUse |= Both & Status->Blocked;
+  ReadingsWithoutSignal = 0;
+  if (Doubt != 0 && HasMovedOn)
+    --Doubt;
+  TakesNoAlarm &= Doubt != 0;
 }
 
 int WatchedThread::chooseSignal() {
   readMask();
-  SignalSet Usable = ~(Status->Blocked | FormerlyBlocked | Swallowed);
+  if (Doubt != 0)
+    return 0;
+  SignalSet Usable = ~(Status->Blocked | Swallowed);
   for (int Signal : AlarmSignals)
     if (Usable & ~(Status->Caught | InUse) & only(Signal))
       return Signal;
-  // The handler runs only if the recorder dies just as the alarm goes off. A
-  // stray SIGWINCH means least, and Go's runtime sends itself SIGURG.
+  // The handler runs only if the recorder dies just as the alarm goes off.
+  // SIGWINCH comes first here, as ours could merge with a SIGURG that Go's
+  // runtime sends to the same thread.
   for (int Signal : reverse(AlarmSignals))
     if (Usable & only(Signal))
       return Signal;
@@ -141,11 +146,11 @@ bool WatchedThread::isApproachable(bool HasAlarms) {
   }
   if (!HasAlarms)
     return IsRunning && !WasInTransfer;
-  if (!Status || (ReadingsWithoutSignal != 0 && !takesNoAlarm()))
+  if (!Status || Doubt != 0 || isStarting())
     readMask();
   if (takesNoAlarm())
     return IsRunning;
-  return Status && ReadingsWithoutSignal == 0;
+  return Status && Doubt == 0;
 }
 
 void ThreadPicker::scan(Seconds Gap) {
@@ -171,9 +176,9 @@ std::vector<Pick> ThreadPicker::draw(unsigned Count, std::mt19937_64 &Random) {
   std::vector<Pick> Entrants;
   Seconds Total{};
   for (auto &[Id, Thread] : Threads) {
-    if (HasAlarms && ShortLives < ManyShortLives && Thread->isStarting())
-      continue;
-    if (Thread->isApproachable(HasAlarms)) {
+    bool SparesStart = HasAlarms && ShortLives < ManyShortLives;
+    if (Thread->isApproachable(HasAlarms) &&
+        !(SparesStart && Thread->isStarting())) {
       Total += Thread->Credit;
       Entrants.push_back({Thread});
     }

@@ -46,7 +46,7 @@ public:
   /// An alarm's signal that was pending but blocked at that time, or zero.
   int blockedAlarm() const;
   /// Whether it seems to block them for good.
-  bool takesNoAlarm() const;
+  bool takesNoAlarm() const { return TakesNoAlarm; }
 
   /// A stop found it in a call that is not restartable.
   void noteTransfer();
@@ -84,13 +84,16 @@ private:
   bool IsInTransfer = false, WasInTransfer = false, HasSwappedMask = false;
   std::optional<Clock::time_point> LastTransfer;
 
-  /// The last two readings of its mask.
+  /// The last reading of its mask, and its processor time then.
   std::optional<ThreadStatus> Status;
-  SignalSet FormerlyBlocked = 0;
+  Seconds RanAtReading{};
   /// The alarm signals that it has ever blocked singly, and so has a use for.
   SignalSet InUse = 0;
   /// The readings in a row that left no signal for an alarm.
   unsigned ReadingsWithoutSignal = 0;
+  /// How many more must show a free signal before it is believed.
+  unsigned Doubt = 0;
+  bool TakesNoAlarm = false;
   double MeanPeriods = 1;
 };
 

@@ -296,8 +296,11 @@ Tracee::Outcome Tracee::startLap(const Registers &State) {
 bool Tracee::isUnwanted() {
   if (Awaits == Interruption || Awaits == Retraction)
     return false;
+  // Let go, it would take a signal that it has blocked in its next epoll_pwait,
+  // and fail with EINTR.
   if (Awaits == Nothing || Watched->isInTransfer())
-    return true;
+    if (!Bell || !(ThreadStatus::read(Thread).Pending & only(Bell->Signal)))
+      return true;
   if (!RanThen)
     RanThen = Watched->ran();
   Seconds Ran = Watched->ran() - *RanThen;

@@ -113,7 +113,7 @@ void Tracer::visit(const Pick &Picked) {
     stopByInterruption(Picked, std::move(Map));
 }
 
-Tracee *Tracer::attach(const Pick &Picked, CodeMap Map) {
+Tracee *Tracer::attach(const Pick &Picked, CodeMap &&Map) {
   pid_t Thread = Picked.Thread->Id;
   ++Attempts;
   if (!Tracee::attach(Thread)) {

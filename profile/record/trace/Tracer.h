@@ -32,7 +32,7 @@ private:
   void traceUntilOneIsUnwanted();
   void look(Seconds Gap);
   void visit(const Pick &Picked);
-  Tracee *attach(const Pick &Picked, CodeMap Map);
+  Tracee *attach(const Pick &Picked, CodeMap &&Map);
   void stopByAlarm(const Pick &Picked, CodeMap Map, int Signal);
   void stopByInterruption(const Pick &Picked, CodeMap Map);
   bool handleEvents();
