@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import shutil
 from collections.abc import Callable
 from dataclasses import replace
@@ -93,7 +94,7 @@ class Links:
 
 def _link_tree(source: Path, target: Path) -> None:
     """The cache replaces its files and never edits them, so hard links do."""
-    shutil.copytree(source, target, copy_function=lambda a, b: Path(b).hardlink_to(a))
+    shutil.copytree(source, target, copy_function=os.link)
 
 
 def time_mode(links: Links, baseline: Path, training: Training, rounds: int) -> None:
@@ -130,14 +131,16 @@ def run(options: argparse.Namespace) -> None:
     rows = [
         [
             name,
-            f"{median(times[name]):.1f} s ({min(times[name]):.1f} to {max(times[name]):.1f})",
+            f"{median(times[name]):.1f} s",
+            f"{min(times[name]):.1f} to {max(times[name]):.1f} s",
             f"{shares[name]:.0%}",
             "all" if name in (PLAIN, FULL) else str(links.regenerated[name]),
             f"{peaks[name] / MEBIBYTE:.0f} MiB",
         ]
         for name in costs
     ]
-    print_table(["Link", "Time", "Of a full link", "Objects made", "Peak memory"], rows)
+    headings = ["Link", "Median", "Range", "Of a full link", "Objects made", "Memory"]
+    print_table(headings, rows)
     results = {"share": shares, "peaks": peaks, "objects": links.regenerated}
     path = experiment.write_details({**results, "rounds": options.rounds}, times)
-    print(f"\nMedians, with the range. Details: {path}")
+    print(f"\nDetails: {path}")
