@@ -1,7 +1,6 @@
 // Registers the passes with whichever LLVM tool loads the plugin.
 
 #include "passes/ir/AnnotatePass.h"
-#include "passes/ir/DeferInlining.h"
 #include "passes/ir/GuidePass.h"
 #include "passes/ir/KeptModules.h"
 #include "passes/machine/LayoutPass.h"
@@ -36,7 +35,6 @@ static void addGuidePass(ModulePassManager &Passes, OptimizationLevel) {
 
 static void registerCallbacks(PassBuilder &Builder) {
   Builder.registerPipelineParsingCallback(addNamedPass);
-  deferInlining(Builder, session);
   // Both come before the last inliner. Bitcode is left for its link to mark.
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(addGuidePass);
   Builder.registerPipelineEarlySimplificationEPCallback(

@@ -26,8 +26,7 @@ struct ProbeLabel {
   uint32_t Tag = 0;
   Kinds Kind = Block;
   /// For an indirect call, how many calls precede it in its machine block. For
-  /// a promotion, the targetTag of the function called. For an entry block, 1
-  /// if its compilation left inlining to the link.
+  /// a promotion, the targetTag of the function called.
   uint32_t Detail = 0;
 
   uint64_t pack() const;

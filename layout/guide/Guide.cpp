@@ -103,7 +103,6 @@ Expected<Guide> Guide::from(const Profile &Bound) {
       ProbeLabel Label = ProbeLabel::unpack(Place.Label);
       GuidedFunction::Block &Block = Owner->second.Blocks[Label.Number];
       Block.Hash = Label.Tag;
-      Result.DeferredInlining |= Label.Detail != 0;
       Block.Count +=
           std::max<uint64_t>(toCount(Sum / Total * ScaledTotal), Sum > 0);
     }

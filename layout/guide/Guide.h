@@ -45,8 +45,6 @@ public:
   uint64_t hotCount() const { return HotCount; }
   /// What one recorded branch counts as.
   double scale() const { return Scale; }
-  /// Whether the recorded build's compile jobs left inlining to the link.
-  bool hasDeferredInlining() const { return DeferredInlining; }
   /// Equal for guides with the same counts.
   uint64_t hash() const { return Hash; }
 
@@ -59,7 +57,6 @@ private:
   llvm::StringMap<std::vector<uint64_t>> KeysByName;
   uint64_t HotCount = 0;
   double Scale = 0;
-  bool DeferredInlining = false;
   uint64_t Hash = 0;
 };
 

@@ -1,6 +1,5 @@
 hotweave_add_library(HotweaveIRPasses
   AnnotatePass.cpp
-  DeferInlining.cpp
   GuidePass.cpp
   KeptModules.cpp
   Probes.cpp

@@ -1,5 +1,4 @@
 #include "passes/ir/Probes.h"
-#include "passes/ir/DeferInlining.h"
 #include "profile/DriftingNames.h"
 #include "profile/binding/FunctionNames.h"
 #include "profile/support/StableHash.h"
@@ -100,12 +99,10 @@ static void insertProbe(Instruction &Before, uint64_t Key, ProbeLabel Label,
 }
 
 void probeBlocks(Function &F, const FunctionOutline &Outline) {
-  for (auto [Block, Hashed] : zip_equal(F, Outline.BlockHashes)) {
-    ProbeLabel Label = {Hashed.first, Hashed.second};
-    Label.Detail = Block.isEntryBlock() && hasDeferredInlining(F);
+  for (auto [Block, Hashed] : zip_equal(F, Outline.BlockHashes))
     if (auto Start = Block.getFirstNonPHIOrDbgOrAlloca(); Start != Block.end())
-      insertProbe(*Start, Outline.Origin.Key, Label, Outline.Origin);
-  }
+      insertProbe(*Start, Outline.Origin.Key, {Hashed.first, Hashed.second},
+                  Outline.Origin);
 }
 
 void probeIndirectCall(const IndirectCall &Indirect,

@@ -12,7 +12,6 @@ from harness.workspace import write_text
 from .paired_statistics import Estimate
 
 TOOLS = {
-    "guided at compile time": ("Hotweave, at compile time", "#a61e00"),
     "guided": ("Hotweave, guided", "#d9480f"),
     "hotweave": ("Hotweave", "#ffa94d"),
     "pgo + bolt": ("PGO + BOLT", "#343a40"),

@@ -13,7 +13,7 @@ from .pgo import LLVM_LAYOUT_FLAGS, compile_with_pgo
 from .pipeline import Build, Recording
 from .workload import LinkCommand
 
-TOOLS = ["hotweave", "guided", "compiled", "bolt", "pgo"]
+TOOLS = ["hotweave", "guided", "bolt", "pgo"]
 
 
 def _listed(text: str, known: list[str]) -> list[str]:
@@ -36,8 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--tools",
         type=lambda text: _listed(text, TOOLS),
         default=",".join(TOOLS),
-        help="optimisers to compare; compiled is guided at compile time too; --pgo "
-        "keeps only hotweave and bolt (default: %(default)s)",
+        help="optimisers to compare; --pgo leaves out guided and pgo "
+        "(default: %(default)s)",
     )
     add(
         "--bolt-flags",
@@ -88,8 +88,6 @@ def _build_variants(experiment: Experiment) -> list[Variant]:
                 variants.append(Variant(tool, build, mode, [recording]))
             elif tool == "guided" and not options.pgo:
                 variants += _guided_variants(experiment, objects, mode)
-            elif tool == "compiled" and not options.pgo:
-                variants += _compiled_variants(experiment, mode)
     if options.pgo:
         build = pipeline.link("llvm-layout", objects, link_flags=LLVM_LAYOUT_FLAGS)
         variants.append(Variant("llvm", build))
@@ -111,12 +109,6 @@ def _guided_variants(
         rewritten = _bolt(experiment, builds.recordings[1]).after(builds.guided)
         variants.append(Variant("guided, then bolt", rewritten, mode, builds.recordings))
     return variants
-
-
-def _compiled_variants(experiment: Experiment, mode: str) -> list[Variant]:
-    flags = experiment.pipeline.compile_flags(["--probes"])
-    builds = build_guided(experiment, experiment.workload.compile_with(flags), mode)
-    return [Variant("guided at compile time", builds.final, mode, builds.recordings)]
 
 
 def _pgo_variants(experiment: Experiment) -> list[Variant]:

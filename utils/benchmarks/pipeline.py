@@ -94,9 +94,6 @@ class Pipeline:
         ]
         return self._load_build(self.workspace.step(self._name(label), inputs, link))
 
-    def compile_flags(self, options: Sequence[str]) -> list[str]:
-        return output_of([self.hotweave, "flags", "--compile", *options]).split()
-
     def bolt(self, binary: Path, fdata: Path, flags: Sequence[str]) -> Build:
         bolt = llvm_tool("llvm-bolt")
 
