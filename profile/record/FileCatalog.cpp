@@ -56,9 +56,12 @@ size_t FileCatalog::placeOf(StringRef BuildId, uint64_t CodeHash,
 }
 
 size_t FileCatalog::placeOf(const LoadedElf &Image, StringRef Path) {
-  for (auto [Place, File] : enumerate(Named))
-    if (Image.hasCodeOf(*File))
-      return Place;
+  // Programs that differ only in their data have the same code.
+  for (bool NeedsSameId : {true, false})
+    for (auto [Place, File] : enumerate(Named))
+      if ((!NeedsSameId || File->buildId() == Image.BuildId) &&
+          Image.hasCodeOf(*File))
+        return Place;
   return placeOf(Image.BuildId, Image.BuildId.empty() ? Image.codeHash() : 0,
                  Path);
 }
