@@ -86,7 +86,7 @@ class Experiment:
         rounds = len(next(iter(times.values())))
         details: dict[str, object] = {
             "workload": self.workload.title,
-            "processor": _processor(),
+            "processor": processor(),
             "cores": JOBS,
             "compiler": compiler_release(),
             "training_units": self.options.training_units,
@@ -101,6 +101,6 @@ class Experiment:
         return path
 
 
-def _processor() -> str:
+def processor() -> str:
     found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return found.group(1) if found else platform.machine()

@@ -12,6 +12,7 @@ from . import (
     compare_bench,
     live_bench,
     merge_bench,
+    project_bench,
     relink_bench,
     rounds_bench,
     stale_bench,
@@ -28,6 +29,7 @@ BENCHMARKS = {
     "rounds": rounds_bench,
     "live": live_bench,
     "relink": relink_bench,
+    "project": project_bench,
     "merge": merge_bench,
     "chart": chart,
 }
