@@ -7,7 +7,9 @@ touch consumer/input.txt
 build --target prepared
 "$1" record -o consumer/app.hwp -- build/prepared 40 >expected
 build
-not grep warning: log
+# So small a training is rightly called thin.
+grep -v 'training was too short' log >rest
+not grep warning: rest
 for name in trained reused; do
   is_split $name
   build/$name 40 | diff expected -
