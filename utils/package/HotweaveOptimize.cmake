@@ -2,6 +2,7 @@
 #                   [PLUGIN_OPTIONS <option>...] [CONFIGURATIONS <name>...])
 # hotweave_optimize(<target> TRAIN <command>... [MODE <mode>] [WORKING_DIRECTORY <folder>]
 #                   [DEPENDS <file or target>...] [GUIDED | GUIDE <file>]
+#                   [REPEAT_TRAINING]
 #                   [MIN_SHARE ...] [PLUGIN_OPTIONS ...] [CONFIGURATIONS ...])
 # hotweave_prepare(<target> [PROBES | GUIDE <file>] [CONFIGURATIONS ...])
 #
@@ -24,7 +25,8 @@ function(hotweave_prepare target)
 endfunction()
 
 function(hotweave_optimize target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "GUIDED" "PROFILE;GUIDE;MODE;WORKING_DIRECTORY;MIN_SHARE"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "GUIDED;REPEAT_TRAINING"
+    "PROFILE;GUIDE;MODE;WORKING_DIRECTORY;MIN_SHARE"
     "TRAIN;DEPENDS;PLUGIN_OPTIONS;CONFIGURATIONS")
   _hotweave_check_call(hotweave_optimize ${target})
   set(options "")
@@ -38,6 +40,9 @@ function(hotweave_optimize target)
     message(FATAL_ERROR "hotweave_optimize(${target}) needs either PROFILE or TRAIN")
   endif()
 
+  if(arg_REPEAT_TRAINING)
+    list(APPEND options --repeat-training)
+  endif()
   if(arg_GUIDED)
     list(APPEND options --guided)
   endif()

@@ -7,8 +7,8 @@ touch consumer/input.txt
 build --target prepared
 "$1" record -o consumer/app.hwp -- build/prepared 40 >expected
 build
-# So small a training is rightly called thin.
-grep -v 'training was too short' log >rest
+# On a slow machine, so small a training can stay thin up to the limit.
+grep -v 'training is still too short' log >rest
 not grep warning: rest
 for name in trained reused; do
   is_split $name
