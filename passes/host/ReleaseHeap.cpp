@@ -1,9 +1,16 @@
 #include "passes/host/ReleaseHeap.h"
 #include "llvm/ADT/ScopeExit.h"
 #include <malloc.h>
+#include <mutex>
 
 void hotweave::releaseHeapAtThreadExit() {
 #ifdef __GLIBC__
-  thread_local llvm::scope_exit Release([] { malloc_trim(0); });
+  thread_local llvm::scope_exit Release([] {
+    // If the host has another allocator, glibc's sets itself up in the first
+    // call, which is not safe on two threads at once.
+    static std::mutex OneAtATime;
+    std::lock_guard<std::mutex> Held(OneAtATime);
+    malloc_trim(0);
+  });
 #endif
 }

@@ -291,6 +291,9 @@ int main(int Count, char **Words) {
   for (int Round = 0; Rounds ? Round < Rounds : poll(&(struct pollfd){0, POLLIN}, 1, 0) <= 0; ++Round)
     for (struct Kind *Next = First; Next != End; ++Next)
       try(Next);
+  // An interrupting tracer finds nothing in a program that only sleeps.
+  for (int Round = 0; !strcmp(Words[Count - 1], "computes") && Round < 8000; ++Round)
+    work();
 
   for (struct Kind *Next = First; Next != End; ++Next) {
     printf("%s:", Next->Name);
