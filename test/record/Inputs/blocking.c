@@ -264,6 +264,10 @@ static void adopt(const char *Habit) {
   } else if (!strcmp(Habit, "later")) {
     while (clock() < CLOCKS_PER_SEC / 50)
       work();
+  } else if (!strcmp(Habit, "computes")) {
+    // An interrupting tracer finds nothing in a program that only sleeps.
+    while (clock() < CLOCKS_PER_SEC / 4)
+      work();
   } else if (!strcmp(Habit, "seccomp")) {
     forbidUnusedCalls();
   } else if (!strcmp(Habit, "only-waits")) {
@@ -291,9 +295,6 @@ int main(int Count, char **Words) {
   for (int Round = 0; Rounds ? Round < Rounds : poll(&(struct pollfd){0, POLLIN}, 1, 0) <= 0; ++Round)
     for (struct Kind *Next = First; Next != End; ++Next)
       try(Next);
-  // An interrupting tracer finds nothing in a program that only sleeps.
-  for (int Round = 0; !strcmp(Words[Count - 1], "computes") && Round < 8000; ++Round)
-    work();
 
   for (struct Kind *Next = First; Next != End; ++Next) {
     printf("%s:", Next->Name);
