@@ -42,6 +42,8 @@ bool Alarm::set(const perf_event_attr &Event) {
   cancel();
   perf_event_attr Disabled = Event;
   Disabled.disabled = true;
+  // Without its handler that signal is fatal. Before Linux 5.13 this fails.
+  Disabled.remove_on_exec = Signal == LibrarySignal;
   Descriptor = openEvent(Disabled, Thread);
   IsSet = Descriptor >= 0;
   f_owner_ex Owner = {F_OWNER_TID, Thread};

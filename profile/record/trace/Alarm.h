@@ -15,7 +15,12 @@
 namespace hotweave {
 
 /// Both are ignored by default, so one that outlives the recorder does no harm.
-constexpr int AlarmSignals[] = {SIGURG, SIGWINCH};
+constexpr int IgnoredAlarmSignals[] = {SIGURG, SIGWINCH};
+/// glibc's SIGSETXID, for a worker that blocks every signal. glibc lets no
+/// thread block it, and once there are threads it has a handler, which returns
+/// at once unless the signal came from its own process.
+constexpr int LibrarySignal = 33;
+constexpr int AlarmSignals[] = {SIGURG, SIGWINCH, LibrarySignal};
 
 /// Goes off once. Setting it replaces what it was set to.
 class Alarm {

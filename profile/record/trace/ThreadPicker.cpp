@@ -84,6 +84,17 @@ void WatchedThread::notePeriods(double Periods) {
   MeanPeriods += (std::clamp(Periods, 1.0, MostPeriods) - MeanPeriods) / Memory;
 }
 
+SignalSet WatchedThread::usableSignals() const {
+  // In place of a real-time signal that it cannot queue, the kernel sends
+  // SIGIO, which is fatal.
+  constexpr uint64_t AmpleRoom = 512;
+  SignalSet Harmless =
+      Status->QueueRoom >= AmpleRoom ? only(LibrarySignal) & Status->Caught : 0;
+  for (int Signal : IgnoredAlarmSignals)
+    Harmless |= only(Signal);
+  return Harmless & ~(Status->Blocked | Swallowed);
+}
+
 /// One reading can mislead either way. The C library blocks all signals for a
 /// moment to start a thread, and a thread that has just woken in epoll_pwait
 /// still has that call's mask.
@@ -92,13 +103,12 @@ void WatchedThread::readMask() {
     return;
   Status = ThreadStatus::read(Id);
   bool HasMovedOn = std::exchange(RanAtReading, Times.Ran) != Times.Ran;
-  constexpr SignalSet Both = only(AlarmSignals[0]) | only(AlarmSignals[1]);
-  if (!(Both & ~(Status->Blocked | Swallowed))) {
+  if (!usableSignals()) {
     TakesNoAlarm |= ++ReadingsWithoutSignal >= ReadingsToBeSure;
     Doubt = TakesNoAlarm ? ReadingsToBeSure : ReadingsToBeSure / 2;
     return;
   }
-  InUse |= Both & Status->Blocked;
+  InUse |= Status->Blocked;
   ReadingsWithoutSignal = 0;
   if (Doubt != 0 && HasMovedOn)
     --Doubt;
@@ -109,14 +119,14 @@ int WatchedThread::chooseSignal() {
   readMask();
   if (Doubt != 0)
     return 0;
-  SignalSet Usable = ~(Status->Blocked | Swallowed);
-  for (int Signal : AlarmSignals)
+  SignalSet Usable = usableSignals();
+  for (int Signal : IgnoredAlarmSignals)
     if (Usable & ~(Status->Caught | InUse) & only(Signal))
       return Signal;
   // The handler runs only if the recorder dies just as the alarm goes off.
   // SIGWINCH comes first here, as ours could merge with a SIGURG that Go's
   // runtime sends to the same thread.
-  for (int Signal : reverse(AlarmSignals))
+  for (int Signal : {SIGWINCH, SIGURG, LibrarySignal})
     if (Usable & only(Signal))
       return Signal;
   return 0;

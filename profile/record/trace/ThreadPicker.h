@@ -63,13 +63,14 @@ public:
   /// Such signals are dropped at once, unless the thread is traced: then they
   /// wake it, and only a restartable call survives that unchanged.
   bool GetsIgnoredSignals = false;
-  /// Alarm signals that were sent but brought no stop.
+  /// Alarm signals that could not be sent, or brought no stop.
   SignalSet Swallowed = 0;
   /// How often in a row a Ticker has waited for it in vain.
   unsigned MissedTicks = 0;
 
 private:
   void earnCredit(Seconds Gap);
+  SignalSet usableSignals() const;
   void readMask();
 
   const Clock::time_point FirstSeen = Clock::now();

@@ -22,6 +22,11 @@ ThreadStatus ThreadStatus::read(pid_t Thread) {
   Result.Caught = Field("\nSigCgt:");
   Result.Ignored = Field("\nSigIgn:") | (IgnoredByDefault & ~Result.Caught);
   Result.HasSeccomp = Field("\nSeccomp:") != 0;
+  StringRef Queue = StringRef(Text).split("\nSigQ:").second.split('\n').first;
+  auto [Queued, Limit] = Queue.trim().split('/');
+  if (uint64_t Used = 0, Most = 0;
+      to_integer(Queued, Used) && to_integer(Limit, Most) && Used < Most)
+    Result.QueueRoom = Most - Used;
   return Result;
 }
 

@@ -21,6 +21,8 @@ struct ThreadStatus {
   /// By request or by default.
   SignalSet Ignored = 0;
   bool HasSeccomp = false;
+  /// How many more real-time signals its user may have queued.
+  uint64_t QueueRoom = 0;
 };
 
 struct ThreadTimes {

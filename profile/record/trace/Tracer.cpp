@@ -134,7 +134,7 @@ Tracee *Tracer::attach(const Pick &Picked, CodeMap &&Map) {
 void Tracer::stopByAlarm(const Pick &Picked, CodeMap Map, int Signal) {
   // A running thread is at a random point of its work already. A sleeping one
   // is at the start, so its countdown must spread over all that it does.
-  const WatchedThread &Thread = *Picked.Thread;
+  WatchedThread &Thread = *Picked.Thread;
   Seconds Spread =
       std::clamp(2 * Thread.stint(), NarrowestSpread,
                  Thread.isRunning() ? WidestSpreadIfRunning : WidestSpread);
@@ -145,7 +145,9 @@ void Tracer::stopByAlarm(const Pick &Picked, CodeMap Map, int Signal) {
   if (!Held || Held->stopAfter(Countdown, Signal))
     return;
   HasUnwanted = true;
-  if (errno != ESRCH)
+  if (errno == EINVAL && Signal == LibrarySignal)
+    Thread.Swallowed |= only(Signal);
+  else if (errno != ESRCH)
     AlarmFailure = errno;
 }
 
@@ -274,8 +276,8 @@ void Tracer::addMessages(Recording &Result) const {
                        sys::StrError(AlarmFailure));
   if (!ThreadsWithoutAlarm.empty())
     Warnings.push_back(formatv(
-        "some threads ({0}) block both SIGURG and SIGWINCH, which stop a "
-        "thread in its own code; {1}",
+        "some threads ({0}) block both SIGURG and SIGWINCH, and take no other "
+        "signal that could stop them in their own code; {1}",
         ThreadsWithoutAlarm.size(),
         NeverInterrupt ? "--never-interrupt left them out"
                        : "they were interrupted instead, which now and then "

@@ -252,6 +252,8 @@ static void *pester(void *Thread) {
   }
 }
 
+static void *idle(void *Unused) { return 0; }
+
 static void adopt(const char *Habit) {
   sigset_t Blocked;
   sigemptyset(&Blocked);
@@ -261,6 +263,14 @@ static void adopt(const char *Habit) {
     sigaddset(&Blocked, SIGURG);
   } else if (!strcmp(Habit, "blocks-all")) {
     sigfillset(&Blocked);
+  } else if (!strcmp(Habit, "blocks-by-force")) {
+    // The C library leaves out its own signals, and unblocks them for the first thread.
+    start(idle, 0);
+    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(long){-1}, 0, sizeof(long));
+    return;
+  } else if (!strcmp(Habit, "queues-none")) {
+    setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){0, 0});
+    sigaddset(&Blocked, SIGURG), sigaddset(&Blocked, SIGWINCH);
   } else if (!strcmp(Habit, "later")) {
     while (clock() < CLOCKS_PER_SEC / 50)
       work();
