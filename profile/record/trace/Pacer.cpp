@@ -6,7 +6,7 @@ namespace hotweave {
 /// At first the program runs a third of the time. The share then halves with
 /// every WarmUpHalfLife of pauses.
 static constexpr double WarmUpShare = 2;
-static constexpr Seconds WarmUpHalfLife{0.4};
+static constexpr Seconds WarmUpHalfLife{2};
 /// The recorder's own looking takes at most this share of a processor.
 static constexpr double HighestScanShare = 0.5;
 static constexpr Seconds ShortestGap{100e-6};
