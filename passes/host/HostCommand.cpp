@@ -3,7 +3,10 @@
 #include "profile/support/LinkerArguments.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Object/Archive.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Host.h"
 #include <link.h>
 
@@ -64,13 +67,54 @@ static void addNamedFiles(StringRef Word, raw_ostream &Out) {
         writeBlob(contentHash((*Bytes)->getBuffer()), Out);
 }
 
+/// Every archive that `-l` may mean, whichever of them lld takes.
+static Words librariesIn(const Words &Command) {
+  auto ValuesOf = [&](StringRef Short, StringRef Long) {
+    Words Values = optionValues(Command, Long);
+    for (auto [Word, Next] : zip_longest(Command, drop_begin(Command)))
+      if (StringRef Rest = *Word; Rest.consume_front(Short))
+        Values.push_back(Rest.empty() ? Next.value_or("") : Rest.str());
+    return Values;
+  };
+  Words Folders = ValuesOf("-L", "library-path"), Paths;
+  for (StringRef Name : ValuesOf("-l", "library")) {
+    std::string File =
+        Name.consume_front(":") ? Name.str() : ("lib" + Name + ".a").str();
+    for (const std::string &Folder : Folders)
+      if (isObjectOrArchive(Folder + "/" + File))
+        Paths.push_back(Folder + "/" + File);
+  }
+  return Paths;
+}
+
+/// Adds the names that lld gives an archive's members, or else \p Path.
+static void addModuleNames(const std::string &Path, Words &Names) {
+  auto Bytes = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                     /*RequiresNullTerminator=*/false);
+  auto Archive = Bytes ? expectedToOptional(object::Archive::create(**Bytes))
+                       : std::nullopt;
+  if (!Archive)
+    return Names.push_back(Path);
+  // lld reports a damaged archive itself.
+  Error Damage = Error::success();
+  for (const object::Archive::Child &Member : (*Archive)->children(Damage))
+    Names.push_back(formatv(
+        "{0}({1} at {2})", Path,
+        sys::path::filename(expectedToOptional(Member.getName()).value_or("")),
+        Member.getChildOffset()));
+  consumeError(std::move(Damage));
+}
+
 /// LLVM imports from modules in the order of their names, which its key leaves
 /// out. The names themselves may be temporary, so only that order counts.
-static void addOrderOfNames(ArrayRef<StringRef> Inputs, raw_ostream &Out) {
-  SmallVector<StringRef> Sorted(Inputs);
+static void addOrderOfNames(const Words &Inputs, raw_ostream &Out) {
+  Words Names;
+  for (const std::string &Path : Inputs)
+    addModuleNames(Path, Names);
+  Words Sorted = Names;
   sort(Sorted);
-  for (StringRef Input : Inputs)
-    Out << lower_bound(Sorted, Input) - Sorted.begin() << ' ';
+  for (const std::string &Name : Names)
+    Out << lower_bound(Sorted, Name) - Sorted.begin() << ' ';
 }
 
 static void addLoadedCode(raw_ostream &Out) {
@@ -91,13 +135,13 @@ static void addLoadedCode(raw_ostream &Out) {
 std::string hashHostSettings(const Words &Command) {
   std::string Text;
   raw_string_ostream Out(Text);
-  SmallVector<StringRef> Inputs;
+  Words Inputs = librariesIn(Command);
   for (size_t I = 1; I < Command.size(); ++I) {
     StringRef Word = Command[I], Before = Command[I - 1];
     if (isHarmless(Word))
       continue;
     if (isObjectOrArchive(Word)) {
-      Inputs.push_back(Word);
+      Inputs.push_back(Word.str());
       continue;
     }
     // A guide is the same wherever it lies.
