@@ -3,7 +3,7 @@
 #include "profile/support/Messages.h"
 #include "profile/support/OutputFile.h"
 #include "utils/build/Files.h"
-#include "utils/relink/LinkFlags.h"
+#include "utils/relink/Relink.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
@@ -103,6 +103,18 @@ Expected<BuildState> BuildState::find(const std::string &Directory) {
   return State;
 }
 
+Error lockProjectOf(const std::string &Output, OutputLock &Lock) {
+  SmallString<128> Place(Output);
+  if (std::error_code Cause = fs::make_absolute(Place))
+    return createFileError(Output, Cause);
+  std::string Folder = stateFolderAbove(sys::path::parent_path(Place).str());
+  // A project's own rules may run `optimize`.
+  if (Folder.empty() || ownerOf(Folder) != geteuid() ||
+      OutputLock::isHeldAbove(lockIn(Folder)))
+    return Error::success();
+  return Lock.take(lockIn(Folder), Output);
+}
+
 Error BuildState::open(OutputLock &Lock) const {
   // A build that ran from another folder has left it; see markDirectory().
   if (fs::is_symlink_file(Folder))
@@ -110,7 +122,7 @@ Error BuildState::open(OutputLock &Lock) const {
       return Cause;
   if (Error Cause = makeFolder(Folder))
     return Cause;
-  if (Error Cause = Lock.take(Folder + "/lock", Root))
+  if (Error Cause = Lock.take(lockIn(Folder), Root))
     return Cause;
   if (Error Cause = writeOutput(Folder + "/.gitignore", [](raw_ostream &Out) {
         Out << "*\n";

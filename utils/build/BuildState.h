@@ -47,6 +47,10 @@ struct BuildState {
   bool IsWritable = true;
 };
 
+/// For `hotweave optimize`: keeps `hotweave build` out of the project that has
+/// \p Output, if there is one.
+llvm::Error lockProjectOf(const std::string &Output, OutputLock &Lock);
+
 /// \p Preferred, or the clang of the plugin's release, as an absolute path.
 llvm::Expected<std::string> findClang(llvm::StringRef Preferred);
 

@@ -7,9 +7,12 @@
 #include "utils/profiles/BoundProfiles.h"
 #include "utils/relink/LinkCommand.h"
 #include "utils/relink/Progress.h"
+#include "utils/relink/Relink.h"
 #include "utils/relink/Steps.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include <list>
+#include <set>
 
 using namespace llvm;
 
@@ -339,7 +342,15 @@ Words ProjectBuild::guardedFiles() const {
 }
 
 Error ProjectBuild::optimize() {
-  if (Error Cause = Transaction::run(guardedFiles(), [&](Transaction &Begun) {
+  Words Guarded = guardedFiles();
+  // A `hotweave optimize` that began before the project had a lock of its own.
+  std::list<OutputLock> Locks;
+  for (const std::string &Path : std::set(Guarded.begin(), Guarded.end()))
+    if (std::string Lock = lockIn(defaultFolderFor(Path));
+        sys::fs::exists(Lock))
+      if (Error Cause = Locks.emplace_back().take(Lock, shown(Path)))
+        return Cause;
+  if (Error Cause = Transaction::run(Guarded, [&](Transaction &Begun) {
         Changes = &Begun;
         return plan().run();
       }))

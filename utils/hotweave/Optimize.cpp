@@ -1,6 +1,7 @@
 // `hotweave optimize`: links, records, relinks, verifies and measures.
 
 #include "profile/support/Failure.h"
+#include "utils/build/BuildState.h"
 #include "utils/hotweave/Subcommand.h"
 #include "utils/hotweave/TrainingOptions.h"
 #include "utils/profiles/BoundProfiles.h"
@@ -84,6 +85,9 @@ static Error optimize(const Words &Given) {
     return Inspected.takeError();
   if (Inspected->ChangesLinker)
     reportNote("the command names no linker; using lld");
+  OutputLock Project;
+  if (Error Cause = lockProjectOf(Inspected->Output, Project))
+    return Cause;
   auto Link = Relink::open(std::move(*Inspected),
                            {Probes || Shared.Guided, !NoCache, PluginOptions});
   if (!Link)

@@ -17,25 +17,36 @@ namespace hotweave {
 /// Tells the programs that a run starts which files it has locked.
 static constexpr const char *HeldLocks = "HOTWEAVE_LOCKS";
 
+static std::string heldLocks() {
+  return sys::Process::GetEnv(HeldLocks).value_or("");
+}
+
+static std::string entryFor(const std::string &Path) {
+  struct stat Status = {};
+  stat(Path.c_str(), &Status);
+  return formatv(":{0}.{1}:", Status.st_dev, Status.st_ino);
+}
+
+bool OutputLock::isHeldAbove(const std::string &Path) {
+  return StringRef(heldLocks()).contains(entryFor(Path));
+}
+
 Error OutputLock::take(const std::string &Path, StringRef Output) {
-  struct stat Status;
   File = open(Path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (File < 0 || fstat(File, &Status) != 0)
+  if (File < 0)
     return systemFailure(Path);
-  std::string Held = sys::Process::GetEnv(HeldLocks).value_or("");
-  std::string Own = formatv(":{0}.{1}:", Status.st_dev, Status.st_ino);
   if (flock(File, LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK)
       return systemFailure("cannot lock " + Path);
-    if (StringRef(Held).contains(Own))
+    if (isHeldAbove(Path))
       return failure("the run that started this command is still optimising " +
                      Output + "; training must not link it again");
     reportNote("waiting for another run to finish with " + Output);
     if (sys::RetryAfterSignal(-1, flock, File, LOCK_EX) != 0)
       return systemFailure("cannot lock " + Path);
   }
-  Name = Own;
-  setenv(HeldLocks, (Held + Name).c_str(), /*overwrite=*/true);
+  Name = entryFor(Path);
+  setenv(HeldLocks, (heldLocks() + Name).c_str(), /*overwrite=*/true);
   return Error::success();
 }
 
@@ -43,7 +54,7 @@ OutputLock::~OutputLock() {
   if (File < 0)
     return;
   if (!Name.empty()) {
-    std::string Held = sys::Process::GetEnv(HeldLocks).value_or("");
+    std::string Held = heldLocks();
     auto [Before, After] = StringRef(Held).split(Name);
     setenv(HeldLocks, (Before + After).str().c_str(), /*overwrite=*/true);
   }

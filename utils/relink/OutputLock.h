@@ -21,6 +21,9 @@ public:
   /// fails if that run started this one and so would never end.
   llvm::Error take(const std::string &Path, llvm::StringRef Output);
 
+  /// Whether a run that started this one has locked the file \p Path.
+  static bool isHeldAbove(const std::string &Path);
+
   int descriptor() const { return File; }
 
 private:

@@ -11,6 +11,12 @@ using namespace llvm;
 
 namespace hotweave {
 
+std::string defaultFolderFor(const std::string &Output) {
+  return Output + ".hotweave";
+}
+
+std::string lockIn(const std::string &Folder) { return Folder + "/lock"; }
+
 void Relink::ruleOutCache() {
   Words Options = Command.LinkerJob;
   append_range(Options, Settings.PluginOptions);
@@ -35,12 +41,12 @@ Expected<std::unique_ptr<Relink>> Relink::open(LinkCommand Command,
     return failure("the link's output, " + Command.Output +
                    ", is not a regular file");
   if (Settings.Folder.empty())
-    Settings.Folder = Command.Output + ".hotweave";
+    Settings.Folder = defaultFolderFor(Command.Output);
   if (std::error_code Cause = sys::fs::create_directory(Settings.Folder))
     return createFileError(Settings.Folder, Cause);
   std::unique_ptr<Relink> Link(
       new Relink(std::move(Command), std::move(Settings)));
-  if (Error Cause = Link->Lock.take(Link->folder() + "/lock", Link->output()))
+  if (Error Cause = Link->Lock.take(lockIn(Link->folder()), Link->output()))
     return Cause;
   warnOfLosses(Link->Command);
   Link->Settings.UsesCache &= Link->Settings.For == Host::Lto;

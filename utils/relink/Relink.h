@@ -25,6 +25,10 @@ struct RelinkSettings {
   bool NeedsBitcode = true;
 };
 
+/// Where `hotweave optimize` keeps what belongs to \p Output.
+std::string defaultFolderFor(const std::string &Output);
+std::string lockIn(const std::string &Folder);
+
 class Relink {
 public:
   /// Makes the folder and locks it, waiting for any other run that has. Open
