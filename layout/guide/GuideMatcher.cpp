@@ -1,8 +1,8 @@
 #include "layout/guide/GuideMatcher.h"
 #include "profile/DriftingNames.h"
 #include "profile/Probes.h"
+#include "profile/binding/FunctionNames.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Transforms/Utils/LongestCommonSequence.h"
 
 using namespace llvm;
@@ -15,12 +15,6 @@ static constexpr size_t MaxBlocksToDiff = 8000;
 static constexpr double MinShareRecognised = 0.25;
 
 using Numbering = std::map<uint32_t, uint32_t>;
-
-unsigned commonPathEnd(StringRef A, StringRef B) {
-  auto Differing = std::mismatch(sys::path::rbegin(A), sys::path::rend(A),
-                                 sys::path::rbegin(B), sys::path::rend(B));
-  return std::distance(sys::path::rbegin(A), Differing.first);
-}
 
 static uint64_t weightOf(const GuidedFunction &Recorded) {
   uint64_t Sum = 0;

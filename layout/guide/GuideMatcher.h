@@ -30,9 +30,6 @@ struct GuideMatch {
 std::optional<GuideMatch> matchGuide(const Guide &Advice,
                                      const FunctionOutline &Present);
 
-/// How many components the two paths have in common at their ends.
-unsigned commonPathEnd(llvm::StringRef A, llvm::StringRef B);
-
 } // namespace hotweave
 
 #endif

@@ -23,10 +23,7 @@ static std::optional<unsigned> sourceFit(const FunctionProfile &Function,
   auto Consider = [&](const FunctionName &Named) {
     if (Named.Name != Name)
       return;
-    unsigned Alike = 0;
-    while (Alike < SourceComponents &&
-           pathEnd(Named.Source, Alike + 1) == pathEnd(Source, Alike + 1))
-      ++Alike;
+    unsigned Alike = commonPathEnd(Named.Source, Source);
     if (Alike || Named.Source.empty())
       Best = std::max(Best.value_or(0), Alike);
   };

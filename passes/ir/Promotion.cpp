@@ -1,4 +1,5 @@
 #include "passes/ir/Promotion.h"
+#include "profile/binding/FunctionNames.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/MDBuilder.h"

@@ -13,6 +13,14 @@ StringRef pathEnd(StringRef Path, unsigned Count) {
   return Slash == StringRef::npos ? Path : Path.substr(Slash + 1);
 }
 
+unsigned commonPathEnd(StringRef A, StringRef B) {
+  unsigned Alike = 0;
+  while (Alike < SourceComponents &&
+         pathEnd(A, Alike + 1) == pathEnd(B, Alike + 1))
+    ++Alike;
+  return Alike;
+}
+
 /// A global's ProfileName is its name, but tells versions of a symbol apart.
 static StringRef stableNameOf(const FunctionSymbol &Symbol) {
   return stableName(Symbol.IsLocal ? Symbol.Name

@@ -42,6 +42,9 @@ llvm::StringRef pathEnd(llvm::StringRef Path, unsigned Count);
 /// How much of a source path the plugin records to tell namesakes apart.
 constexpr unsigned SourceComponents = 3;
 
+/// How many of those components the paths end in alike. Equal ones have all.
+unsigned commonPathEnd(llvm::StringRef A, llvm::StringRef B);
+
 } // namespace hotweave
 
 #endif
