@@ -3,6 +3,8 @@
 #include "passes/ir/AnnotatePass.h"
 #include "passes/ir/GuidePass.h"
 #include "passes/ir/KeptModules.h"
+#include "passes/ir/Probes.h"
+#include "passes/ir/SearchLoops.h"
 #include "passes/machine/LayoutPass.h"
 #include "plugin/Options.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -33,17 +35,30 @@ static void addGuidePass(ModulePassManager &Passes, OptimizationLevel) {
     Passes.addPass(GuidePass(session()));
 }
 
+static void addLatePasses(ModulePassManager &Passes, OptimizationLevel) {
+  if (!session().Settings.Probes)
+    return;
+  Passes.addPass(SearchLoopsPass());
+  Passes.addPass(PairCallsPass());
+}
+
+/// Bitcode is left for its link to mark.
+template <void (*Add)(ModulePassManager &, OptimizationLevel)>
+static void beforeCodeIsMade(ModulePassManager &Passes, OptimizationLevel Level,
+                             ThinOrFullLTOPhase Phase) {
+  if (Phase == ThinOrFullLTOPhase::ThinLTOPostLink ||
+      Phase == ThinOrFullLTOPhase::None)
+    Add(Passes, Level);
+}
+
 static void registerCallbacks(PassBuilder &Builder) {
   Builder.registerPipelineParsingCallback(addNamedPass);
-  // Both come before the last inliner. Bitcode is left for its link to mark.
+  // Both come before the last inliner.
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(addGuidePass);
   Builder.registerPipelineEarlySimplificationEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel Level,
-         ThinOrFullLTOPhase Phase) {
-        if (Phase == ThinOrFullLTOPhase::ThinLTOPostLink ||
-            Phase == ThinOrFullLTOPhase::None)
-          addGuidePass(Passes, Level);
-      });
+      beforeCodeIsMade<addGuidePass>);
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(addLatePasses);
+  Builder.registerOptimizerLastEPCallback(beforeCodeIsMade<addLatePasses>);
   // Last, so that what a guide adds is part of what a module is known by.
   keepOptimizedModules(Builder, [] { return session().cache(); });
 }

@@ -9,7 +9,7 @@ using namespace llvm;
 namespace hotweave {
 
 /// The machine code of a chain of hot callees that is worth importing.
-static constexpr int64_t MaxChainBytes = 4000;
+static constexpr int64_t MaxChainBytes = 8000;
 /// The file names a module by a function in it, and LLVM passes over one that
 /// several modules define. Of a module's few largest, one is surely its own.
 static constexpr size_t NamesPerModule = 4;
@@ -25,7 +25,7 @@ namespace {
 
 class ImportChooser {
 public:
-  ImportChooser(const Profile &Bound, const Guide &Advice) {
+  ImportChooser(const Profile &Bound, const Guide &Advice) : Advice(Advice) {
     std::map<FunctionName, const FunctionProfile *> ByName;
     for (const FunctionProfile &Each : Bound.Functions) {
       ByName[Each.Name] = &Each;
@@ -56,8 +56,10 @@ public:
     std::set<StringRef> Names;
     for (const FunctionProfile *Each : make_first_range(BytesLeftAt)) {
       Names.insert(Each->Name.Name);
-      for (const ProbeOrigin &Inlined : Each->Origins)
+      for (const ProbeOrigin &Inlined : Each->Origins) {
         Names.insert(Inlined.Name);
+        addHotTargets(Inlined.Key, Names);
+      }
     }
     return Names;
   }
@@ -67,6 +69,18 @@ private:
     int64_t Bytes = 0;
     std::set<const FunctionProfile *> HotCallees;
   };
+
+  /// However large these are: a call can be promoted only to a function that
+  /// the module has.
+  void addHotTargets(uint64_t Key, std::set<StringRef> &Names) const {
+    auto Caller = Advice.functions().find(Key);
+    if (Caller == Advice.functions().end())
+      return;
+    for (const auto &Targets : make_second_range(Caller->second.Targets))
+      for (const auto &[Target, Count] : Targets)
+        if (Count >= Advice.hotCount() && !Target.Name.empty())
+          Names.insert(Target.Name);
+  }
 
   void visit(const FunctionProfile &Function, int64_t BytesLeft) {
     int64_t &Best = BytesLeftAt.try_emplace(&Function, -1).first->second;
@@ -78,6 +92,7 @@ private:
         visit(*Callee, Left);
   }
 
+  const Guide &Advice;
   std::map<const FunctionProfile *, Node> Nodes;
   std::map<const FunctionProfile *, int64_t> BytesLeftAt;
 };

@@ -3,5 +3,6 @@ hotweave_add_library(HotweaveIRPasses
   GuidePass.cpp
   KeptModules.cpp
   Probes.cpp
-  Promotion.cpp)
+  Promotion.cpp
+  SearchLoops.cpp)
 target_link_libraries(HotweaveIRPasses PUBLIC HotweaveHost HotweaveMatching HotweavePlanning)

@@ -9,6 +9,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PseudoProbe.h"
+#include <deque>
 #include <set>
 
 using namespace llvm;
@@ -81,15 +82,20 @@ std::vector<IndirectCall> indirectCallsIn(Function &F) {
   return Calls;
 }
 
-static void insertProbe(Instruction &Before, uint64_t Key, ProbeLabel Label,
-                        const ProbeOrigin &Named) {
-  IRBuilder<> Builder(&Before);
-  LLVMContext &Context = Builder.getContext();
-  CallInst *Mark = Builder.CreateIntrinsic(
+static CallInst *createProbe(IRBuilder<> &Builder, uint64_t Key,
+                             ProbeLabel Label) {
+  return Builder.CreateIntrinsic(
       Intrinsic::pseudoprobe,
       {Builder.getInt64(Key), Builder.getInt64(Label.pack()),
        Builder.getInt32(0),
        Builder.getInt64(PseudoProbeFullDistributionFactor)});
+}
+
+static void insertProbe(Instruction &Before, uint64_t Key, ProbeLabel Label,
+                        const ProbeOrigin &Named) {
+  IRBuilder<> Builder(&Before);
+  LLVMContext &Context = Builder.getContext();
+  CallInst *Mark = createProbe(Builder, Key, Label);
   Mark->setMetadata(
       OriginKind,
       MDNode::get(Context,
@@ -120,6 +126,49 @@ void probePromotion(CallBase &Direct, const IndirectCall &Indirect,
               Target);
 }
 
+/// The key of a probe that only holds an indirect call's place in the queue.
+static constexpr uint64_t NoFunction = 0;
+
+static bool marksIndirectCall(uint64_t Label) {
+  return ProbeLabel::unpack(Label).Kind == ProbeLabel::IndirectCall;
+}
+
+static void pairCallsWithProbes(BasicBlock &Block) {
+  SmallVector<Instruction *> Orphans;
+  Instruction *Waiting = nullptr;
+  for (Instruction &Each : Block) {
+    auto *Call = dyn_cast<CallBase>(&Each);
+    if (auto *Mark = dyn_cast<PseudoProbeInst>(&Each)) {
+      if (marksIndirectCall(Mark->getIndex()->getZExtValue()))
+        Orphans.push_back(Waiting = Mark);
+    } else if (Call && Call->isIndirectCall()) {
+      IRBuilder<> Builder(Call);
+      if (std::exchange(Waiting, nullptr))
+        Orphans.pop_back();
+      else
+        createProbe(Builder, NoFunction, {0, 0, ProbeLabel::IndirectCall});
+    }
+  }
+  for (Instruction *Each : Orphans)
+    Each->eraseFromParent();
+}
+
+/// Those are the compiler's, for its sample profiles.
+static bool hasLlvmProbes(const Module &M) {
+  return M.getNamedMetadata(PseudoProbeDescMetadataName);
+}
+
+PreservedAnalyses PairCallsPass::run(Module &M, ModuleAnalysisManager &) {
+  if (hasLlvmProbes(M) ||
+      !Intrinsic::getDeclarationIfExists(&M, Intrinsic::pseudoprobe))
+    return PreservedAnalyses::all();
+  for (Function &F : M)
+    if (any_of(instructions(F), IsaPred<PseudoProbeInst>))
+      for (BasicBlock &Block : F)
+        pairCallsWithProbes(Block);
+  return PreservedAnalyses::none();
+}
+
 static std::vector<ProbeOrigin> originsIn(const Function &F) {
   unsigned Kind = F.getContext().getMDKindID(OriginKind);
   SmallPtrSet<const MDNode *, 16> Nodes;
@@ -135,31 +184,39 @@ static std::vector<ProbeOrigin> originsIn(const Function &F) {
   return {Origins.begin(), Origins.end()};
 }
 
+/// A call through the GOT, as with -fno-plt, is a direct one in the IR.
 static bool isIndirectCall(const MachineInstr &Call) {
-  const MachineOperand &Target = Call.getOperand(0);
-  return !Target.isGlobal() && !Target.isSymbol();
+  const MachineOperand &First = Call.getOperand(0);
+  return !First.isGlobal() &&
+         none_of(Call.operands(), [](const MachineOperand &Each) {
+           return Each.isSymbol() ||
+                  (Each.isGlobal() &&
+                   (Each.getGlobal()->getValueType()->isFunctionTy() ||
+                    Each.getGlobal()->isThreadLocal()));
+         });
 }
 
 /// The probe of an indirect call learns which of the block's calls that is. It
-/// is dropped if the optimiser has made the call direct, or moved it away.
+/// is dropped if the call has moved to another block.
 static std::vector<Probe> takeProbes(MachineBasicBlock &Block) {
   std::vector<Probe> Probes;
-  std::optional<Probe> AwaitsCall;
+  std::deque<Probe> Waiting;
   uint32_t CallsBefore = 0;
   for (MachineInstr &Each : make_early_inc_range(Block)) {
     if (Each.isCall()) {
-      if (AwaitsCall && isIndirectCall(Each)) {
-        ProbeLabel Label = ProbeLabel::unpack(AwaitsCall->Label);
+      if (!Waiting.empty() && isIndirectCall(Each)) {
+        ProbeLabel Label = ProbeLabel::unpack(Waiting.front().Label);
         Label.Detail = CallsBefore;
-        Probes.push_back({AwaitsCall->Function, Label.pack()});
+        if (Waiting.front().Function != NoFunction)
+          Probes.push_back({Waiting.front().Function, Label.pack()});
+        Waiting.pop_front();
       }
-      AwaitsCall.reset();
       ++CallsBefore;
     } else if (Each.isPseudoProbe()) {
       Probe Found = {uint64_t(Each.getOperand(0).getImm()),
                      uint64_t(Each.getOperand(1).getImm())};
-      if (ProbeLabel::unpack(Found.Label).Kind == ProbeLabel::IndirectCall)
-        AwaitsCall = Found;
+      if (marksIndirectCall(Found.Label))
+        Waiting.push_back(Found);
       else
         Probes.push_back(Found);
       Each.eraseFromParent();
@@ -169,9 +226,7 @@ static std::vector<Probe> takeProbes(MachineBasicBlock &Block) {
 }
 
 void takeProbes(MachineFunction &MF, FunctionProfile &Described) {
-  // These are the compiler's own, for its sample profiles.
-  if (MF.getFunction().getParent()->getNamedMetadata(
-          PseudoProbeDescMetadataName))
+  if (hasLlvmProbes(*MF.getFunction().getParent()))
     return;
   for (auto [Source, Block] : zip_equal(MF, Described.Blocks))
     Block.Probes = takeProbes(Source);

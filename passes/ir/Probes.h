@@ -8,10 +8,10 @@
 
 #include "layout/guide/GuideMatcher.h"
 #include "profile/Probes.h"
+#include "llvm/IR/PassManager.h"
 
 namespace llvm {
 class CallBase;
-class Function;
 class MachineFunction;
 } // namespace llvm
 
@@ -33,6 +33,14 @@ void probeIndirectCall(const IndirectCall &Indirect, const ProbeOrigin &Caller);
 /// guide knows the target even where that was inlined.
 void probePromotion(llvm::CallBase &Direct, const IndirectCall &Indirect,
                     const ProbeOrigin &Caller, const ProbeOrigin &Target);
+
+/// Code generation gathers a block's probes at its top, and keeps only their
+/// order. So this pass, the optimiser's last, leaves just one for each indirect
+/// call, though some calls have since been made direct, moved or merged.
+struct PairCallsPass : llvm::PassInfoMixin<PairCallsPass> {
+  static llvm::PreservedAnalyses run(llvm::Module &M,
+                                     llvm::ModuleAnalysisManager &);
+};
 
 /// Moves the probes of \p MF to \p Described, which has its blocks in order.
 void takeProbes(llvm::MachineFunction &MF, FunctionProfile &Described);

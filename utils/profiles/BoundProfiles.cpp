@@ -41,11 +41,15 @@ Expected<Profile> readBoundProfile(StringRef Path, StringRef BinaryPath) {
   });
 }
 
-Expected<Profile> readGuide(StringRef Path) {
+Expected<Profile> readGuide(StringRef Path, Guide *Advice) {
   Expected<Profile> Bound = readBoundProfile(Path);
-  if (Bound)
-    if (Error Cause = Guide::from(*Bound).takeError())
-      return createFileError(Path, std::move(Cause));
+  if (!Bound)
+    return Bound;
+  Expected<Guide> Made = Guide::from(*Bound);
+  if (!Made)
+    return createFileError(Path, Made.takeError());
+  if (Advice)
+    *Advice = std::move(*Made);
   return Bound;
 }
 

@@ -3,7 +3,7 @@
 #ifndef HOTWEAVE_UTILS_RELINK_GUIDEOPTIONS_H
 #define HOTWEAVE_UTILS_RELINK_GUIDEOPTIONS_H
 
-#include "profile/Profile.h"
+#include "layout/guide/Guide.h"
 
 namespace hotweave {
 
@@ -11,8 +11,8 @@ namespace hotweave {
 std::vector<std::string> optimizerOptionsForGuide();
 
 /// The text for `-thinlto-workload-def`, or nothing if ThinLTO should choose
-/// its imports itself. \p Bound must be fit to be a guide.
-std::string importsFor(const Profile &Bound);
+/// its imports itself. \p Advice is the guide made from \p Bound.
+std::string importsFor(const Profile &Bound, const Guide &Advice);
 
 } // namespace hotweave
 

@@ -270,10 +270,11 @@ static Error updateOrderFile(const FlagRequest &Request, const Profile &Bound,
 static Expected<std::string> prepareGuide(const FlagRequest &Request) {
   if (Request.Guide.empty())
     return "";
-  Expected<Profile> Bound = readGuide(Request.Guide);
+  Guide Advice;
+  Expected<Profile> Bound = readGuide(Request.Guide, &Advice);
   if (!Bound)
     return Bound.takeError();
-  std::string Text = runsThinLink(Request) ? importsFor(*Bound) : "";
+  std::string Text = runsThinLink(Request) ? importsFor(*Bound, Advice) : "";
   if (Text.empty())
     return "";
   std::string Path =
