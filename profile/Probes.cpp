@@ -51,6 +51,14 @@ uint32_t targetTag(uint64_t Key) {
   return Key >> (64 - ProbeLabel::DetailBits);
 }
 
+uint64_t ownProbeKey(const FunctionProfile &Function) {
+  // The entry's probe comes before those of anything inlined.
+  for (const BlockProfile &Block : Function.Blocks)
+    if (!Block.Probes.empty())
+      return Block.Probes.front().Function;
+  return 0;
+}
+
 bool hasProbes(ArrayRef<BlockProfile> Blocks) {
   return any_of(Blocks,
                 [](const BlockProfile &Each) { return !Each.Probes.empty(); });

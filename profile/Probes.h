@@ -48,6 +48,9 @@ uint64_t nameInProbeKey(uint64_t Key);
 /// Picks out the function with \p Key among a function's Origins.
 uint32_t targetTag(uint64_t Key);
 
+/// The key of the function's own probes, or zero if it has none.
+uint64_t ownProbeKey(const FunctionProfile &Function);
+
 bool hasProbes(llvm::ArrayRef<BlockProfile> Blocks);
 
 std::string encodeProbes(llvm::ArrayRef<BlockProfile> Blocks);

@@ -29,14 +29,6 @@ const ProbeOrigin *promotedTarget(const FunctionProfile &Function,
   return Found == Function.Origins.end() ? nullptr : &*Found;
 }
 
-uint64_t ownProbeKey(const FunctionProfile &Function) {
-  // The entry's probe comes before those of anything inlined.
-  for (const BlockProfile &Block : Function.Blocks)
-    if (!Block.Probes.empty())
-      return Block.Probes.front().Function;
-  return 0;
-}
-
 static std::vector<GuideEffects::Callee>
 largestFirst(const std::map<StringRef, double> &Counts) {
   std::vector<GuideEffects::Callee> Sorted;

@@ -28,9 +28,6 @@ std::vector<double> blockCounts(const FunctionProfile &Function);
 const ProbeOrigin *promotedTarget(const FunctionProfile &Function,
                                   const Probe &Promotion);
 
-/// The key of the function's own probes, or zero if it has none.
-uint64_t ownProbeKey(const FunctionProfile &Function);
-
 } // namespace hotweave
 
 #endif

@@ -5,6 +5,7 @@
 #include "layout/matching/BlockMatcher.h"
 #include "layout/counts/Inference.h"
 #include "layout/matching/Fingerprint.h"
+#include "profile/Probes.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include <array>
@@ -220,6 +221,23 @@ FlowGraph BlockMatch::transferCounts() const {
                    Flow.Edges.size() == OldFlow.Edges.size();
   if (!SameShape)
     completeFlow(Flow, NodeIsKnown, EdgeIsKnown);
+  return Flow;
+}
+
+bool BlockMatch::sharesProbes() const {
+  return ownProbeKey(Old) != 0 && ownProbeKey(Old) == ownProbeKey(New);
+}
+
+FlowGraph BlockMatch::fitCounts() const {
+  FlowGraph Flow = NewFlow;
+  std::vector<bool> IsKnown;
+  for (auto [Node, Was, Block] : zip(Flow.Nodes, OldOf, New.Blocks)) {
+    IsKnown.push_back(Was != None && !Block.Probes.empty() &&
+                      Block.Probes == Old.Blocks[Was].Probes);
+    if (IsKnown.back())
+      Node.Count = OldFlow.Nodes[Was].Count;
+  }
+  fitEdges(Flow, IsKnown);
   return Flow;
 }
 

@@ -26,6 +26,12 @@ public:
   double similarity() const;
   /// Counts for the new version, inferred where there is no old one to copy.
   FlowGraph transferCounts() const;
+  /// Whether both come from the same IR, and differ in how it was optimised.
+  bool sharesProbes() const;
+  /// The same for such versions. Other inlining can change most of a function,
+  /// so only what was recognised keeps its count. The rest follows the
+  /// compiler's odds, which a guide has set.
+  FlowGraph fitCounts() const;
 
 private:
   static constexpr uint32_t None = UINT32_MAX;

@@ -10,6 +10,8 @@ namespace hotweave {
 
 /// Below this BlockMatch::quality, a changed function is left alone.
 static constexpr double MinQuality = 0.25;
+/// Below this, a guided function does better to lean on its guide.
+static constexpr double MinQualityToCopy = 0.5;
 /// With no name to go by, the whole function must be nearly the same.
 static constexpr double MinRenamedSimilarity = 0.7;
 /// Smaller functions look too much alike, unless they are the same throughout.
@@ -98,12 +100,14 @@ Match matchByName(const FunctionProfile &Present,
     return {};
   if (std::get<bool>(BestRank))
     return {Outcome::Applied, *Best, copyCounts(*Best, Present)};
+  BlockMatch Blocks(*Best, Present);
+  if (Blocks.sharesProbes() && std::get<double>(BestRank) < MinQualityToCopy)
+    return {Outcome::AppliedStale, *Best, Blocks.fitCounts()};
   // One block has one order, whatever became of its code.
   bool IsTrivial = Present.Blocks.size() == 1 && Best->Blocks.size() == 1;
   if (std::get<double>(BestRank) < MinQuality && !IsTrivial)
     return {Outcome::PoorMatch, *Best};
-  return {Outcome::AppliedStale, *Best,
-          BlockMatch(*Best, Present).transferCounts()};
+  return {Outcome::AppliedStale, *Best, Blocks.transferCounts()};
 }
 
 Expected<std::vector<FunctionProfile>>

@@ -54,6 +54,24 @@ TEST(Matching, ProbesPairBlocksWhoseCodeChanged) {
   EXPECT_EQ(planLayout(*Found.Flow).Order, (Nodes{0, 1, 3, 2}));
 }
 
+TEST(Matching, OtherInliningFollowsTheGuide) {
+  FunctionProfile Recorded = diamond(0, 100), Present = diamond(0, 0);
+  for (uint64_t Node = 0; Node < 4; ++Node) {
+    Recorded.Blocks[Node].Probes = {{8, Node}};
+    Present.Blocks[Node].Probes = {{9, Node}};
+    Present.Blocks[Node].Fingerprint = ~Present.Blocks[Node].Fingerprint;
+  }
+  Present.Blocks[0].Successors[0].Probability = 3U << 29;
+  Present.Blocks[0].Successors[1].Probability = 1U << 29;
+  EXPECT_EQ(matchByName(Present, {Recorded}).Result, Outcome::PoorMatch);
+
+  Recorded.Blocks[0].Probes = Present.Blocks[0].Probes = {{7, 0}};
+  Match Found = matchByName(Present, {Recorded});
+  ASSERT_EQ(Found.Result, Outcome::AppliedStale);
+  EXPECT_EQ(edgeCount(*Found.Flow, 0, 1), 75U);
+  EXPECT_EQ(edgeCount(*Found.Flow, 0, 2), 25U);
+}
+
 TEST(Matching, RenamedFunctionNeedsNearlyTheSameCode) {
   FunctionProfile Present = diamond(0, 0, "new_name");
   EXPECT_EQ(matchRenamed(Present, {diamond(0, 100)}).Result,
