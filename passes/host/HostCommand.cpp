@@ -80,9 +80,10 @@ static Words librariesIn(const Words &Command) {
   for (StringRef Name : ValuesOf("-l", "library")) {
     std::string File =
         Name.consume_front(":") ? Name.str() : ("lib" + Name + ".a").str();
-    for (const std::string &Folder : Folders)
-      if (isObjectOrArchive(Folder + "/" + File))
-        Paths.push_back(Folder + "/" + File);
+    for (StringRef Folder : Folders)
+      if (std::string Path = (Folder + "/" + File).str();
+          isObjectOrArchive(Path))
+        Paths.push_back(Path);
   }
   return Paths;
 }
