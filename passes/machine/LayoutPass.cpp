@@ -167,7 +167,16 @@ Expected<Decision> LayoutPass::decide(const Function &F,
   return decideByMatch(Facts, *Found, Shared.Settings);
 }
 
+/// LLVM names a function's section by its counts, which would hide it from a
+/// linker script that places `.text.NAME`.
+static void undoGuidedSection(Function &F) {
+  if (guideHashOf(*F.getParent()) && !F.hasFnAttribute(Attribute::Hot) &&
+      !F.hasFnAttribute(Attribute::Cold))
+    F.setMetadata(LLVMContext::MD_section_prefix, nullptr);
+}
+
 static void apply(const Decision &Made, MachineFunction &MF) {
+  undoGuidedSection(MF.getFunction());
   if (Made.Layout)
     rearrange(MF, *Made.Layout, Made.Favoured);
   if (Made.Place == Decision::Text)

@@ -170,6 +170,8 @@ Expected<Words> RememberedLink::argumentsFor(const ProfileFiles &Followed,
   Request.Profile = Followed.Profile;
   Request.Guide = Followed.Guide;
   Request.Probes = Probes;
+  // Relink gives the link an order file.
+  Request.PluginOptions = {"-hotweave-ordered"};
   // The link may compile sources too.
   Expected<Words> Flags =
       State->UsesLto ? State->compileFlags() : prepareFlags(Request);
