@@ -37,7 +37,7 @@ static bool isHarmless(StringRef Word) {
   return Word == "-z" || Word == "keep-text-section-prefix" ||
          is_contained({"emit-relocs", "symbol-ordering-file",
                        "no-warn-symbol-ordering", "discard-locals",
-                       "thinlto-cache-dir"},
+                       "thinlto-cache-dir", "dependency-file"},
                       optionName(Word)) ||
          is_contained({"hotweave-profile", "hotweave-digest",
                        "hotweave-ordered", "hotweave-split",
@@ -65,27 +65,6 @@ static void addNamedFiles(StringRef Word, raw_ostream &Out) {
     if (sys::fs::is_regular_file(Word))
       if (auto Bytes = MemoryBuffer::getFile(Word))
         writeBlob(contentHash((*Bytes)->getBuffer()), Out);
-}
-
-/// Every archive that `-l` may mean, whichever of them lld takes.
-static Words librariesIn(const Words &Command) {
-  auto ValuesOf = [&](StringRef Short, StringRef Long) {
-    Words Values = optionValues(Command, Long);
-    for (auto [Word, Next] : zip_longest(Command, drop_begin(Command)))
-      if (StringRef Rest = *Word; Rest.consume_front(Short))
-        Values.push_back(Rest.empty() ? Next.value_or("") : Rest.str());
-    return Values;
-  };
-  Words Folders = ValuesOf("-L", "library-path"), Paths;
-  for (StringRef Name : ValuesOf("-l", "library")) {
-    std::string File =
-        Name.consume_front(":") ? Name.str() : ("lib" + Name + ".a").str();
-    for (StringRef Folder : Folders)
-      if (std::string Path = (Folder + "/" + File).str();
-          isObjectOrArchive(Path))
-        Paths.push_back(Path);
-  }
-  return Paths;
 }
 
 /// Adds the names that lld gives an archive's members, or else \p Path.
@@ -136,7 +115,8 @@ static void addLoadedCode(raw_ostream &Out) {
 std::string hashHostSettings(const Words &Command) {
   std::string Text;
   raw_string_ostream Out(Text);
-  Words Inputs = librariesIn(Command);
+  Words Inputs = possibleArchives(Command);
+  erase_if(Inputs, std::not_fn(isObjectOrArchive));
   for (size_t I = 1; I < Command.size(); ++I) {
     StringRef Word = Command[I], Before = Command[I - 1];
     if (isHarmless(Word))

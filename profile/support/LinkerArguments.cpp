@@ -42,4 +42,24 @@ StringRef lastOption(const Words &Command, ArrayRef<StringRef> Names) {
   return "";
 }
 
+/// The value of a short option follows it at once, or is the next word.
+static Words valuesOf(const Words &Command, StringRef Short, StringRef Long) {
+  Words Values = optionValues(Command, Long);
+  for (auto [Word, Next] : zip_longest(Command, drop_begin(Command)))
+    if (StringRef Rest = *Word; Rest.consume_front(Short))
+      Values.push_back(Rest.empty() ? Next.value_or("") : Rest.str());
+  return Values;
+}
+
+Words possibleArchives(const Words &Command) {
+  Words Folders = valuesOf(Command, "-L", "library-path"), Paths;
+  for (StringRef Name : valuesOf(Command, "-l", "library")) {
+    std::string File =
+        Name.consume_front(":") ? Name.str() : ("lib" + Name + ".a").str();
+    for (StringRef Folder : Folders)
+      Paths.push_back((Folder + "/" + File).str());
+  }
+  return Paths;
+}
+
 } // namespace hotweave

@@ -22,6 +22,9 @@ Words optionValues(const Words &Command, llvm::StringRef Name);
 llvm::StringRef lastOption(const Words &Command,
                            llvm::ArrayRef<llvm::StringRef> Names);
 
+/// Every archive that the `-l` options may mean, whether it exists or not.
+Words possibleArchives(const Words &Command);
+
 } // namespace hotweave
 
 #endif

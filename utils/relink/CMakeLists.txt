@@ -3,6 +3,7 @@ hotweave_add_library(HotweaveRelink
   GuideOptions.cpp
   LinkCommand.cpp
   LinkFlags.cpp
+  LinkInputs.cpp
   Measure.cpp
   Metric.cpp
   Optimization.cpp

@@ -62,4 +62,16 @@ Error CacheFolder::open(StringRef Path) {
 
 Error CacheFolder::accept() const { return acceptCacheFiles(staging(), Store); }
 
+Expected<bool> CacheFolder::discard() const {
+  Expected<Words> Paths = listFolder(Store);
+  if (!Paths)
+    return Paths.takeError();
+  erase_if(*Paths,
+           [](StringRef Path) { return !Path.ends_with(CacheFileSuffix); });
+  for (const std::string &Path : *Paths)
+    if (std::error_code Cause = fs::remove(Path))
+      return createFileError(Path, Cause);
+  return !Paths->empty();
+}
+
 } // namespace hotweave

@@ -19,6 +19,8 @@ public:
   llvm::Error open(llvm::StringRef Path);
   /// Stores what the link compiled. Call this only if it succeeded.
   llvm::Error accept() const;
+  /// Empties the store. Returns whether it held anything for the link to use.
+  llvm::Expected<bool> discard() const;
 
   const std::string &store() const { return Store; }
   const std::string &staging() const { return Staging.path(); }

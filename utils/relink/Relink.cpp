@@ -4,6 +4,7 @@
 #include "profile/support/LinkerArguments.h"
 #include "profile/support/Messages.h"
 #include "utils/profiles/BoundProfiles.h"
+#include "utils/relink/LinkInputs.h"
 #include "utils/relink/Measure.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -17,6 +18,11 @@ std::string defaultFolderFor(const std::string &Output) {
 
 std::string lockIn(const std::string &Folder) { return Folder + "/lock"; }
 
+void Relink::giveUpCache(const Twine &Obstacle) {
+  reportNote("with " + Obstacle + ", each link compiles every module");
+  Settings.UsesCache = false;
+}
+
 void Relink::ruleOutCache() {
   Words Options = Command.LinkerJob;
   append_range(Options, Settings.PluginOptions);
@@ -26,12 +32,10 @@ void Relink::ruleOutCache() {
   for (const std::string &Name : OwnChoices::of(Command).LlvmOptions)
     if (StringRef(Name).starts_with("hotweave-"))
       Obstacle = "-" + Name;
-  if (Obstacle) {
-    reportNote("with " + *Obstacle + ", each link compiles every module");
-    Settings.UsesCache = false;
-  } else if (!lastOption(Options, {"thinlto-cache-dir"}).empty()) {
+  if (Obstacle)
+    giveUpCache(*Obstacle);
+  else if (!lastOption(Options, {"thinlto-cache-dir"}).empty())
     reportNote("using " + folder() + " in place of --thinlto-cache-dir");
-  }
 }
 
 Expected<std::unique_ptr<Relink>> Relink::open(LinkCommand Command,
@@ -68,6 +72,50 @@ static Error requireBitcode(StringRef Output) {
   return Error::success();
 }
 
+Error Relink::runLinker(Transaction &Changes, const FlagRequest &Request,
+                        const Words &MoreFlags) const {
+  Expected<Words> Flags = prepareFlags(Request);
+  if (!Flags)
+    return Flags.takeError();
+  Words Whole = Command.Given;
+  append_range(Whole, *Flags);
+  append_range(Whole, MoreFlags);
+  // If this run is killed, the watcher and any later run wait for the linker.
+  Surroundings Around = Command.Around;
+  Around.Descriptors = {Changes.lifeline(), Lock.descriptor()};
+  return runProgram("the link", Whole, Around);
+}
+
+Error Relink::runLinkerWithCache(Transaction &Changes,
+                                 const FlagRequest &Request) {
+  // A guide changes every module, so its links would oust the baseline's.
+  CacheFolder Cache;
+  if (Error Cause = Cache.open(
+          folder() + (Request.Guide.empty() ? "/cache" : "/guided-cache")))
+    return Cause;
+  FlagRequest Cached = Request;
+  Cached.Cache = &Cache;
+  // lld writes only one list of its inputs.
+  Words Lists = optionValues(Command.LinkerJob, "dependency-file");
+  std::string List = Lists.empty() ? Cache.staging() + "/inputs"
+                                   : Command.resolve(Lists.back());
+  if (Error Cause =
+          runLinker(Changes, Cached, {"-Xlinker", "--dependency-file=" + List}))
+    return Cause;
+
+  // The cache's key has only the inputs that the command names.
+  Expected<std::string> Unnamed = findUnnamedBitcode(Command, List);
+  if (!Unnamed)
+    return Unnamed.takeError();
+  if (Unnamed->empty())
+    return Cache.accept();
+  giveUpCache(*Unnamed + ", which the command does not name");
+  Expected<bool> WasUsed = Cache.discard();
+  if (!WasUsed)
+    return WasUsed.takeError();
+  return *WasUsed ? runLinker(Changes, Request) : Error::success();
+}
+
 Error Relink::link(Transaction &Changes, StringRef Applied, StringRef Guide) {
   FlagRequest Request;
   Request.For = Settings.For;
@@ -77,27 +125,9 @@ Error Relink::link(Transaction &Changes, StringRef Applied, StringRef Guide) {
   Request.OrderFile = folder() + "/order.txt";
   Request.PluginOptions = Settings.PluginOptions;
   Request.Own = OwnChoices::of(Command);
-  // A guide changes every module, so its links would oust the baseline's.
-  CacheFolder Cache;
-  if (Settings.UsesCache) {
-    if (Error Cause =
-            Cache.open(folder() + (Guide.empty() ? "/cache" : "/guided-cache")))
-      return Cause;
-    Request.Cache = &Cache;
-  }
-  Expected<Words> Flags = prepareFlags(Request);
-  if (!Flags)
-    return Flags.takeError();
-  Words Whole = Command.Given;
-  append_range(Whole, *Flags);
-  // If this run is killed, the watcher and any later run wait for the linker.
-  Surroundings Around = Command.Around;
-  Around.Descriptors = {Changes.lifeline(), Lock.descriptor()};
-  if (Error Cause = runProgram("the link", Whole, Around))
+  if (Error Cause = Settings.UsesCache ? runLinkerWithCache(Changes, Request)
+                                       : runLinker(Changes, Request))
     return Cause;
-  if (Settings.UsesCache)
-    if (Error Cause = Cache.accept())
-      return Cause;
   return Settings.NeedsBitcode ? requireBitcode(output()) : Error::success();
 }
 

@@ -60,7 +60,12 @@ public:
 private:
   Relink(LinkCommand Command, RelinkSettings Settings)
       : Command(std::move(Command)), Settings(std::move(Settings)) {}
+  void giveUpCache(const llvm::Twine &Obstacle);
   void ruleOutCache();
+  llvm::Error runLinker(Transaction &Changes, const FlagRequest &Request,
+                        const Words &MoreFlags = {}) const;
+  llvm::Error runLinkerWithCache(Transaction &Changes,
+                                 const FlagRequest &Request);
 
   LinkCommand Command;
   RelinkSettings Settings;
