@@ -87,27 +87,31 @@ Match matchByName(const FunctionProfile &Present,
                   std::vector<FunctionProfile> Candidates) {
   FunctionProfile *Best = nullptr;
   std::tuple<bool, double, uint64_t, uint64_t> BestRank;
+  // Null for a candidate that has the same graph.
+  std::unique_ptr<BlockMatch> Blocks;
   for (FunctionProfile &Each : Candidates) {
-    bool IsSame = haveSameGraph(Each, Present);
-    std::tuple Rank(IsSame, IsSame ? 1 : BlockMatch(Each, Present).quality(),
-                    Each.branchCount(), Each.sampleCount());
+    auto Tried = haveSameGraph(Each, Present)
+                     ? nullptr
+                     : std::make_unique<BlockMatch>(Each, Present);
+    std::tuple Rank(!Tried, Tried ? Tried->quality() : 1, Each.branchCount(),
+                    Each.sampleCount());
     if (!Best || Rank > BestRank) {
       Best = &Each;
       BestRank = Rank;
+      Blocks = std::move(Tried);
     }
   }
   if (!Best || !Best->ran())
     return {};
-  if (std::get<bool>(BestRank))
+  if (!Blocks)
     return {Outcome::Applied, *Best, copyCounts(*Best, Present)};
-  BlockMatch Blocks(*Best, Present);
-  if (Blocks.sharesProbes() && std::get<double>(BestRank) < MinQualityToCopy)
-    return {Outcome::AppliedStale, *Best, Blocks.fitCounts()};
+  if (Blocks->sharesProbes() && std::get<double>(BestRank) < MinQualityToCopy)
+    return {Outcome::AppliedStale, *Best, Blocks->fitCounts()};
   // One block has one order, whatever became of its code.
   bool IsTrivial = Present.Blocks.size() == 1 && Best->Blocks.size() == 1;
   if (std::get<double>(BestRank) < MinQuality && !IsTrivial)
     return {Outcome::PoorMatch, *Best};
-  return {Outcome::AppliedStale, *Best, Blocks.transferCounts()};
+  return {Outcome::AppliedStale, *Best, Blocks->transferCounts()};
 }
 
 Expected<std::vector<FunctionProfile>>

@@ -7,7 +7,6 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ProfDataUtils.h"
-#include "llvm/IR/PseudoProbe.h"
 #include "llvm/ProfileData/ProfileCommon.h"
 
 using namespace llvm;
@@ -104,8 +103,7 @@ static void addSummary(Module &M, const Guide &Advice) {
 /// Given entry counts, LLVM adds a call graph, and aborts if there are two.
 static bool hasOwnProfile(const Module &M) {
   return M.getModuleFlag("CG Profile") || M.getProfileSummary(/*IsCS=*/false) ||
-         M.getProfileSummary(/*IsCS=*/true) ||
-         M.getNamedMetadata(PseudoProbeDescMetadataName);
+         M.getProfileSummary(/*IsCS=*/true) || hasLlvmProbes(M);
 }
 
 static bool takesProbes(const Function &F) {

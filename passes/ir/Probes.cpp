@@ -135,15 +135,17 @@ static bool marksIndirectCall(uint64_t Label) {
 
 static void pairCallsWithProbes(BasicBlock &Block) {
   SmallVector<Instruction *> Orphans;
-  Instruction *Waiting = nullptr;
+  bool LastIsWaiting = false;
   for (Instruction &Each : Block) {
     auto *Call = dyn_cast<CallBase>(&Each);
     if (auto *Mark = dyn_cast<PseudoProbeInst>(&Each)) {
-      if (marksIndirectCall(Mark->getIndex()->getZExtValue()))
-        Orphans.push_back(Waiting = Mark);
+      if (marksIndirectCall(Mark->getIndex()->getZExtValue())) {
+        Orphans.push_back(Mark);
+        LastIsWaiting = true;
+      }
     } else if (Call && Call->isIndirectCall()) {
       IRBuilder<> Builder(Call);
-      if (std::exchange(Waiting, nullptr))
+      if (std::exchange(LastIsWaiting, false))
         Orphans.pop_back();
       else
         createProbe(Builder, NoFunction, {0, 0, ProbeLabel::IndirectCall});
@@ -153,8 +155,7 @@ static void pairCallsWithProbes(BasicBlock &Block) {
     Each->eraseFromParent();
 }
 
-/// Those are the compiler's, for its sample profiles.
-static bool hasLlvmProbes(const Module &M) {
+bool hasLlvmProbes(const Module &M) {
   return M.getNamedMetadata(PseudoProbeDescMetadataName);
 }
 

@@ -17,6 +17,9 @@ class MachineFunction;
 
 namespace hotweave {
 
+/// Whether the compiler put in probes of its own, for its sample profiles.
+bool hasLlvmProbes(const llvm::Module &M);
+
 /// Describes \p F as it is now. Blocks are numbered in their order, from 0.
 FunctionOutline outlineOf(const llvm::Function &F);
 

@@ -85,6 +85,8 @@ static void makeBranch(SelectInst &First) {
 static bool rewriteSearches(Function &F, const ProfileSummaryInfo &Summary,
                             FunctionAnalysisManager &Analyses) {
   const LoopInfo &Loops = Analyses.getResult<LoopAnalysis>(F);
+  if (Loops.empty())
+    return false;
   auto &Frequencies = Analyses.getResult<BlockFrequencyAnalysis>(F);
   // A handle turns null when its select goes with an earlier one's group.
   SmallVector<WeakVH> Choices;
