@@ -1,5 +1,6 @@
 hotweave_add_library(HotweaveIRPasses
   AnnotatePass.cpp
+  BranchWeights.cpp
   GuidePass.cpp
   KeptModules.cpp
   Probes.cpp

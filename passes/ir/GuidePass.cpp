@@ -1,12 +1,9 @@
 #include "passes/ir/GuidePass.h"
-#include "layout/counts/Inference.h"
+#include "passes/ir/BranchWeights.h"
 #include "passes/ir/Promotion.h"
-#include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/ProfDataUtils.h"
 #include "llvm/ProfileData/ProfileCommon.h"
 
 using namespace llvm;
@@ -20,74 +17,6 @@ uint64_t guideHashOf(const Module &M) {
       mdconst::dyn_extract_or_null<ConstantInt>(M.getModuleFlag(GuideFlag));
   return Hash ? Hash->getZExtValue() : 0;
 }
-
-namespace {
-
-/// A function's blocks as the nodes of a graph.
-class BlockGraph {
-public:
-  BlockGraph(Function &F, const BranchProbabilityInfo &Guesses)
-      : F(F), Flow(describe(Guesses)) {}
-
-  void fit(const GuideMatch &Match) {
-    std::vector<bool> IsKnown(Flow.Nodes.size());
-    const auto &Recorded = Match.Recorded->Blocks;
-    for (auto [Node, OldNumber] : Match.OldNumbers)
-      if (auto Found = Recorded.find(OldNumber); Found != Recorded.end()) {
-        IsKnown[Node] = true;
-        Flow.Nodes[Node].Count = Found->second.Count;
-      }
-    fitEdges(Flow, IsKnown);
-  }
-
-  void annotate() {
-    // A trace can catch a function's loop and miss its entry.
-    F.setEntryCount(std::max<uint64_t>(Flow.EntryCount, 1));
-    for (auto [Node, Block] : enumerate(F))
-      if (Flow.Out[Node].size() > 1 &&
-          isa<BranchInst, SwitchInst, IndirectBrInst>(Block.getTerminator()))
-        weigh(Node, *Block.getTerminator());
-  }
-
-private:
-  FunctionProfile describe(const BranchProbabilityInfo &Guesses) {
-    for (auto [Node, Block] : enumerate(F))
-      Nodes[&Block] = Node;
-    FunctionProfile Shape;
-    for (const BasicBlock &Block : F) {
-      std::map<uint32_t, uint64_t> Odds;
-      for (auto [Position, Next] : enumerate(successors(&Block)))
-        Odds[Nodes[Next]] +=
-            Guesses.getEdgeProbability(&Block, Position).getNumerator();
-      BlockProfile &Described = Shape.Blocks.emplace_back();
-      Described.Id = Nodes[&Block];
-      Described.Flags = Block.isEHPad() ? BlockProfile::LandingPad : 0;
-      for (auto [Next, Probability] : Odds)
-        Described.Successors.push_back({Next, Probability});
-    }
-    return Shape;
-  }
-
-  void weigh(uint32_t Node, Instruction &Branch) {
-    // Cases with one target share its count.
-    SmallDenseMap<uint32_t, uint64_t> Counts, Cases;
-    for (uint32_t Jump : Flow.Out[Node])
-      Counts[Flow.Edges[Jump].To] = Flow.Edges[Jump].Count;
-    for (const BasicBlock *Next : successors(&Branch))
-      ++Cases[Nodes[Next]];
-    SmallVector<uint64_t> Weights;
-    for (const BasicBlock *Next : successors(&Branch))
-      Weights.push_back(divideCeil(Counts[Nodes[Next]], Cases[Nodes[Next]]));
-    if (*max_element(Weights) != 0)
-      setFittedBranchWeights(Branch, Weights, /*IsExpected=*/false);
-  }
-
-  Function &F;
-  DenseMap<const BasicBlock *, uint32_t> Nodes;
-  FlowGraph Flow;
-};
-
-} // namespace
 
 /// Tells LLVM which counts are hot.
 static void addSummary(Module &M, const Guide &Advice) {
@@ -144,11 +73,8 @@ static void weighBranches(const Guide &Advice, const Matches &Found, Module &M,
   FunctionAnalysisManager &PerFunction =
       Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   for (Function &F : M)
-    if (auto Match = Found.find(&F); Match != Found.end()) {
-      BlockGraph Graph(F, PerFunction.getResult<BranchProbabilityAnalysis>(F));
-      Graph.fit(Match->second);
-      Graph.annotate();
-    }
+    if (auto Match = Found.find(&F); Match != Found.end())
+      weighFunction(F, Match->second, PerFunction);
   addSummary(M, Advice);
   Analyses.getResult<ProfileSummaryAnalysis>(M).refresh();
   M.setModuleFlag(

@@ -1,6 +1,8 @@
 #include "layout/guide/Guide.h"
 #include "layout/counts/Inference.h"
+#include "layout/counts/VisitSolver.h"
 #include "layout/guide/GuideMatcher.h"
+#include "layout/guide/GuidedFlow.h"
 #include "profile/Probes.h"
 #include "test/unit/planning/Sketch.h"
 #include <gtest/gtest.h>
@@ -13,13 +15,16 @@ namespace {
 constexpr std::nullopt_t Unknown = std::nullopt;
 
 FlowGraph fitted(const std::vector<std::optional<uint64_t>> &Counts,
-                 const std::vector<Graph::Edge> &Edges) {
+                 const std::vector<Graph::Edge> &Edges,
+                 bool RestoresCounts = false) {
   FlowGraph Flow(sketch("f", 0, Counts.size(), Edges));
   std::vector<bool> IsKnown;
   for (auto [Node, Count] : llvm::zip(Flow.Nodes, Counts)) {
     IsKnown.push_back(Count.has_value());
     Node.Count = Count.value_or(0);
   }
+  if (RestoresCounts)
+    restoreLostCounts(Flow, IsKnown);
   fitEdges(Flow, IsKnown);
   return Flow;
 }
@@ -60,6 +65,48 @@ TEST(EdgeFit, InventsNoFlowInAnyGraphWithoutLoops) {
     EXPECT_EQ(Flow.EntryCount, 1000u);
     for (const Graph::Edge &Jump : Flow.Edges)
       EXPECT_LE(Jump.Count, 1000u * Size) << "round " << Round;
+  }
+}
+
+TEST(GuidedFlow, RestoresWhatLostProbesDidNotCount) {
+  // Block 1 ends in a tail call, and so never reaches the probe of block 3.
+  FlowGraph Flow =
+      fitted({100, 80, 20, 20}, {{0, 1}, {0, 2}, {1, 3}, {2, 3}}, true);
+  EXPECT_EQ(Flow.Nodes[3].Count, 100u);
+  Flow = fitted({100, 0, Unknown, 70, 100},
+                {{0, 1}, {0, 4}, {1, 2}, {2, 3}, {3, 4}}, true);
+  EXPECT_EQ(edgeCount(Flow, 0, 1), 70u);
+  EXPECT_EQ(edgeCount(Flow, 0, 4), 30u);
+}
+
+/// The counts that follow from the entries and the branches' odds alone.
+std::vector<double> derivedCounts(const FlowGraph &Flow) {
+  std::vector<double> Odds, Counts(Flow.Nodes.size());
+  for (const Graph::Edge &Jump : Flow.Edges) {
+    double All = 0;
+    for (uint32_t Sibling : Flow.Out[Jump.From])
+      All += Flow.Edges[Sibling].Count;
+    Odds.push_back(All > 0 ? Jump.Count / All : 0);
+  }
+  VisitSolver Solver(Flow);
+  Solver.setProbabilities(Odds);
+  Counts.front() = Flow.EntryCount;
+  Solver.spreadForward(Counts);
+  return Counts;
+}
+
+TEST(GuidedFlow, GivesLoopsTheirCountsHoweverOftenTheyWereSeenLeft) {
+  // Block 2 is a loop inside that of 1 to 3, and block 5 is another after it.
+  std::vector<Graph::Edge> Edges = {{0, 1}, {1, 2}, {2, 2}, {2, 3}, {3, 1},
+                                    {3, 4}, {4, 5}, {5, 5}, {5, 6}};
+  for (uint64_t Left : {0, 10, 100, 400}) {
+    FlowGraph Flow = fitted({100, 5000, 90000, 5000, Left, 7000, 0}, Edges);
+    conserveFlow(Flow, {{1, {1, 2, 3}}, {2, {2}}, {5, {5}}});
+    std::vector<double> Derived = derivedCounts(Flow);
+    for (uint32_t Node : {1, 2, 5})
+      EXPECT_NEAR(Derived[Node] / Flow.Nodes[Node].Count, 1, 0.1)
+          << "block " << Node << ", left " << Left << " times";
+    EXPECT_NEAR(Derived[6], 100, 1);
   }
 }
 
