@@ -22,7 +22,7 @@ from .timing import time_builds
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="utils/demo", description=__doc__)
     add = parser.add_argument
-    add("workload", nargs="?", choices=WORKLOADS, default="sqlite")
+    add("workload", nargs="?", choices=WORKLOADS, default="cppcheck")
     add("--mode", choices=MODES, default="auto", help="(default: %(default)s)")
     add_timing_arguments(parser)
     add_folder_arguments(parser)

@@ -17,6 +17,9 @@ COMPILE_FLAGS = [
     "-flto=thin",
     "-DSQLITE_THREADSAFE=0",
     "-DSQLITE_OMIT_LOAD_EXTENSION",
+    # As later releases have it. On Zen 3 the x87 code of its printf takes one time
+    # or twice that from build to build, which would drown what is measured.
+    "-DLONGDOUBLE_TYPE=double",
 ]
 SIZE = 45
 # They share no query.
