@@ -100,6 +100,8 @@ Expected<Decision> Decider::decide(const FunctionFacts &Function) {
   if (Made.Place != Decision::Unchanged &&
       !isOrderedBySymbol(*Found->Profiled, Function.Symbol))
     Made.Marker = orderMarker(Found->Profiled->Name);
+  if (!Found->Profiled && Function.IsHotByGuide && Settings.HasOrderFile)
+    Made.Marker = GuidedMarker;
   return Made;
 }
 

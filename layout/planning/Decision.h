@@ -21,6 +21,7 @@ struct FunctionFacts {
   PlanSettings Limits;
   /// Whether the program names its section.
   bool HasOwnSection = false;
+  bool IsHotByGuide = false;
 };
 
 struct ModuleFacts {

@@ -1,6 +1,7 @@
 #include "layout/planning/FunctionOrder.h"
 #include "layout/counts/Inference.h"
 #include "layout/planning/Planner.h"
+#include "profile/Probes.h"
 #include "profile/support/Counts.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Transforms/Utils/CodeLayout.h"
@@ -118,6 +119,10 @@ void writeOrderFile(const Profile &Bound, raw_ostream &Out) {
       Out << Function.Name.Name << '\n';
     Out << orderMarker(Function.Name) << '\n';
   }
+  if (any_of(Bound.Functions, [](const FunctionProfile &Each) {
+        return hasProbes(Each.Blocks);
+      }))
+    Out << GuidedMarker << '\n';
 }
 
 } // namespace hotweave

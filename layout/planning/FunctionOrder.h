@@ -18,6 +18,10 @@ std::vector<size_t> orderFunctions(const Profile &Bound);
 /// pick out: a namesake, or one whose name has changed. The linker discards it.
 std::string orderMarker(const FunctionName &Name);
 
+/// Ends the order. It marks the functions that a guide calls hot and the
+/// profile lacks, as when the recorded build had inlined them everywhere.
+constexpr llvm::StringLiteral GuidedMarker = ".Lhotweave.guided";
+
 /// Whether the order file names \p Function by \p Symbol.
 bool isOrderedBySymbol(const FunctionProfile &Function, llvm::StringRef Symbol);
 

@@ -91,13 +91,21 @@ static ModuleFacts factsOf(const Module &M) {
   return Facts;
 }
 
+/// Whether LLVM has named the function's section by a guide's counts.
+static bool isSectionGuided(const Function &F) {
+  return guideHashOf(*F.getParent()) && !F.hasFnAttribute(Attribute::Hot) &&
+         !F.hasFnAttribute(Attribute::Cold);
+}
+
 static FunctionFacts factsOf(MachineFunction &MF) {
   FunctionFacts Facts{MF.getName().str(), describeFunction(MF)};
   takeProbes(MF, Facts.Present);
   Facts.Obstacle = obstacleToLayout(MF);
   if (!Facts.Obstacle)
     Facts.Limits = splitLimits(MF);
-  Facts.HasOwnSection = MF.getFunction().hasSection();
+  const Function &F = MF.getFunction();
+  Facts.HasOwnSection = F.hasSection();
+  Facts.IsHotByGuide = isSectionGuided(F) && F.getSectionPrefix() == "hot";
   return Facts;
 }
 
@@ -167,19 +175,11 @@ Expected<Decision> LayoutPass::decide(const Function &F,
   return decideByMatch(Facts, *Found, Shared.Settings);
 }
 
-/// LLVM names a function's section by its counts, which would hide it from a
-/// linker script that places `.text.NAME`.
-static void undoGuidedSection(Function &F) {
-  if (guideHashOf(*F.getParent()) && !F.hasFnAttribute(Attribute::Hot) &&
-      !F.hasFnAttribute(Attribute::Cold))
-    F.setMetadata(LLVMContext::MD_section_prefix, nullptr);
-}
-
 static void apply(const Decision &Made, MachineFunction &MF) {
-  undoGuidedSection(MF.getFunction());
   if (Made.Layout)
     rearrange(MF, *Made.Layout, Made.Favoured);
-  if (Made.Place == Decision::Text)
+  // Such a name would hide it from a linker script that places `.text.NAME`.
+  if (Made.Place == Decision::Text || isSectionGuided(MF.getFunction()))
     MF.getFunction().setMetadata(LLVMContext::MD_section_prefix, nullptr);
   if (Made.Place == Decision::HotText)
     MF.getFunction().setSectionPrefix("hot");
