@@ -26,6 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--mode", choices=MODES, default="auto", help="(default: %(default)s)")
     add_timing_arguments(parser)
     add_folder_arguments(parser)
+    parser.set_defaults(rounds=11)
     return parser.parse_args()
 
 
