@@ -5,6 +5,7 @@ hotweave_add_library(HotweaveCounts
   FlowGraph.cpp
   FlowRepair.cpp
   FunctionModel.cpp
+  GuidedCounts.cpp
   Inference.cpp
   VisitSolver.cpp)
 target_link_libraries(HotweaveCounts PUBLIC HotweaveGraph)

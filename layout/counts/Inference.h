@@ -55,6 +55,11 @@ void estimateCounts(Profile &Bound);
 void completeFlow(FlowGraph &Flow, const std::vector<bool> &NodeIsKnown,
                   const std::vector<bool> &EdgeIsKnown);
 
+/// Adds to a stale \p Flow the counts that follow from the odds in \p Function,
+/// which a guide must have set. Where inlining has changed, a hot block may be
+/// paired with another copy that never ran; the guide still knows it is hot.
+void addGuidedCounts(FlowGraph &Flow, const FunctionProfile &Function);
+
 /// Sets the count of every edge, of every node that is not \p IsKnown, and of
 /// the entries. What the known counts leave open follows the compiler's odds.
 /// They need not balance. No edge may lead to node 0.

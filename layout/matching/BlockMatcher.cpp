@@ -228,17 +228,4 @@ bool BlockMatch::sharesProbes() const {
   return ownProbeKey(Old) != 0 && ownProbeKey(Old) == ownProbeKey(New);
 }
 
-FlowGraph BlockMatch::fitCounts() const {
-  FlowGraph Flow = NewFlow;
-  std::vector<bool> IsKnown;
-  for (auto [Node, Was, Block] : zip(Flow.Nodes, OldOf, New.Blocks)) {
-    IsKnown.push_back(Was != None && !Block.Probes.empty() &&
-                      Block.Probes == Old.Blocks[Was].Probes);
-    if (IsKnown.back())
-      Node.Count = OldFlow.Nodes[Was].Count;
-  }
-  fitEdges(Flow, IsKnown);
-  return Flow;
-}
-
 } // namespace hotweave

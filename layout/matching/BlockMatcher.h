@@ -28,10 +28,6 @@ public:
   FlowGraph transferCounts() const;
   /// Whether both come from the same IR, and differ in how it was optimised.
   bool sharesProbes() const;
-  /// Counts for a version that shares probes. Other inlining can change most of
-  /// a function, so only what was recognised keeps its count. The rest follows
-  /// the compiler's odds, which a guide has set.
-  FlowGraph fitCounts() const;
 
 private:
   static constexpr uint32_t None = UINT32_MAX;

@@ -10,8 +10,6 @@ namespace hotweave {
 
 /// Below this BlockMatch::quality, a changed function is left alone.
 static constexpr double MinQuality = 0.25;
-/// Below this, a guided function does better to lean on its guide.
-static constexpr double MinQualityToCopy = 0.5;
 /// With no name to go by, the whole function must be nearly the same.
 static constexpr double MinRenamedSimilarity = 0.7;
 /// Smaller functions look too much alike, unless they are the same throughout.
@@ -105,11 +103,11 @@ Match matchByName(const FunctionProfile &Present,
     return {};
   if (!Blocks)
     return {Outcome::Applied, *Best, copyCounts(*Best, Present)};
-  if (Blocks->sharesProbes() && std::get<double>(BestRank) < MinQualityToCopy)
-    return {Outcome::AppliedStale, *Best, Blocks->fitCounts()};
   // One block has one order, whatever became of its code.
   bool IsTrivial = Present.Blocks.size() == 1 && Best->Blocks.size() == 1;
-  if (std::get<double>(BestRank) < MinQuality && !IsTrivial)
+  // Other inlining can change most of a function that was not edited.
+  if (std::get<double>(BestRank) < MinQuality && !IsTrivial &&
+      !Blocks->sharesProbes())
     return {Outcome::PoorMatch, *Best};
   return {Outcome::AppliedStale, *Best, Blocks->transferCounts()};
 }

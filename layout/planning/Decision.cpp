@@ -57,10 +57,13 @@ Decision decideByMatch(const FunctionFacts &Function, const Match &Found,
   }
   PlanSettings Limits = Function.Limits;
   Limits.Split &= Settings.Split;
-  Plan &Layout = Made.Layout.emplace(planLayout(*Found.Flow, Limits));
+  FlowGraph Flow = *Found.Flow;
+  if (Function.IsGuided && Found.Result == Outcome::AppliedStale)
+    addGuidedCounts(Flow, Function.Present);
+  Plan &Layout = Made.Layout.emplace(planLayout(Flow, Limits));
   if (!Settings.AlignLoops)
     Layout.Aligned.assign(Layout.Aligned.size(), false);
-  Made.Favoured = favouredTargets(*Found.Flow, Layout);
+  Made.Favoured = favouredTargets(Flow, Layout);
   return Made;
 }
 

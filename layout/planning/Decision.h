@@ -21,7 +21,8 @@ struct FunctionFacts {
   PlanSettings Limits;
   /// Whether the program names its section.
   bool HasOwnSection = false;
-  bool IsHotByGuide = false;
+  /// Whether a guide set its branches' odds, and whether that calls it hot.
+  bool IsGuided = false, IsHotByGuide = false;
 };
 
 struct ModuleFacts {

@@ -35,11 +35,11 @@ static ModuleFacts readModule(Cursor &In) {
 
 /// The bindings stop compiling when a field is added and not written.
 static void write(const FunctionFacts &Function, raw_ostream &Out) {
-  const auto &[Symbol, Present, Obstacle, Limits, HasOwnSection, IsHotByGuide] =
-      Function;
+  const auto &[Symbol, Present, Obstacle, Limits, HasOwnSection, IsGuided,
+               IsHotByGuide] = Function;
   const auto &[Split, Pinned] = Limits;
   writeBlob(Symbol, Out);
-  writeNumbers({Obstacle ? uint64_t(*Obstacle) + 1 : 0, HasOwnSection,
+  writeNumbers({Obstacle ? uint64_t(*Obstacle) + 1 : 0, HasOwnSection, IsGuided,
                 IsHotByGuide, Split},
                Out);
   writeBlob(std::string(Pinned.begin(), Pinned.end()), Out);
@@ -50,6 +50,7 @@ static FunctionFacts readFunction(Cursor &In, FunctionProfile Present) {
   if (uint64_t Obstacle = In.number())
     Function.Obstacle = Outcome(Obstacle - 1);
   Function.HasOwnSection = In.number();
+  Function.IsGuided = In.number();
   Function.IsHotByGuide = In.number();
   Function.Limits.Split = In.number();
   StringRef Pinned = In.blob();

@@ -105,6 +105,7 @@ static FunctionFacts factsOf(MachineFunction &MF) {
     Facts.Limits = splitLimits(MF);
   const Function &F = MF.getFunction();
   Facts.HasOwnSection = F.hasSection();
+  Facts.IsGuided = guideHashOf(*F.getParent()) && F.getEntryCount();
   Facts.IsHotByGuide = isSectionGuided(F) && F.getSectionPrefix() == "hot";
   return Facts;
 }

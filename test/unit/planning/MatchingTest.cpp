@@ -1,7 +1,7 @@
 // Profiles of functions that have changed since.
 
 #include "layout/matching/FunctionMatcher.h"
-#include "layout/planning/Planner.h"
+#include "layout/planning/Decision.h"
 #include "test/unit/planning/Sketch.h"
 #include <gtest/gtest.h>
 
@@ -54,22 +54,34 @@ TEST(Matching, ProbesPairBlocksWhoseCodeChanged) {
   EXPECT_EQ(planLayout(*Found.Flow).Order, (Nodes{0, 1, 3, 2}));
 }
 
-TEST(Matching, OtherInliningFollowsTheGuide) {
+TEST(Matching, OtherInliningIsNoPoorMatch) {
   FunctionProfile Recorded = diamond(0, 100), Present = diamond(0, 0);
   for (uint64_t Node = 0; Node < 4; ++Node) {
     Recorded.Blocks[Node].Probes = {{8, Node}};
     Present.Blocks[Node].Probes = {{9, Node}};
     Present.Blocks[Node].Fingerprint = ~Present.Blocks[Node].Fingerprint;
   }
-  Present.Blocks[0].Successors[0].Probability = 3U << 29;
-  Present.Blocks[0].Successors[1].Probability = 1U << 29;
   EXPECT_EQ(matchByName(Present, {Recorded}).Result, Outcome::PoorMatch);
 
   Recorded.Blocks[0].Probes = Present.Blocks[0].Probes = {{7, 0}};
-  Match Found = matchByName(Present, {Recorded});
-  ASSERT_EQ(Found.Result, Outcome::AppliedStale);
-  EXPECT_EQ(edgeCount(*Found.Flow, 0, 1), 75U);
-  EXPECT_EQ(edgeCount(*Found.Flow, 0, 2), 25U);
+  EXPECT_EQ(matchByName(Present, {Recorded}).Result, Outcome::AppliedStale);
+}
+
+TEST(Matching, AStaleBlockThatTheGuideCallsHotIsNotSplitOff) {
+  auto HotBlocks = [](bool IsGuided, bool IsStale, uint64_t Percent) {
+    FunctionFacts Function{"f", diamond(0, 0)};
+    Function.IsGuided = IsGuided;
+    Function.Present.Blocks[3].Fingerprint += IsStale;
+    auto &Next = Function.Present.Blocks[0].Successors;
+    Next[0].Probability = CertainProbability / 100 * Percent;
+    Next[1].Probability = CertainProbability - Next[0].Probability;
+    Match Found = matchByName(Function.Present, {diamond(0, 100)});
+    return decideByMatch(Function, Found, {}).Layout.value_or(Plan()).HotCount;
+  };
+  EXPECT_EQ(HotBlocks(true, true, 50), 4U);
+  EXPECT_EQ(HotBlocks(true, true, 1), 3U);
+  EXPECT_EQ(HotBlocks(true, false, 50), 3U);
+  EXPECT_EQ(HotBlocks(false, true, 50), 3U);
 }
 
 TEST(Matching, RenamedFunctionNeedsNearlyTheSameCode) {
