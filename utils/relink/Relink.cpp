@@ -3,6 +3,7 @@
 #include "profile/support/Failure.h"
 #include "profile/support/LinkerArguments.h"
 #include "profile/support/Messages.h"
+#include "profile/support/OutputFile.h"
 #include "utils/profiles/BoundProfiles.h"
 #include "utils/relink/LinkInputs.h"
 #include "utils/relink/Measure.h"
@@ -32,6 +33,10 @@ void Relink::ruleOutCache() {
   for (const std::string &Name : OwnChoices::of(Command).LlvmOptions)
     if (StringRef(Name).starts_with("hotweave-"))
       Obstacle = "-" + Name;
+  // The list of inputs must be read back.
+  for (const std::string &Path : optionValues(Options, "dependency-file"))
+    if (Path == "-" || fileReplacedBy(Command.resolve(Path)).empty())
+      Obstacle = "--dependency-file=" + Path;
   if (Obstacle)
     giveUpCache(*Obstacle);
   else if (!lastOption(Options, {"thinlto-cache-dir"}).empty())
