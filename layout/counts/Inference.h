@@ -5,7 +5,8 @@
 //   branch records    nearly every edge   repairFlow fills the few gaps
 //   plain samples     no edge             estimateCounts fits a Markov chain
 //   entries alone     the entry           flowOf follows the compiler's odds
-//   a stale profile   the matched part    completeFlow extends it to new code
+//   a stale profile   the matched part    completeFlow extends it to new code,
+//                                         then addGuidedCounts, with a guide
 //   a guide           some blocks         fitEdges finds the edges between them
 //
 // They differ in how far they trust the input. Records are nearly exact, so
@@ -14,7 +15,7 @@
 // none as a count and fits branch probabilities to all of them at once.
 // completeFlow keeps the old counts, but takes new code to be warm, since no
 // recording says otherwise. VisitSolver is no path of its own: it is the linear
-// algebra that turns probabilities into counts, for the second and third.
+// algebra that turns probabilities into counts, wherever those are given.
 //
 // Each gives a worse layout on another's input; docs/benchmarks.md has the
 // figures. Most callers want only flowOf, which picks among the first three.

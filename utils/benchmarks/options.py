@@ -28,11 +28,13 @@ def add_folder_arguments(parser: argparse.ArgumentParser) -> None:
     add_hotweave_argument(parser)
 
 
-def add_timing_arguments(parser: argparse.ArgumentParser) -> None:
+def add_timing_arguments(
+    parser: argparse.ArgumentParser, min_rounds: int = MIN_ROUNDS
+) -> None:
     add = parser.add_argument_group("timing").add_argument
     add(
         "--rounds",
-        type=at_least(MIN_ROUNDS),
+        type=at_least(min_rounds),
         default=21,
         metavar="N",
         help="runs of each binary (default: %(default)s)",
@@ -72,7 +74,9 @@ def schedule_of(options: argparse.Namespace) -> Schedule:
     return Schedule(options.rounds, options.max_seconds, options.resume, options.turn)
 
 
-def add_experiment_arguments(parser: argparse.ArgumentParser) -> None:
+def add_experiment_arguments(
+    parser: argparse.ArgumentParser, min_rounds: int = MIN_ROUNDS
+) -> None:
     add_folder_arguments(parser)
     parser.add_argument(
         "--json",
@@ -120,4 +124,4 @@ def add_experiment_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="WORDS",
         help="more clang flags for the optimised links",
     )
-    add_timing_arguments(parser)
+    add_timing_arguments(parser, min_rounds)

@@ -33,7 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="may be repeated (default: exact and trace)",
     )
-    add_experiment_arguments(parser)
+    # It gives medians, with no interval.
+    add_experiment_arguments(parser, min_rounds=1)
     parser.set_defaults(rounds=3)
 
 
