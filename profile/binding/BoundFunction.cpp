@@ -210,9 +210,11 @@ bool BoundFunction::addPath(size_t From, uint64_t To, uint64_t Count,
                             unsigned Depth) {
   auto Arrives = [&](size_t Block, bool Directly) {
     const Span *Code = SpanOfBlock[Block];
+    // An empty block shares its address with the next, unless padding follows.
     if (Directly)
       return Code && Code->Placed->Address == To &&
-             (Code->Placed->Size || Counts.Blocks[Block].Successors.empty());
+             (Code == &spanAt(To) || Code->Placed->Size ||
+              Counts.Blocks[Block].Successors.empty());
     return Depth < MaxHiddenBlocks && isTransparent(Block) &&
            addPath(Block, To, Count, Depth + 1);
   };
