@@ -16,6 +16,12 @@ namespace hotweave {
 /// comes to 0.
 static constexpr double ScaledTotal = 1e9;
 
+/// In a flat profile, such as a compiler's, HotShare takes in nearly all that
+/// ran, and all of it would be inlined. So fewer blocks are hot there, though
+/// never fewer than LLVM's own PGO would choose.
+static constexpr size_t MaxHotBlocks = 50000;
+static constexpr uint32_t MinHotShare = 990000;
+
 /// The targets of the block's call that has \p Position calls before it.
 static ArrayRef<Call> callAt(const BlockProfile &Block, uint32_t Position) {
   ArrayRef<Call> Rest = Block.Calls;
@@ -48,6 +54,19 @@ void Guide::addTargets(const FunctionProfile &Function,
     }
 }
 
+/// The last of the \p Descending counts that it takes to make up \p Share.
+static uint64_t countAtShare(ArrayRef<uint64_t> Descending, uint32_t Share) {
+  uint64_t Last = 0;
+  double Left = ScaledTotal * Share / 1e6;
+  for (uint64_t Count : Descending) {
+    if (!Count || Left <= 0)
+      break;
+    Last = Count;
+    Left -= Count;
+  }
+  return Last;
+}
+
 void Guide::summarize() {
   StableHash Everything;
   std::vector<uint64_t> Counts;
@@ -65,11 +84,10 @@ void Guide::summarize() {
   Hash = Everything.value();
 
   sort(Counts, std::greater<>());
-  double Left = ScaledTotal * HotShare / 1e6;
-  for (size_t I = 0; I < Counts.size() && Counts[I] && Left > 0; ++I) {
-    HotCount = Counts[I];
-    Left -= HotCount;
-  }
+  HotCount = countAtShare(Counts, HotShare);
+  if (Counts.size() > MaxHotBlocks)
+    HotCount = std::clamp(Counts[MaxHotBlocks], HotCount,
+                          countAtShare(Counts, MinHotShare));
 }
 
 Expected<Guide> Guide::from(const Profile &Bound) {

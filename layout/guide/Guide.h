@@ -60,7 +60,8 @@ private:
   uint64_t Hash = 0;
 };
 
-/// Blocks are hot if they and hotter ones make up this much of a million runs.
+/// Blocks are hot if they and hotter ones make up this much of a million runs,
+/// unless that is too many: see Guide::hotCount.
 constexpr uint32_t HotShare = 999000;
 
 } // namespace hotweave

@@ -5,6 +5,9 @@
 // `-thinlto-workload-def` file replaces that choice, module by module. We list
 // what the recorded build inlined there, and what is called from hot code, as
 // far down the call graph as could still be inlined.
+//
+// Each import is optimised again in every module that has it. So a large
+// program gets those that serve the most calls for their size, within a budget.
 
 #ifndef HOTWEAVE_LAYOUT_GUIDE_IMPORTS_H
 #define HOTWEAVE_LAYOUT_GUIDE_IMPORTS_H

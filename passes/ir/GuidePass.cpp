@@ -25,8 +25,18 @@ static void addSummary(Module &M, const Guide &Advice) {
     for (auto [Number, Block] : Each.Blocks)
       Number == 0 ? Summary.addEntryCount(Block.Count)
                   : Summary.addInternalCount(Block.Count);
-  M.setProfileSummary(Summary.getSummary()->getMD(M.getContext()),
-                      ProfileSummary::PSK_Instr);
+  std::unique_ptr<ProfileSummary> Plain = Summary.getSummary();
+  // In a flat profile the guide asks more of a hot block than its share does.
+  SummaryEntryVector Entries;
+  for (auto [Cutoff, MinCount, Blocks] : Plain->getDetailedSummary())
+    Entries.emplace_back(
+        Cutoff, std::max(MinCount, Cutoff <= HotShare ? Advice.hotCount() : 0),
+        Blocks);
+  ProfileSummary Limited(Plain->getKind(), Entries, Plain->getTotalCount(),
+                         Plain->getMaxCount(), Plain->getMaxInternalCount(),
+                         Plain->getMaxFunctionCount(), Plain->getNumCounts(),
+                         Plain->getNumFunctions());
+  M.setProfileSummary(Limited.getMD(M.getContext()), ProfileSummary::PSK_Instr);
 }
 
 /// Given entry counts, LLVM adds a call graph, and aborts if there are two.

@@ -1,4 +1,4 @@
 hotweave_add_unit_test(planning-tests
-  DriftingNamesTest.cpp
+  DriftingNamesTest.cpp FlatProfileTest.cpp
   GuideTest.cpp InferenceTest.cpp MatchingTest.cpp PlannerTest.cpp
   LIBRARIES HotweaveGuide HotweaveMatching HotweavePlanning)
