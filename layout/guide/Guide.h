@@ -61,7 +61,7 @@ private:
 };
 
 /// Blocks are hot if they and hotter ones make up this much of a million runs,
-/// unless that is too many: see Guide::hotCount.
+/// unless that is too many: see MaxHotBlocks in Guide.cpp.
 constexpr uint32_t HotShare = 999000;
 
 } // namespace hotweave
