@@ -1,4 +1,7 @@
 add_subdirectory(host)
-add_subdirectory(ir)
+add_subdirectory(guide)
+add_subdirectory(cache)
 add_subdirectory(machine)
-hotweave_use_headers(HotweavePassHeaders HotweaveHost HotweaveIRPasses HotweaveMachinePass)
+add_subdirectory(annotate)
+hotweave_use_headers(HotweavePassHeaders
+  HotweaveHost HotweaveGuidePasses HotweaveCachePasses HotweaveMachinePass HotweaveAnnotatePass)

@@ -88,7 +88,14 @@ static Error onDigest(StringRef Text) {
   return joinErrors(checkDigest(Text), warnOfClashes());
 }
 
-static Error onStage(StringRef) { return session().stageObjects(); }
+static Error onStage(StringRef) {
+  Expected<const HwpReader *> Reader = session().profileOrFailure();
+  if (!Reader)
+    return Reader.takeError();
+  if (!linkCache())
+    return failure("this needs -hotweave-module-cache");
+  return linkCache()->stageObjects(*Reader, session().Settings);
+}
 
 namespace {
 
@@ -155,10 +162,12 @@ static Expected<std::optional<Guide>> openGuide() {
   return std::move(*Advice);
 }
 
-static Expected<std::optional<LinkCache>> openCache() {
+static std::optional<LinkCache> Cache;
+
+static Error openCache() {
   if (ModulePrefix.empty())
-    return std::nullopt;
-  return LinkCache::open(ModulePrefix, Staging);
+    return Error::success();
+  return LinkCache::open(ModulePrefix, Staging).moveInto(Cache);
 }
 
 static Session startSession() {
@@ -174,6 +183,12 @@ static Session startSession() {
 const Session &session() {
   static const Session Shared = startSession();
   return Shared;
+}
+
+const LinkCache *linkCache() {
+  // Starting the session opens the cache.
+  session();
+  return Cache ? &*Cache : nullptr;
 }
 
 } // namespace hotweave

@@ -3,12 +3,16 @@
 #ifndef HOTWEAVE_PLUGIN_OPTIONS_H
 #define HOTWEAVE_PLUGIN_OPTIONS_H
 
+#include "passes/cache/LinkCache.h"
 #include "passes/host/Session.h"
 
 namespace hotweave {
 
 /// Made from the options on first use, so a profile is opened once a process.
 const Session &session();
+
+/// Null unless this link has a cache.
+const LinkCache *linkCache();
 
 } // namespace hotweave
 

@@ -1,10 +1,10 @@
 // Registers the passes with whichever LLVM tool loads the plugin.
 
-#include "passes/ir/AnnotatePass.h"
-#include "passes/ir/GuidePass.h"
-#include "passes/ir/KeptModules.h"
-#include "passes/ir/Probes.h"
-#include "passes/ir/SearchLoops.h"
+#include "passes/annotate/AnnotatePass.h"
+#include "passes/cache/KeptModules.h"
+#include "passes/guide/GuidePass.h"
+#include "passes/guide/Probes.h"
+#include "passes/guide/SearchLoops.h"
 #include "passes/machine/LayoutPass.h"
 #include "plugin/Options.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -16,7 +16,7 @@ using namespace hotweave;
 
 static RegisterTargetPassConfigCallback MachinePass(
     [](TargetMachine &Machine, PassManagerBase &, TargetPassConfig *Config) {
-      addLayoutPass(Machine, *Config, session());
+      addLayoutPass(Machine, *Config, session(), linkCache());
     });
 
 static bool addNamedPass(StringRef Name, ModulePassManager &Passes,
@@ -60,7 +60,7 @@ static void registerCallbacks(PassBuilder &Builder) {
   Builder.registerFullLinkTimeOptimizationLastEPCallback(addLatePasses);
   Builder.registerOptimizerLastEPCallback(beforeCodeIsMade<addLatePasses>);
   // Last, so that what a guide adds is part of what a module is known by.
-  keepOptimizedModules(Builder, [] { return session().cache(); });
+  keepOptimizedModules(Builder, linkCache);
 }
 
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo

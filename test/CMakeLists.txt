@@ -7,7 +7,7 @@ find_program(HOTWEAVE_LIT NAMES lit.py llvm-lit lit
 # Public profiles live beside the checkout; tests that need them skip without.
 set(HOTWEAVE_DATA_DIR "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH "Public test profiles")
 
-# What utils/run-tests reads after a run.
+# What utils/dev/scripts/run-tests reads after a run.
 set(reports "${CMAKE_CURRENT_BINARY_DIR}/reports")
 file(MAKE_DIRECTORY "${reports}")
 
@@ -31,7 +31,7 @@ function(hotweave_add_unit_test name)
 endfunction()
 add_custom_target(unit-tests)
 
-hotweave_add_unit_test(MeasureTests unit/IntervalTest.cpp unit/MetricTest.cpp LIBRARIES HotweaveRelink)
+hotweave_add_unit_test(MeasureTests unit/IntervalTest.cpp unit/MetricTest.cpp LIBRARIES HotweaveMeasure)
 add_subdirectory(unit/hwp)
 add_subdirectory(unit/planning)
 add_subdirectory(unit/record)

@@ -28,7 +28,7 @@ config.substitutions += [
 ]
 if config.sanitizers:
     config.available_features.add("sanitized")
-    # Reports go to files, which `not` and `2>&1` cannot hide from utils/run-tests.
+    # Reports go to files, which `not` and `2>&1` cannot hide from utils/dev/scripts/run-tests.
     log = os.path.join(config.test_exec_root, "reports", "sanitizer")
     # The hosts leak by design. LLVM's inline allocators would poison memory that
     # its uninstrumented libraries go on to hand out.

@@ -24,22 +24,18 @@ void reportError(LLVMContext &Context, const Twine &Message) {
 
 Session::Session(PassSettings Settings,
                  Expected<std::unique_ptr<HwpReader>> Opened,
-                 Expected<std::optional<Guide>> OpenedGuide,
-                 Expected<std::optional<LinkCache>> OpenedCache,
+                 Expected<std::optional<Guide>> OpenedGuide, Error OtherFailure,
                  std::string Warning)
     : Settings(Settings), Warning(std::move(Warning)) {
   Error Cause = joinErrors(std::move(Opened).moveInto(Reader),
                            std::move(OpenedGuide).moveInto(Advice));
-  Failure = toString(
-      joinErrors(std::move(Cause), std::move(OpenedCache).moveInto(Cache)));
+  Failure = toString(joinErrors(std::move(Cause), std::move(OtherFailure)));
 }
 
-Error Session::stageObjects() const {
+Expected<const HwpReader *> Session::profileOrFailure() const {
   if (!Failure.empty())
     return failure(Failure);
-  if (!Cache)
-    return failure("this needs -hotweave-module-cache");
-  return Cache->stageObjects(Reader.get(), Settings);
+  return Reader.get();
 }
 
 const HwpReader *Session::profile(LLVMContext &Context) const {

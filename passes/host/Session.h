@@ -1,10 +1,10 @@
-// What all passes in one process share: the settings, profile, guide and cache.
+// What all passes in one process share: the settings, profile and guide.
 
 #ifndef HOTWEAVE_PASSES_HOST_SESSION_H
 #define HOTWEAVE_PASSES_HOST_SESSION_H
 
 #include "layout/guide/Guide.h"
-#include "passes/host/LinkCache.h"
+#include "layout/planning/Decision.h"
 #include "profile/formats/hwp/Hwp.h"
 #include <atomic>
 #include <optional>
@@ -28,8 +28,7 @@ public:
   Session(PassSettings Settings,
           llvm::Expected<std::unique_ptr<HwpReader>> Opened,
           llvm::Expected<std::optional<Guide>> OpenedGuide,
-          llvm::Expected<std::optional<LinkCache>> OpenedCache,
-          std::string Warning);
+          llvm::Error OtherFailure, std::string Warning);
 
   /// Null without a usable profile. The first call reports why, or any warning.
   const HwpReader *profile(llvm::LLVMContext &Context) const;
@@ -37,17 +36,14 @@ public:
   const HwpReader *requireProfile(llvm::LLVMContext &Context) const;
   /// Null without a usable guide; reports as profile() does.
   const Guide *guide(llvm::LLVMContext &Context) const;
-  /// Null unless this link has one.
-  const LinkCache *cache() const { return Cache ? &*Cache : nullptr; }
-  /// Fills lld's cache folder for this profile.
-  llvm::Error stageObjects() const;
+  /// The profile, for use before any pass runs. Null if none was given.
+  llvm::Expected<const HwpReader *> profileOrFailure() const;
 
   const PassSettings Settings;
 
 private:
   std::unique_ptr<HwpReader> Reader;
   std::optional<Guide> Advice;
-  std::optional<LinkCache> Cache;
   std::string Failure, Warning;
   mutable std::atomic<bool> Reported{false};
 };

@@ -2,10 +2,9 @@ hotweave_add_library(HotweaveMachinePass
   Describe.cpp
   Hazards.cpp
   InlineAssembly.cpp
-  KeptObject.cpp
   LayoutPass.cpp
   NoteWriter.cpp
   Rearrange.cpp
   Repairs.cpp
   SplitParts.cpp)
-target_link_libraries(HotweaveMachinePass PUBLIC HotweaveIRPasses)
+target_link_libraries(HotweaveMachinePass PUBLIC HotweaveCachePasses HotweaveGuidePasses)

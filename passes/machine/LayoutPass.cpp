@@ -1,11 +1,11 @@
 #include "passes/machine/LayoutPass.h"
 #include "layout/planning/Decision.h"
+#include "passes/cache/KeptObject.h"
+#include "passes/guide/GuidePass.h"
+#include "passes/guide/Probes.h"
 #include "passes/host/ReleaseHeap.h"
-#include "passes/ir/GuidePass.h"
-#include "passes/ir/Probes.h"
 #include "passes/machine/Describe.h"
 #include "passes/machine/Hazards.h"
-#include "passes/machine/KeptObject.h"
 #include "passes/machine/NoteWriter.h"
 #include "passes/machine/Rearrange.h"
 #include "passes/machine/SplitParts.h"
@@ -32,8 +32,8 @@ class LayoutPass : public MachineFunctionPass {
 public:
   static char ID;
 
-  explicit LayoutPass(const Session &Shared)
-      : MachineFunctionPass(ID), Shared(Shared) {}
+  LayoutPass(const Session &Shared, const LinkCache *Cache)
+      : MachineFunctionPass(ID), Shared(Shared), Cache(Cache) {}
 
   StringRef getPassName() const override { return "Hotweave layout"; }
   bool doInitialization(Module &M) override;
@@ -45,6 +45,7 @@ private:
   Expected<Decision> decide(const Function &F, const FunctionFacts &Facts);
 
   const Session &Shared;
+  const LinkCache *Cache;
   const HwpReader *Reader = nullptr;
   /// Owned by the assembly printer. Null if the pipeline prints no code.
   NoteWriter *Notes = nullptr;
@@ -116,8 +117,8 @@ bool LayoutPass::doInitialization(Module &M) {
   if (!Notes && TargetPassConfig::willCompleteCodeGenPipeline())
     attachWriters(M.getContext());
   ModuleFacts Facts = factsOf(M);
-  if (Notes && Shared.cache())
-    Kept.emplace(*Shared.cache(), *findPrinterAfter(*this), Facts);
+  if (Notes && Cache)
+    Kept.emplace(*Cache, *findPrinterAfter(*this), Facts);
   ForModule.emplace(Reader, Shared.Settings, std::move(Facts));
   releaseHeapAtThreadExit();
   return MachineFunctionPass::doInitialization(M);
@@ -239,7 +240,7 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
 }
 
 void addLayoutPass(TargetMachine &Machine, TargetPassConfig &Config,
-                   const Session &Shared) {
+                   const Session &Shared, const LinkCache *Cache) {
   if (!isSupported(Machine.getTargetTriple()))
     return;
   Machine.Options.BBAddrMap = true;
@@ -247,7 +248,7 @@ void addLayoutPass(TargetMachine &Machine, TargetPassConfig &Config,
   initializeBasicBlockSectionsPass(Registry);
   Config.insertPass(
       Registry.getPassInfo(StringRef("bbsections-prepare"))->getTypeInfo(),
-      IdentifyingPassPtr(new LayoutPass(Shared)));
+      IdentifyingPassPtr(new LayoutPass(Shared, Cache)));
 }
 
 } // namespace hotweave

@@ -12,10 +12,12 @@ class TargetPassConfig;
 
 namespace hotweave {
 
+class LinkCache;
+
 /// Turns the block map on and schedules the pass. It runs after LLVM's own
 /// outliner and splitter, so that both work as in the profiled build.
 void addLayoutPass(llvm::TargetMachine &Machine, llvm::TargetPassConfig &Config,
-                   const Session &Shared);
+                   const Session &Shared, const LinkCache *Cache);
 
 } // namespace hotweave
 

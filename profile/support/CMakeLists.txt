@@ -4,4 +4,5 @@ hotweave_add_library(HotweaveSupport
   LinkerArguments.cpp
   Messages.cpp
   OutputFile.cpp
+  Progress.cpp
   Subprocess.cpp)

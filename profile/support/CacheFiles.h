@@ -1,4 +1,4 @@
-// The files of the link's cache, which passes/host/LinkCache.h describes. The
+// The files of the link's cache, which passes/cache/LinkCache.h describes. The
 // plugin offers them during a link, and the command accepts them after it.
 
 #ifndef HOTWEAVE_PROFILE_SUPPORT_CACHEFILES_H

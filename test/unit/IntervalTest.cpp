@@ -1,4 +1,4 @@
-#include "utils/relink/Interval.h"
+#include "utils/hotweave/measure/Interval.h"
 #include "gtest/gtest.h"
 #include <numeric>
 

@@ -1,4 +1,4 @@
-#include "utils/relink/Metric.h"
+#include "utils/hotweave/measure/Metric.h"
 #include <gtest/gtest.h>
 
 using namespace hotweave;

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.commands import Command, Cost, Failure, progress, run
-from harness.toolchain import llvm_tool
-from harness.workspace import write_json
+from dev.harness.commands import Command, Cost, Failure, progress, run
+from dev.harness.toolchain import llvm_tool
+from dev.harness.workspace import write_json
 
 CACHE_FILE = Path(__file__).resolve().parent / "Hotweave.cmake"
 INSTALL_TARGETS = ["install-clang", "install-clang-resource-headers"]

@@ -7,8 +7,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from harness.arguments import MODES, add_hotweave_argument, at_least
-from harness.commands import JOBS, run_script
+from dev.harness.arguments import MODES, add_hotweave_argument, at_least
+from dev.harness.commands import JOBS, run_script
 
 from .stages import Bootstrap
 

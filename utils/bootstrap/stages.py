@@ -10,11 +10,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TypeVar
 
-from harness.commands import Command, Failure, Run, output_of, run
-from harness.compilations import Compilation, choose_compilations
-from harness.snapshot import COMMAND, snapshot_hotweave
-from harness.toolchain import compiler_release, llvm_tool
-from harness.workspace import Workspace, file_digest, write_json
+from dev.harness.commands import Command, Failure, Run, output_of, run
+from dev.harness.compilations import Compilation, choose_compilations
+from dev.harness.snapshot import COMMAND, snapshot_hotweave
+from dev.harness.toolchain import compiler_release, llvm_tool
+from dev.harness.workspace import Workspace, file_digest, write_json
 
 from .build_tree import BuildTree, source_state
 

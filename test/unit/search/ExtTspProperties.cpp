@@ -3,7 +3,7 @@
 #include "layout/search/SpliceFinder.h"
 #include "profile/support/Counts.h"
 #include "test/unit/search/Oracle.h"
-#include "utils/benchmarks/native/BoltGraphs.h"
+#include "utils/dev/benchmarks/native/BoltGraphs.h"
 #include "llvm/Support/FileSystem.h"
 #include <gtest/gtest.h>
 #include <rapidcheck.h>

@@ -2,7 +2,7 @@
 
 #include "profile/support/Counts.h"
 #include "test/unit/search/Oracle.h"
-#include "utils/benchmarks/native/Shapes.h"
+#include "utils/dev/benchmarks/native/Shapes.h"
 #include <gtest/gtest.h>
 
 using namespace hotweave;

@@ -1,0 +1,3 @@
+hotweave_add_library(HotweaveAnnotatePass
+  AnnotatePass.cpp)
+target_link_libraries(HotweaveAnnotatePass PUBLIC HotweaveHost)

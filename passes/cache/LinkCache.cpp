@@ -1,0 +1,118 @@
+#include "passes/cache/LinkCache.h"
+#include "passes/host/HostCommand.h"
+#include "profile/support/Cursor.h"
+#include "profile/support/Failure.h"
+#include "profile/support/LinkerArguments.h"
+#include "profile/support/OutputFile.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/ThreadPool.h"
+#include <mutex>
+
+using namespace llvm;
+
+namespace hotweave {
+
+static constexpr StringLiteral ModuleKind = "module";
+
+Expected<LinkCache> LinkCache::open(std::string Prefix, std::string Staging) {
+  Expected<Words> Command = hostCommand();
+  if (!Command)
+    return Command.takeError();
+  // The profile is kept out of LLVM's key, which would spoil any other cache.
+  Words Folders = optionValues(*Command, "thinlto-cache-dir");
+  if (!Staging.empty() && (Folders.empty() || Folders.back() != Staging))
+    return failure("the linker was given another --thinlto-cache-dir after "
+                   "Hotweave's; use --no-cache");
+  LinkCache Cache;
+  Cache.Prefix = std::move(Prefix);
+  Cache.Staging = std::move(Staging);
+  Cache.Settings = hashHostSettings(*Command);
+  return Cache;
+}
+
+/// A module is known by its source and the archive or folder of its object,
+/// since offsets in archives move and objects may have temporary names. If two
+/// modules share a place, one is compiled again.
+std::string LinkCache::pathOf(StringRef Kind, const Module &M) const {
+  StringRef Name = M.getModuleIdentifier();
+  StringRef Home = Name.ends_with(")") ? Name.rsplit(" at ").first
+                                       : sys::path::parent_path(Name);
+  return (Prefix + Kind + "-" + Settings + "-" +
+          contentHash(M.getSourceFileName() + '\0' + Home.str()) +
+          CacheFileSuffix)
+      .str();
+}
+
+std::optional<CacheFile> LinkCache::findModule(const Module &M) const {
+  return CacheFile::read(pathOf(ModuleKind, M));
+}
+
+Error LinkCache::keepModule(const Module &M, StringRef Contents) const {
+  std::string Path = pathOf(ModuleKind, M);
+  if (Staging.empty())
+    return CacheFile::write(Path, Contents);
+  return offerCacheFile(Staging, sys::path::filename(Path), Contents);
+}
+
+Error LinkCache::keepObject(const Module &M, StringRef Path,
+                            const DecisionLog &Log) const {
+  // LLVM has no key for full LTO, nor for a module without a hash.
+  if (Staging.empty() || Path.empty())
+    return Error::success();
+  StringRef Key = sys::path::filename(Path);
+  std::string Contents;
+  raw_string_ostream Out(Contents);
+  writeBlob(Key, Out);
+  writeBlob(Log.encode(), Out);
+  std::string Place = pathOf(Log.isPlain() ? "plain" : "profiled", M);
+  return offerCacheFile(Staging, sys::path::filename(Place), Contents, Key);
+}
+
+Error LinkCache::stage(StringRef Path, const HwpReader *Reader,
+                       const DecisionSettings &Layout) const {
+  StringRef Name = Path.substr(Prefix.size());
+  if (!Path.starts_with(Prefix) || !Name.ends_with(CacheFileSuffix))
+    return Error::success();
+  if (!Name.contains(Settings))
+    return errorCodeToError(sys::fs::remove(Path));
+  if (Name.starts_with(ModuleKind))
+    return Error::success();
+  std::optional<CacheFile> File = CacheFile::read(Path);
+  if (!File)
+    return Error::success();
+  Cursor In(File->Contents);
+  StringRef Key = In.blob();
+  StringRef Log = In.blob();
+  auto Object = replayDecisions(Log, In.rest(), Reader, Layout);
+  if (!Object)
+    return Error::success();
+  return writeOutput((Staging + "/" + Key).str(), [&](raw_ostream &Out) {
+    Out << *Object;
+    return Error::success();
+  });
+}
+
+Error LinkCache::stageObjects(const HwpReader *Reader,
+                              const DecisionSettings &Layout) const {
+  Expected<Words> Paths = listFolder(sys::path::parent_path(Prefix + "file"));
+  if (!Paths)
+    return Paths.takeError();
+  std::mutex Guard;
+  Error First = Error::success();
+  DefaultThreadPool Threads;
+  for (StringRef Path : *Paths)
+    Threads.async([&, Path] {
+      Error Cause = stage(Path, Reader, Layout);
+      std::scoped_lock Held(Guard);
+      if (First)
+        consumeError(std::move(Cause));
+      else
+        First = std::move(Cause);
+    });
+  Threads.wait();
+  return First;
+}
+
+} // namespace hotweave

@@ -1,0 +1,122 @@
+#include "passes/guide/BranchWeights.h"
+#include "layout/counts/Inference.h"
+#include "layout/guide/GuidedFlow.h"
+#include "profile/support/Counts.h"
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/Analysis/BranchProbabilityInfo.h"
+#include "llvm/Analysis/CycleAnalysis.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/ProfDataUtils.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+/// The counts that LLVM derives may be off by this factor in their sum.
+static constexpr double MaxError = 3;
+
+namespace {
+
+/// A function's blocks as the nodes of a graph.
+class BlockGraph {
+public:
+  BlockGraph(Function &F, const BranchProbabilityInfo &Guesses)
+      : F(F), Flow(describe(Guesses)) {}
+
+  void fit(const GuideMatch &Match, const CycleInfo &Cycles) {
+    std::vector<bool> IsKnown(Flow.Nodes.size());
+    const auto &Recorded = Match.Recorded->Blocks;
+    for (auto [Node, OldNumber] : Match.OldNumbers)
+      if (auto Found = Recorded.find(OldNumber); Found != Recorded.end()) {
+        IsKnown[Node] = true;
+        Flow.Nodes[Node].Count = Found->second.Count;
+      }
+    restoreLostCounts(Flow, IsKnown);
+    fitEdges(Flow, IsKnown);
+    conserveFlow(Flow, loopsOf(Cycles));
+  }
+
+  void weighBranches() {
+    for (auto [Node, Block] : enumerate(F))
+      if (Flow.Nodes[Node].Count && Flow.Out[Node].size() > 1 &&
+          isa<BranchInst, SwitchInst, IndirectBrInst>(Block.getTerminator()))
+        weigh(Node, *Block.getTerminator());
+  }
+
+  /// LLVM derives every count from this one, and misjudges a loop that has no
+  /// way out, or none that the trace saw. So it is moved until the counts' sum
+  /// is about right, or else left out.
+  void setEntryCount(const BlockFrequencyInfo &Derived) {
+    double Recorded = 0, PerEntry = 0;
+    for (auto [Node, Block] : enumerate(F)) {
+      Recorded += Flow.Nodes[Node].Count;
+      PerEntry += double(Derived.getBlockFreq(&Block).getFrequency()) /
+                  Derived.getEntryFreq().getFrequency();
+    }
+    double Fitting = Recorded / PerEntry;
+    uint64_t Entries = toCount(std::clamp<double>(
+        Flow.EntryCount, Fitting / MaxError, Fitting * MaxError));
+    if (Entries)
+      F.setEntryCount(Entries);
+  }
+
+private:
+  LoopNest loopsOf(const CycleInfo &Cycles) {
+    LoopNest Loops;
+    for (const Cycle *Outermost : Cycles.toplevel_cycles())
+      for (const Cycle *Loop : depth_first(Outermost))
+        for (const BasicBlock *Block : Loop->blocks())
+          Loops[Nodes[Loop->getHeader()]].push_back(Nodes[Block]);
+    return Loops;
+  }
+
+  FunctionProfile describe(const BranchProbabilityInfo &Guesses) {
+    for (auto [Node, Block] : enumerate(F))
+      Nodes[&Block] = Node;
+    FunctionProfile Shape;
+    for (const BasicBlock &Block : F) {
+      std::map<uint32_t, uint64_t> Odds;
+      for (auto [Position, Next] : enumerate(successors(&Block)))
+        Odds[Nodes[Next]] +=
+            Guesses.getEdgeProbability(&Block, Position).getNumerator();
+      BlockProfile &Described = Shape.Blocks.emplace_back();
+      Described.Id = Nodes[&Block];
+      Described.Flags = Block.isEHPad() ? BlockProfile::LandingPad : 0;
+      for (auto [Next, Probability] : Odds)
+        Described.Successors.push_back({Next, Probability});
+    }
+    return Shape;
+  }
+
+  void weigh(uint32_t Node, Instruction &Branch) {
+    // Cases with one target share its count.
+    SmallDenseMap<uint32_t, uint64_t> Counts, Cases;
+    for (uint32_t Jump : Flow.Out[Node])
+      Counts[Flow.Edges[Jump].To] = Flow.Edges[Jump].Count;
+    for (const BasicBlock *Next : successors(&Branch))
+      ++Cases[Nodes[Next]];
+    SmallVector<uint64_t> Weights;
+    for (const BasicBlock *Next : successors(&Branch))
+      Weights.push_back(divideCeil(Counts[Nodes[Next]], Cases[Nodes[Next]]));
+    if (*max_element(Weights) != 0)
+      setFittedBranchWeights(Branch, Weights, /*IsExpected=*/false);
+  }
+
+  Function &F;
+  DenseMap<const BasicBlock *, uint32_t> Nodes;
+  FlowGraph Flow;
+};
+
+} // namespace
+
+void weighFunction(Function &F, const GuideMatch &Match,
+                   FunctionAnalysisManager &Analyses) {
+  BlockGraph Graph(F, Analyses.getResult<BranchProbabilityAnalysis>(F));
+  Graph.fit(Match, Analyses.getResult<CycleAnalysis>(F));
+  Graph.weighBranches();
+  Analyses.invalidate(F, PreservedAnalyses::none());
+  Graph.setEntryCount(Analyses.getResult<BlockFrequencyAnalysis>(F));
+}
+
+} // namespace hotweave

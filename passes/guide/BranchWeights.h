@@ -1,0 +1,17 @@
+// Gives a function its counts from a guide, in the form that PGO does.
+
+#ifndef HOTWEAVE_PASSES_GUIDE_BRANCHWEIGHTS_H
+#define HOTWEAVE_PASSES_GUIDE_BRANCHWEIGHTS_H
+
+#include "layout/guide/GuideMatcher.h"
+#include "llvm/IR/PassManager.h"
+
+namespace hotweave {
+
+/// Sets the branch weights and the entry count of \p F.
+void weighFunction(llvm::Function &F, const GuideMatch &Match,
+                   llvm::FunctionAnalysisManager &Analyses);
+
+} // namespace hotweave
+
+#endif

@@ -1,0 +1,93 @@
+"""A bootstrap's clangs beside BOLT's, on files that they were not trained on."""
+
+import argparse
+import json
+from pathlib import Path
+
+from dev.harness.arguments import at_least
+from dev.harness.commands import Failure, output_of
+from dev.harness.compilations import Compilation
+from dev.harness.workspace import Workspace, file_digest, write_json
+
+from .comparison import BOLT_FLAGS, Variant, print_rows, rows_of
+from .options import add_branches_argument, add_folder_arguments, add_timing_arguments, schedule_of
+from .pipeline import Pipeline
+from .timing import time_builds
+from .workload import Job, Launch, Program
+
+
+class Clang(Program):
+    """Compiles one file."""
+
+    name = "clang"
+
+    def __init__(self, workspace: Workspace, file: Compilation, headers: str) -> None:
+        super().__init__(workspace)
+        self.arguments = ["-resource-dir", headers, *file.arguments("-")]
+
+    def job_key(self, job: Job) -> list[str]:
+        return self.arguments
+
+    def prepare(self, job: Job, scratch: Path) -> Launch:
+        return Launch(self.arguments)
+
+    def result(self, output: Path) -> str:
+        return file_digest(output)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("bootstrap", type=Path, help="the work folder of utils/bootstrap/run")
+    add(
+        "--files",
+        type=at_least(1),
+        default=4,
+        metavar="N",
+        help="compiled in each round (default: %(default)s)",
+    )
+    add_branches_argument(parser)
+    add_folder_arguments(parser)
+    add_timing_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    results = [
+        json.loads(path.read_text())
+        for path in sorted(options.bootstrap.glob("result-*.json"))
+    ]
+    if len({result["baseline"] for result in results}) != 1:
+        raise Failure(f"{options.bootstrap} needs result-*.json, all of one baseline")
+    first = results[0]
+    baseline = Path(first["baseline"], "bin/clang")
+    headers = output_of([baseline, "-print-resource-dir"]).strip()
+    workspace = Workspace(options.work)
+    files = [Compilation(**each) for each in first["checked"][: options.files]]
+    programs = [Clang(workspace, file, headers) for file in files]
+
+    pipeline = Pipeline(programs[0], options.hotweave)
+    plain = pipeline.adopt(baseline, Path(first["baseline"]))
+    variants = [Variant("baseline", plain), Variant("baseline again", plain)]
+    for result in results:
+        mode, folder = result["mode"], Path(result["relinked"])
+        relinked = pipeline.adopt(folder / "bin/clang", folder)
+        if result["guided"]:
+            folder = Path(result["guided"])
+            guided = pipeline.adopt(folder / "bin/clang", folder)
+            variants.append(Variant("guided", relinked.after(guided), mode))
+            continue
+        rewritten = pipeline.bolt(baseline, Path(result["fdata"]), BOLT_FLAGS)
+        variants.append(Variant("hotweave", relinked, mode))
+        variants.append(Variant("bolt", rewritten, mode))
+
+    binaries = {variant.name: variant.build.binary for variant in variants}
+    by_file = [time_builds(each, binaries, schedule_of(options)) for each in programs]
+    times = {
+        name: [sum(seconds) for seconds in zip(*(each[name] for each in by_file))]
+        for name in binaries
+    }
+    rows = rows_of(variants, times, programs if options.branches else [])
+    print_rows(rows)
+    details = workspace.folder / "clang-compare.json"
+    summary = {"workload": Clang.name, "files": files, "rows": rows, "seconds": times}
+    write_json(details, summary)
+    print(f"\nEvery object equalled the baseline's.\nDetails: {details}")

@@ -1,0 +1,60 @@
+"""Fetches a package's upstream source from Debian, changing no system file."""
+
+from pathlib import Path
+
+from dev.harness.commands import Failure, output_of, progress, run
+from dev.harness.workspace import Workspace
+
+
+def fetch_source(workspace: Workspace, package: str) -> Path:
+    """Returns the upstream archive of the newest version that can be had."""
+    folder = workspace.step(
+        f"{package}-source", package, lambda folder: _download(package, folder)
+    )
+    return next(folder.glob("*.orig.tar.*z*"))
+
+
+def unpack(archive: Path, folder: Path, log: Path) -> None:
+    folder.mkdir()
+    options = ["--strip-components=1", "--no-same-owner", "--no-same-permissions"]
+    run(["tar", "-xf", archive, "-C", folder, *options], log)
+
+
+def _source_list() -> str:
+    """One deb-src line for each Debian archive that the machine installs from."""
+    line = "deb-src $(REPO_URI) $(RELEASE) main"
+    filters = ["Identifier: Packages", "Origin: Debian", "Component: main"]
+    lines = output_of(["apt-get", "indextargets", "--format", line, *filters])
+    if not lines.strip():
+        raise Failure("apt knows no Debian archive; run apt-get update")
+    return "".join(sorted(set(lines.splitlines(keepends=True))))
+
+
+def _download(package: str, folder: Path) -> None:
+    log = folder / "log"
+    apt = folder / "apt"
+    for name in ["lists/partial", "cache", "parts"]:
+        (apt / name).mkdir(parents=True)
+    (apt / "sources.list").write_text(_source_list())
+    private = [
+        f"-oDir::Etc::sourcelist={apt / 'sources.list'}",
+        f"-oDir::Etc::sourceparts={apt / 'parts'}",
+        f"-oDir::State::lists={apt / 'lists'}",
+        f"-oDir::Cache={apt / 'cache'}",
+        # Hooks that tidy the system's own cache have no business here.
+        f"-c{apt / 'apt.conf'}",
+    ]
+    (apt / "apt.conf").write_text("#clear APT::Update;\n")
+    run(["apt-get", *private, "update"], log)
+    # Rows are "package | version | archive", newest first.
+    rows = output_of(["apt-cache", *private, "madison", package]).splitlines()
+    for version in dict.fromkeys(row.split("|")[1].strip() for row in rows):
+        source = ["source", "--download-only", "--tar-only", f"{package}={version}"]
+        try:
+            run(["apt-get", *private, *source], log, cwd=folder)
+            return
+        except Failure:
+            progress(f"{package} {version} is listed but cannot be fetched")
+            for partial in folder.glob("*.tar.*"):
+                partial.unlink()
+    raise Failure(f"no version of {package} could be fetched; see {log}")

@@ -1,0 +1,166 @@
+"""What does `record --pid` cost a busy server, and how good is its profile?
+
+Two servers take turns under the same load, so that both meet the same changes in
+the machine's speed. One is recorded for half of the time, and then the other;
+the profile is the sum of those two recordings.
+"""
+
+import argparse
+import functools
+import json
+import math
+import signal
+import statistics
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from dev.harness.arguments import at_least
+from dev.harness.commands import output_of, progress
+from dev.harness.workspace import file_digest, write_json
+
+from .experiment import Experiment
+from .live_server import LiveServer, Turn, latencies_in, live_server, running
+from .options import add_experiment_arguments
+from .paired_statistics import MIN_ROUNDS, Estimate, share_of_gain, speedup
+from .pgbench_workload import Pgbench
+from .pipeline import Recording, Training
+from .tables import format_ratio, format_share, print_table
+
+TURN_SECONDS = 1
+
+# Each turn's latencies, in seconds.
+Latencies = list[list[float]]
+
+
+@dataclass(frozen=True)
+class Burden:
+    # Recorded over unrecorded.
+    throughput: Estimate
+    unrecorded_per_second: float
+    unrecorded_p99_milliseconds: float
+    recorded_p99_milliseconds: float
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--seconds",
+        type=at_least(2 * MIN_ROUNDS * TURN_SECONDS),
+        default=60,
+        metavar="N",
+        help="of recording under load (default: %(default)s)",
+    )
+    add("--clients", type=at_least(1), default=4, help="(default: %(default)s)")
+    add_experiment_arguments(parser)
+
+
+def judge(recorded: Latencies, unrecorded: Latencies) -> Burden:
+    def rates(turns: Latencies) -> list[float]:
+        # A round has a turn of either server, so that their difference cancels.
+        half = len(turns) // 2
+        pairs = zip(turns[:half], turns[half:], strict=True)
+        return [math.sqrt(len(one) * len(other)) / TURN_SECONDS for one, other in pairs]
+
+    def p99(turns: Latencies) -> float:
+        latencies = [latency for turn in turns for latency in turn]
+        return 1000 * statistics.quantiles(latencies, n=100)[-1]
+
+    return Burden(
+        throughput=speedup(rates(recorded), rates(unrecorded)),
+        unrecorded_per_second=statistics.median(rates(unrecorded)),
+        unrecorded_p99_milliseconds=p99(unrecorded),
+        recorded_p99_milliseconds=p99(recorded),
+    )
+
+
+class LiveExperiment(Experiment):
+    def __init__(self, options: argparse.Namespace) -> None:
+        super().__init__("live", "pgbench", options)
+        assert isinstance(self.workload, Pgbench)
+        self.pgbench = self.workload
+        self.objects = self.workload.compile()
+        self.base = self.baseline(self.objects)
+        self.words: list[str] = options.record_options or []
+
+    def _alternate(
+        self, recorded: LiveServer, unrecorded: LiveServer, output: Path
+    ) -> Iterator[tuple[Turn, Turn]]:
+        recorder = recorded.recorder(self.pipeline.hotweave, self.words, output)
+        with running(recorder, signal.SIGINT):
+            for _ in range(self.options.seconds // 2 // TURN_SECONDS):
+                yield recorded.serve(TURN_SECONDS), unrecorded.serve(TURN_SECONDS)
+        progress(recorder.log.read_text())
+
+    def _serve_and_record(self, folder: Path) -> None:
+        workspace = self.workload.workspace
+        start = functools.partial(
+            live_server, self.pgbench, self.base.binary, self.options.clients
+        )
+        halves = [folder / "first.fdata", folder / "second.fdata"]
+        with workspace.scratch() as first, workspace.scratch() as second:
+            with start(first) as one, start(second) as other:
+                pairs = [
+                    *self._alternate(one, other, halves[0]),
+                    *self._alternate(other, one, halves[1]),
+                ]
+            recorded = latencies_in([pair[0] for pair in pairs])
+            unrecorded = latencies_in([pair[1] for pair in pairs])
+        write_json(folder / "latencies.json", [recorded, unrecorded])
+        output_of([self.pipeline.hotweave, "merge", *halves, "-o", folder / "sum.fdata"])
+
+    def record_live(self) -> tuple[Recording, Burden]:
+        options = self.options
+        inputs = [
+            self.pipeline.snapshot.name,
+            file_digest(self.base.binary),
+            self.words,
+            [options.seconds, options.clients, options.take],
+        ]
+        folder = self.workload.workspace.step(
+            "postgres-live-recording", inputs, self._serve_and_record
+        )
+        recording = Recording(self.base.binary, folder / "sum.fdata", options.seconds, 0)
+        return recording, judge(*json.loads((folder / "latencies.json").read_text()))
+
+
+def run(options: argparse.Namespace) -> None:
+    experiment = LiveExperiment(options)
+    live, burden = experiment.record_live()
+    cost_row = [
+        format_ratio(burden.throughput),
+        f"{burden.unrecorded_p99_milliseconds:.2f} ms",
+        f"{burden.recorded_p99_milliseconds:.2f} ms",
+    ]
+    print_table(["Throughput", "99th percentile alone", "Recorded"], [cost_row])
+
+    recordings = {
+        "exact": experiment.pipeline.record(
+            experiment.base.binary, Training("exact", options.training_units)
+        ),
+        "live": live,
+    }
+    builds = {
+        name: experiment.relink(experiment.objects, experiment.pipeline.bind(recording))
+        for name, recording in recordings.items()
+    }
+    times = experiment.time({"baseline": experiment.base, **builds})
+    if times is None:
+        return
+    speedups = {name: speedup(times["baseline"], times[name]) for name in builds}
+    kept = share_of_gain(times["baseline"], times["exact"], times["live"])
+    rows = [
+        ["exact", format_ratio(speedups["exact"]), ""],
+        ["live", format_ratio(speedups["live"]), format_share(kept) or "no gain"],
+    ]
+    print()
+    print_table(["Profile", "Speed", "Of exact's gain"], rows)
+    results = {
+        "recorded_seconds": options.seconds,
+        "clients": options.clients,
+        "record_options": experiment.words,
+        "cost": burden,
+        "speedup": speedups,
+        "share_of_exact_gain": kept,
+    }
+    experiment.save(results, times)

@@ -1,0 +1,192 @@
+"""The steps from objects to an optimised binary, by Hotweave or by BOLT."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from dev.harness.commands import Command, Cost, Failure, output_of, run
+from dev.harness.snapshot import COMMAND, snapshot_hotweave
+from dev.harness.toolchain import compiler_release, llvm_tool
+from dev.harness.workspace import Workspace, file_digest, write_json
+
+from .workload import Job, LinkCommand, Program
+
+
+@dataclass(frozen=True)
+class Build:
+    binary: Path
+    # Of making it from the objects, or for BOLT from the baseline.
+    cost: Cost
+
+    def after(self, earlier: "Build") -> "Build":
+        """This build, charged with one that it needed."""
+        return Build(self.binary, _total([earlier.cost, self.cost]))
+
+    def stripped_bytes(self) -> int:
+        """Leaves out the block map and relocations, which nobody need ship."""
+        return self.binary.with_suffix(".stripped").stat().st_size
+
+
+@dataclass(frozen=True)
+class Training:
+    mode: str
+    units: int
+    options: Sequence[str] = ()
+    # Sampling is random: each take is a recording of its own.
+    take: int = 1
+
+
+@dataclass(frozen=True)
+class Recording:
+    binary: Path
+    fdata: Path
+    plain_seconds: float
+    added_seconds: float
+
+
+@dataclass(frozen=True)
+class BoundProfile:
+    hwp: Path
+    cost: Cost
+
+
+class Pipeline:
+    def __init__(self, workload: Program, hotweave_build: Path) -> None:
+        self.workload = workload
+        self.workspace = workload.workspace
+        self.snapshot = snapshot_hotweave(self.workspace, hotweave_build)
+        self.hotweave = self.snapshot / COMMAND
+
+    def link(
+        self,
+        label: str,
+        objects: LinkCommand,
+        profile: BoundProfile | None = None,
+        options: Sequence[str] = (),
+        link_flags: Sequence[str] = (),
+    ) -> Build:
+        """Links with what `hotweave flags OPTIONS` gives, then `link_flags`."""
+
+        def link(folder: Path) -> None:
+            log, flags = folder / "log", folder / "flags.rsp"
+            query: Command = [self.hotweave, "flags", "--response-file", flags]
+            if profile:
+                query = [*query, "--profile", profile.hwp]
+            if profile or "--guide" in options:
+                query = [*query, "--order-file", folder / "order.txt"]
+            costs = [profile.cost] if profile else []
+            costs.append(run([*query, *options], log))
+            output = ["-o", str(folder / self.workload.name)]
+            command = [*objects.words, f"@{flags}", *link_flags, *output]
+            costs.append(run(command, log, cwd=objects.folder))
+            self._finish_build(folder, costs)
+
+        inputs = [
+            self.snapshot.name,
+            compiler_release(),
+            asdict(objects),
+            profile and file_digest(profile.hwp),
+            options,
+            link_flags,
+        ]
+        return self._load_build(self.workspace.step(self._name(label), inputs, link))
+
+    def bolt(self, binary: Path, fdata: Path, flags: Sequence[str]) -> Build:
+        bolt = llvm_tool("llvm-bolt")
+
+        def rewrite(folder: Path) -> None:
+            files: Command = [binary, "-data", fdata, "-o", folder / self.workload.name]
+            self._finish_build(folder, [run([bolt, *files, *flags], folder / "log")])
+
+        inputs = [*map(file_digest, [bolt, binary, fdata]), flags]
+        folder = self.workspace.step(self._name("bolt"), inputs, rewrite)
+        return self._load_build(folder)
+
+    def record(self, binary: Path, training: Training) -> Recording:
+        """A recording belongs to the binary's bytes, whichever Hotweave made it."""
+        job = Job(training=True, units=training.units)
+
+        def record(folder: Path) -> None:
+            recorder: Command = [
+                self.hotweave,
+                "record",
+                "--mode",
+                training.mode,
+                *training.options,
+                "--binary",
+                binary,
+                "-o",
+                folder / "profile.fdata",
+                "--",
+            ]
+            plain = self.workload.execute(binary, job)
+            recorded = self.workload.execute(binary, job, recorder, folder / "log")
+            if recorded.result != plain.result:
+                raise Failure(f"{binary}: output differs while it is recorded")
+            seconds = [plain.cost.seconds, recorded.cost.seconds]
+            write_json(folder / "seconds.json", seconds)
+
+        inputs = [file_digest(binary), asdict(training), self.workload.job_key(job)]
+        name = self._name(f"{training.mode}-recording")
+        folder = self.workspace.step(name, inputs, record)
+        plain, recorded = json.loads((folder / "seconds.json").read_text())
+        return Recording(binary, folder / "profile.fdata", plain, recorded - plain)
+
+    def bind(self, recording: Recording) -> BoundProfile:
+        def merge(folder: Path) -> None:
+            files: Command = [
+                "--binary",
+                recording.binary,
+                recording.fdata,
+                "-o",
+                folder / "profile.hwp",
+            ]
+            _save_cost(folder, [run([self.hotweave, "merge", *files], folder / "log")])
+
+        digests = map(file_digest, [recording.binary, recording.fdata])
+        inputs = [self.snapshot.name, *digests]
+        folder = self.workspace.step(self._name("profile"), inputs, merge)
+        return BoundProfile(folder / "profile.hwp", _load_cost(folder))
+
+    def adopt(self, binary: Path, made_in: Path) -> Build:
+        """Takes in a binary whose cost another script left in `made_in`."""
+
+        def copy(folder: Path) -> None:
+            shutil.copy(binary, folder / self.workload.name)
+            self._finish_build(folder, [_load_cost(made_in)])
+
+        inputs = file_digest(binary)
+        return self._load_build(self.workspace.step(self._name("copy"), inputs, copy))
+
+    def verify(self, profile: BoundProfile, build: Build) -> Any:
+        """What `hotweave verify` finds, however little of the profile applied."""
+        options = ["--json", "--min-share", "0", "--profile", str(profile.hwp)]
+        return json.loads(output_of([self.hotweave, "verify", *options, build.binary]))
+
+    def _name(self, label: str) -> str:
+        return f"{self.workload.name}-{label}"
+
+    def _finish_build(self, folder: Path, costs: Sequence[Cost]) -> None:
+        binary = folder / self.workload.name
+        stripped = binary.with_suffix(".stripped")
+        run([llvm_tool("llvm-strip"), binary, "-o", stripped], folder / "log")
+        _save_cost(folder, costs)
+
+    def _load_build(self, folder: Path) -> Build:
+        return Build(folder / self.workload.name, _load_cost(folder))
+
+
+def _total(costs: Sequence[Cost]) -> Cost:
+    seconds = sum(cost.seconds for cost in costs)
+    return Cost(seconds, max(cost.peak_bytes for cost in costs))
+
+
+def _save_cost(folder: Path, costs: Sequence[Cost]) -> None:
+    write_json(folder / "cost.json", _total(costs))
+
+
+def _load_cost(folder: Path) -> Cost:
+    return Cost(**json.loads((folder / "cost.json").read_text()))

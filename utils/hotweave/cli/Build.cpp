@@ -1,0 +1,96 @@
+// `hotweave build` and `hotweave cargo`: optimise a project by its own build
+// command.
+
+#include "profile/support/Failure.h"
+#include "utils/hotweave/cli/Subcommand.h"
+#include "utils/hotweave/cli/TrainingOptions.h"
+#include "utils/hotweave/project/Cargo.h"
+
+using namespace llvm;
+using namespace hotweave;
+
+static int runBuild(ArrayRef<std::string> Command);
+static int runCargo(ArrayRef<std::string> Arguments);
+
+namespace {
+
+constexpr StringLiteral DefaultProfiles = "hotweave-profiles";
+
+struct ProjectOptions : TrainingOptions {
+  explicit ProjectOptions(cl::SubCommand &Owner)
+      : TrainingOptions(Owner),
+        Profiles("profiles", cl::sub(Owner), cl::value_desc("folder"),
+                 cl::desc("Where the profiles are kept (default: "
+                          "hotweave-profiles)")),
+        Prepare("prepare", cl::sub(Owner),
+                cl::desc("Only make a build that can be recorded")),
+        Clang("clang", cl::sub(Owner), cl::value_desc("program"),
+              cl::desc("The compiler to use (default: this release's)")) {}
+
+  cl::opt<std::string> Profiles;
+  cl::opt<bool> Prepare;
+  cl::opt<std::string> Clang;
+};
+
+Subcommand Build("build", "Optimise a project by its own build command",
+                 runBuild, Subcommand::TakesCommand);
+ProjectOptions BuildOptions(Build);
+cl::opt<bool> NoLto("no-lto", cl::sub(Build),
+                    cl::desc("Do without LTO, and compile again what the "
+                             "profile touches"));
+
+Subcommand Cargo("cargo", "The same for Cargo; also 'cargo hotweave'", runCargo,
+                 Subcommand::TakesCommand);
+ProjectOptions CargoOptions(Cargo);
+
+} // namespace
+
+static Error checkUsage(const ProjectOptions &Options) {
+  if (Options.Prepare && (Options.trains() || Options.measures()))
+    return failure("--prepare neither trains nor measures");
+  return Options.check();
+}
+
+static Error optimize(const ProjectOptions &Options, BuildTool Tool,
+                      const Words &Given) {
+  Expected<std::string> Here = workingDirectory();
+  if (!Here)
+    return Here.takeError();
+  BuildState State;
+  State.UsesLto = !NoLto;
+  if (Error Cause = findClang(Options.Clang).moveInto(State.Clang))
+    return Cause;
+  BuildRequest Request;
+  Request.Training = Options.training();
+  Request.Measuring = Options.measuring();
+  Request.RecordsGuides = Options.Guided;
+  Request.OnlyPrepares = Options.Prepare;
+  Request.MinShare = Options.MinShare;
+
+  if (Tool == BuildTool::Cargo) {
+    if (Error Cause = setUpCargo(Given, State, Request))
+      return Cause;
+  } else {
+    State.Root = Request.Tree = *Here;
+    State.Folder = resolvePath(*Here, StateFolderName);
+    Request.Command = Given;
+  }
+  State.Profiles = Options.Profiles.empty()
+                       ? resolvePath(State.Root, DefaultProfiles)
+                       : resolvePath(*Here, Options.Profiles);
+  return buildProject(std::move(State), Request);
+}
+
+static int runBuild(ArrayRef<std::string> Command) {
+  if (Command.empty())
+    return usageError("build needs '-- BUILD COMMAND...'");
+  if (Error Cause = checkUsage(BuildOptions))
+    return usageError(toString(std::move(Cause)));
+  return exitWith(optimize(BuildOptions, BuildTool::Any, Command));
+}
+
+static int runCargo(ArrayRef<std::string> Arguments) {
+  if (Error Cause = checkUsage(CargoOptions))
+    return usageError(toString(std::move(Cause)));
+  return exitWith(optimize(CargoOptions, BuildTool::Cargo, Arguments));
+}

@@ -1,0 +1,104 @@
+// `hotweave optimize`: links, records, relinks, verifies and measures.
+
+#include "profile/support/Failure.h"
+#include "utils/hotweave/cli/Subcommand.h"
+#include "utils/hotweave/cli/TrainingOptions.h"
+#include "utils/hotweave/pipeline/Optimization.h"
+#include "utils/hotweave/pipeline/Steps.h"
+#include "utils/hotweave/profiles/BoundProfiles.h"
+#include "utils/hotweave/project/BuildState.h"
+
+using namespace llvm;
+using namespace hotweave;
+
+static int run(ArrayRef<std::string> Given);
+
+namespace {
+
+Subcommand Command("optimize", "Link, record, relink and compare", run,
+                   Subcommand::TakesCommand);
+
+TrainingOptions Shared(Command);
+cl::opt<std::string> Reused("profile", cl::sub(Command), cl::value_desc("file"),
+                            cl::desc("Use this .hwp profile instead"));
+cl::opt<bool> Prepare("prepare", cl::sub(Command),
+                      cl::desc("Only link a build that can be recorded"));
+cl::opt<std::string> ReusedGuide("guide", cl::sub(Command),
+                                 cl::value_desc("file"),
+                                 cl::desc("Use this guide in every link"));
+cl::opt<bool> Probes("probes", cl::sub(Command),
+                     cl::desc("Let a recording of the output be a guide"));
+cl::opt<std::string>
+    SaveAs("save-profile", cl::sub(Command), cl::value_desc("file"),
+           cl::desc("Keep the profile here (default: OUTPUT.hwp)"));
+cl::list<std::string> PluginOptions("plugin-option", cl::sub(Command),
+                                    cl::value_desc("option"),
+                                    cl::desc("Pass an option to the plugin"));
+cl::opt<bool> NoCache("no-cache", cl::sub(Command),
+                      cl::desc("Compile every module in every link"));
+
+} // namespace
+
+static Error checkUsage(ArrayRef<std::string> Given) {
+  if (Shared.trains() + !Reused.empty() + Prepare != 1)
+    return failure("optimize needs one of --train, --profile and --prepare");
+  if (Given.empty())
+    return failure("optimize needs '-- LINK COMMAND...'");
+  if (!Shared.trains() && (Shared.Mode.getNumOccurrences() || !SaveAs.empty()))
+    return failure("--mode and --save-profile need --train");
+  if (Shared.Guided && (!Shared.trains() || !ReusedGuide.empty()))
+    return failure("--guided needs --train, and records its own guide");
+  if (Prepare && Shared.measures())
+    return failure("--prepare makes nothing to measure");
+  return Shared.check();
+}
+
+static Steps plan(Optimization &Work) {
+  bool Trains = Shared.trains(), Measures = Shared.measures();
+  bool Guided = Shared.Guided;
+  bool Records = Prepare || Trains, HasGuide = Guided || !ReusedGuide.empty();
+  Steps Plan;
+  Plan.addIf(Measures || Guided || (Records && !HasGuide),
+             "linking the baseline", [&] { return Work.linkBaseline(); });
+  Plan.addIf(Guided, "training for the guide",
+             [&] { return Work.recordGuide(); });
+  Plan.addIf(Records && HasGuide, "linking with the guide",
+             [&] { return Work.linkGuided(); });
+  Plan.addIf(Trains, "training", [&] { return Work.recordProfile(); });
+  Plan.addIf(!Prepare, "linking with the profile",
+             [&] { return Work.relink(); });
+  Plan.addIf(HasGuide, "verifying the guide",
+             [&] { return Work.verifyGuide(); });
+  Plan.addIf(!Prepare, "verifying", [&] { return Work.verifyProfile(); });
+  Plan.addIf(Measures, "measuring",
+             [&] { return Work.measure(Shared.measuring()); });
+  Plan.addIf(Trains, "keeping the profile", [&] { return Work.keepProfile(); });
+  return Plan;
+}
+
+static Error optimize(const Words &Given) {
+  if (!ReusedGuide.empty())
+    if (Error Cause = readGuide(ReusedGuide).takeError())
+      return Cause;
+  Expected<LinkCommand> Inspected = LinkCommand::inspect(Given);
+  if (!Inspected)
+    return Inspected.takeError();
+  if (Inspected->ChangesLinker)
+    reportNote("the command names no linker; using lld");
+  OutputLock Project;
+  if (Error Cause = lockProjectOf(Inspected->Output, Project))
+    return Cause;
+  auto Link = Relink::open(std::move(*Inspected),
+                           {Probes || Shared.Guided, !NoCache, PluginOptions});
+  if (!Link)
+    return Link.takeError();
+  Optimization Work(**Link, {Shared.training(), Reused, ReusedGuide,
+                             Shared.Guided, SaveAs, Shared.MinShare});
+  return Work.transact([&] { return plan(Work).run(); });
+}
+
+static int run(ArrayRef<std::string> Given) {
+  if (Error Cause = checkUsage(Given))
+    return usageError(toString(std::move(Cause)));
+  return exitWith(optimize(Given));
+}

@@ -1,0 +1,173 @@
+#include "utils/hotweave/cli/RecordOptions.h"
+#include "profile/support/Failure.h"
+#include "utils/hotweave/cli/Subcommand.h"
+#include "utils/hotweave/profiles/AnyProfile.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+static constexpr double ShortestMaxPause = 0.1;
+
+RecordOptions::RecordOptions(cl::SubCommand &Owner)
+    : Output("o", cl::sub(Owner), cl::value_desc("file"),
+             cl::desc("The profile: .hwp by suffix, else fdata")),
+      Mode("mode", cl::sub(Owner), cl::init(RecordingMode::Auto),
+           cl::desc("How to record"),
+           cl::values(clEnumValN(RecordingMode::Auto, "auto",
+                                 "lbr, else trace, else sample (default)"),
+                      clEnumValN(RecordingMode::Lbr, "lbr",
+                                 "hardware branch records, through perf"),
+                      clEnumValN(RecordingMode::Trace, "trace",
+                                 "branches in bursts, through ptrace"),
+                      clEnumValN(RecordingMode::Sample, "sample",
+                                 "plain samples, through perf"),
+                      clEnumValN(RecordingMode::Exact, "exact",
+                                 "every branch, through llvm-bolt"))),
+      Unbound("unbound", cl::sub(Owner),
+              cl::desc("Record every program and library without symbols, for "
+                       "'hotweave merge --binary' to bind later")),
+      BinaryPaths("binary", cl::sub(Owner), cl::value_desc("file"),
+                  cl::desc("A program or library to profile; may be repeated "
+                           "(default: the command's executable)")),
+      DebugPaths("debug-file", cl::sub(Owner), cl::value_desc("file"),
+                 cl::desc("The file with the symbols; one for each binary")),
+      Pids("pid", cl::sub(Owner), cl::value_desc("process"), cl::CommaSeparated,
+           cl::desc("Record a running process and its children; may be "
+                    "repeated")),
+      Duration("duration", cl::sub(Owner), cl::value_desc("seconds"),
+               cl::desc("With --pid: how long (default: until Ctrl-C)")),
+      Frequency("frequency", cl::sub(Owner), cl::value_desc("hertz"),
+                cl::desc("lbr, sample: samples a second (default: 10000)")),
+      Overhead("overhead", cl::sub(Owner), cl::value_desc("percent"),
+               cl::desc("trace: bound on the slow-down (default: 30, after a "
+                        "denser start; with --pid, 2)")),
+      MaxPause("max-pause", cl::sub(Owner), cl::value_desc("milliseconds"),
+               cl::desc("trace: bound on each pause (default: 50; with --pid, "
+                        "2)")),
+      Budget("budget", cl::sub(Owner), cl::value_desc("seconds"),
+             cl::desc("trace: bound on all pauses together (default: 10)")),
+      NeverInterrupt("never-interrupt", cl::sub(Owner),
+                     cl::desc("trace: refuse where a stop could interrupt a "
+                              "system call")) {}
+
+static bool isGiven(const cl::Option &Option) {
+  return Option.getNumOccurrences() != 0;
+}
+
+void RecordOptions::preferUnbound() {
+  if (!isGiven(Unbound) && BinaryPaths.empty() && DebugPaths.empty() &&
+      !formatOfSuffix(Output) && Mode != RecordingMode::Exact)
+    Unbound = true;
+}
+
+Error RecordOptions::checkTargets(ArrayRef<std::string> Command) const {
+  if (Command.empty() == Pids.empty())
+    return failure("record needs either '-- COMMAND...' or --pid");
+  if (isGiven(Duration) && Pids.empty())
+    return failure("--duration needs --pid");
+  if (!Pids.empty() && Mode == RecordingMode::Exact)
+    return failure("--mode exact cannot record a running process");
+  if (any_of(Pids, [](int Pid) { return Pid <= 0; }))
+    return failure("--pid must be a positive number");
+  if (Unbound && Mode == RecordingMode::Exact)
+    return failure("--mode exact instruments a binary, so it cannot be "
+                   "--unbound");
+  if (Unbound && (isGiven(BinaryPaths) || isGiven(DebugPaths)))
+    return failure("--unbound records every binary; give --binary and "
+                   "--debug-file to 'hotweave merge'");
+  return Error::success();
+}
+
+Error RecordOptions::checkOutput() const {
+  if (Output.empty())
+    return failure("record needs -o FILE");
+  std::optional<Format> Named = formatOfSuffix(Output);
+  if (Unbound && Named)
+    return failure("an unbound recording is not " + formatName(*Named) +
+                   "; name it otherwise, such as 'app.unbound'");
+  if (Named == Format::Yaml)
+    return failure("record cannot write YAML: record fdata, and convert that "
+                   "with 'llvm-bolt -w'");
+  if (Output == "-" && BinaryPaths.size() > 1)
+    return failure("several binaries cannot share standard output");
+  StringSet<> Names;
+  for (StringRef Path : BinaryPaths)
+    if (!Names.insert(sys::path::filename(Path)).second)
+      return failure("two binaries are called '" + sys::path::filename(Path) +
+                     "', so their profiles would be too");
+  return Error::success();
+}
+
+Error RecordOptions::checkNumbers() const {
+  bool MayTrace = Mode == RecordingMode::Auto || Mode == RecordingMode::Trace;
+  bool MayUsePerf =
+      Mode != RecordingMode::Trace && Mode != RecordingMode::Exact;
+  const std::tuple<const cl::Option &, double, bool> Numbers[] = {
+      {Duration, Duration, true},
+      {Frequency, Frequency, MayUsePerf},
+      {Overhead, Overhead, MayTrace},
+      {MaxPause, MaxPause, MayTrace},
+      {Budget, Budget, MayTrace}};
+  for (auto [Option, Value, Applies] : Numbers) {
+    if (isGiven(Option) && !Applies)
+      return failure("--" + Option.ArgStr + " does not apply to this mode");
+    if (isGiven(Option) && !(Value > 0 && Value <= INT_MAX))
+      return failure("--" + Option.ArgStr + " must be a positive number");
+  }
+  if (isGiven(MaxPause) && MaxPause < ShortestMaxPause)
+    return failure("--max-pause must be at least 0.1 (milliseconds)");
+  return Error::success();
+}
+
+RecordRequest RecordOptions::request(ArrayRef<std::string> Command) const {
+  RecordRequest Request;
+  Request.Command = Command;
+  Request.Processes.assign(Pids.begin(), Pids.end());
+  if (isGiven(Duration))
+    Request.Duration = Seconds(Duration);
+  Request.Output = Output;
+  Request.Unbound = Unbound;
+  Request.BinaryPaths.assign(BinaryPaths.begin(), BinaryPaths.end());
+  Request.DebugPaths.assign(DebugPaths.begin(), DebugPaths.end());
+  Request.Recorder.Mode = Mode;
+  if (isGiven(Frequency))
+    Request.Recorder.Frequency = Frequency;
+
+  TraceSettings &Trace = Request.Recorder.Trace;
+  if (!Pids.empty())
+    Trace = TraceSettings::forServer();
+  if (isGiven(Overhead)) {
+    Trace.Overhead = Overhead / 100;
+    Trace.WarmUp = false;
+  }
+  if (isGiven(MaxPause))
+    Trace.MaxPause = Seconds(MaxPause / 1000);
+  if (isGiven(Budget))
+    Trace.Budget = Seconds(Budget);
+  Trace.NeverInterrupt = NeverInterrupt;
+  return Request;
+}
+
+int RecordOptions::run(ArrayRef<std::string> Command) const {
+  Error Misuse = checkOutput();
+  if (!Misuse)
+    Misuse = checkTargets(Command);
+  if (!Misuse)
+    Misuse = checkNumbers();
+  if (Misuse)
+    return usageError(toString(std::move(Misuse)));
+
+  RecordRequest Request = request(Command);
+  Workload Work = Command.empty()
+                      ? Workload(Request.Processes, Request.Duration)
+                      : Workload(Request.Command);
+  return Work.runShielded([&] {
+    int Own = exitWith(recordAndWrite(Work, Request));
+    return Work.exitStatus() != 0 ? Work.exitStatus() : Own;
+  });
+}
+
+} // namespace hotweave

@@ -1,0 +1,34 @@
+// The options on training and measuring, which mean the same in every
+// subcommand that has them.
+
+#ifndef HOTWEAVE_UTILS_HOTWEAVE_CLI_TRAININGOPTIONS_H
+#define HOTWEAVE_UTILS_HOTWEAVE_CLI_TRAININGOPTIONS_H
+
+#include "utils/hotweave/measure/Measure.h"
+#include "utils/hotweave/train/Training.h"
+#include "utils/hotweave/verify/Verification.h"
+#include "llvm/Support/CommandLine.h"
+
+namespace hotweave {
+
+struct TrainingOptions {
+  explicit TrainingOptions(llvm::cl::SubCommand &Owner);
+
+  /// Fails for wrong usage.
+  llvm::Error check() const;
+  bool trains() const { return !Train.empty(); }
+  bool measures() const { return !Measure.empty(); }
+  TrainingSettings training() const;
+  MeasureSettings measuring() const;
+
+  llvm::cl::opt<std::string> Train, Mode;
+  llvm::cl::opt<bool> Repeats, Guided;
+  llvm::cl::opt<double, false, ShareParser> MinShare;
+  llvm::cl::opt<std::string> Measure, Pattern;
+  llvm::cl::opt<bool> LowerIsBetter;
+  llvm::cl::opt<unsigned> Rounds;
+};
+
+} // namespace hotweave
+
+#endif

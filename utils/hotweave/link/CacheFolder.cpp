@@ -1,0 +1,77 @@
+#include "utils/hotweave/link/CacheFolder.h"
+#include "profile/support/CacheFiles.h"
+#include <filesystem>
+
+using namespace llvm;
+namespace fs = llvm::sys::fs;
+
+namespace hotweave {
+
+/// Nothing says that a module has left the link, so its files go by age.
+static constexpr std::chrono::hours LongestLife{24 * 30};
+
+std::optional<std::string> obstacleToCache(const Words &Options) {
+  static constexpr StringLiteral Parts[] = {
+      // A module yields more than its object, or is compiled elsewhere.
+      "dwo_dir", "-remarks", "save-temps", "stats-file", "thinlto-distributor",
+      // A module depends on the whole program in a way that LLVM's key omits.
+      "memprof-context", "thinlto-funcattrs", "codegen-data",
+      // LLVM reads more options from a file.
+      "=@"};
+  for (StringRef Word : Options)
+    for (StringRef Part : Parts)
+      if (Word.starts_with("-") && Word.contains(Part))
+        return Word.str();
+  return std::nullopt;
+}
+
+/// Also removes what a killed run, or another release, has left.
+static Error prune(StringRef Store) {
+  Expected<Words> Paths = listFolder(Store);
+  if (!Paths)
+    return Paths.takeError();
+  auto Oldest = std::chrono::system_clock::now() - LongestLife;
+  for (const std::string &Path : *Paths) {
+    fs::file_status File;
+    if (StringRef(Path).ends_with(CacheFileSuffix) && !fs::status(Path, File) &&
+        fs::is_regular_file(File) && File.getLastModificationTime() > Oldest)
+      continue;
+    std::error_code Cause;
+    std::filesystem::remove_all(Path, Cause);
+    if (Cause)
+      return createFileError(Path, Cause);
+  }
+  return Error::success();
+}
+
+Error CacheFolder::open(StringRef Path) {
+  SmallString<128> Whole(Path);
+  std::error_code Cause = fs::make_absolute(Whole);
+  if (!Cause)
+    Cause = fs::create_directory(Whole);
+  if (Cause)
+    return createFileError(Path, Cause);
+  Store = Whole.str();
+  if (Error Failed = prune(Store))
+    return Failed;
+  // In the path of a temporary file, LLVM takes any `%` for a random digit.
+  bool SuitsLld = !Whole.str().contains('%');
+  return Staging.create(SuitsLld ? Store + "/link" : "hotweave-link",
+                        fs::owner_all | fs::group_all);
+}
+
+Error CacheFolder::accept() const { return acceptCacheFiles(staging(), Store); }
+
+Expected<bool> CacheFolder::discard() const {
+  Expected<Words> Paths = listFolder(Store);
+  if (!Paths)
+    return Paths.takeError();
+  erase_if(*Paths,
+           [](StringRef Path) { return !Path.ends_with(CacheFileSuffix); });
+  for (const std::string &Path : *Paths)
+    if (std::error_code Cause = fs::remove(Path))
+      return createFileError(Path, Cause);
+  return !Paths->empty();
+}
+
+} // namespace hotweave

@@ -1,0 +1,10 @@
+hotweave_add_library(HotweaveUserProfiles
+  AnyProfile.cpp
+  BoundProfiles.cpp
+  Combine.cpp
+  Reporter.cpp
+  Shares.cpp)
+target_link_libraries(HotweaveUserProfiles PUBLIC HotweaveGuide HotweaveMerge)
+
+add_subdirectory(samples)
+add_subdirectory(show)

@@ -1,0 +1,49 @@
+// Which file of the profiles' folder belongs to which output of a build.
+//
+// A profile is named after its program, less what changes from one build to the
+// next: `src/.libs/liblzma.so.5.4.1` has `liblzma.so.hwp`. Programs of one name
+// keep as many folders as tell them apart: `client/main.hwp`,
+// `server/main.hwp`.
+
+#ifndef HOTWEAVE_UTILS_HOTWEAVE_PROJECT_PROFILEFOLDER_H
+#define HOTWEAVE_UTILS_HOTWEAVE_PROJECT_PROFILEFOLDER_H
+
+#include "profile/support/Subprocess.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace hotweave {
+
+constexpr llvm::StringLiteral ProfileSuffix = ".hwp",
+                              GuideSuffix = ".guide.hwp";
+
+/// What a link follows. Either may be empty.
+struct ProfileFiles {
+  std::string Profile, Guide;
+
+  bool empty() const { return Profile.empty() && Guide.empty(); }
+};
+
+/// The longest name that \p Output's profile can have. Links that make the same
+/// program, as libtool's second link of a library does, get the same.
+std::string programPathOf(llvm::StringRef Root, llvm::StringRef Output);
+
+/// The longest end of \p ProgramPath that has files in \p Folder, if any.
+std::string findProfileName(const std::string &Folder,
+                            llvm::StringRef ProgramPath);
+ProfileFiles findProfiles(const std::string &Folder,
+                          llvm::StringRef ProgramPath);
+
+/// The shortest end of \p ProgramPath that no other of \p All has.
+std::string chooseProfileName(llvm::StringRef ProgramPath,
+                              llvm::ArrayRef<std::string> All);
+
+/// Every profile and guide in \p Folder.
+Words profilesIn(const std::string &Folder);
+
+/// Fails unless \p Folder has profiles, and all can be read. Returns whether
+/// one is a guide.
+llvm::Expected<bool> checkProfiles(const std::string &Folder);
+
+} // namespace hotweave
+
+#endif

@@ -1,0 +1,24 @@
+// hotweave-rustc, which Cargo runs in front of rustc. Optimised crates become
+// bitcode, and programs are linked by hotweave-cc. What runs during the build
+// itself is left as it is.
+
+#ifndef HOTWEAVE_UTILS_HOTWEAVE_PROJECT_RUSTCWRAPPER_H
+#define HOTWEAVE_UTILS_HOTWEAVE_PROJECT_RUSTCWRAPPER_H
+
+#include "profile/support/Subprocess.h"
+
+namespace hotweave {
+
+/// Holds the wrapper that the user had, such as sccache.
+constexpr const char *InnerWrapperVariable = "HOTWEAVE_RUSTC_WRAPPER";
+
+/// Runs \p Command, which is rustc's, in this process's place.
+llvm::Error wrapRustc(Words Command);
+
+/// The values of `--name VALUE` and `--name=VALUE`, or of `-N VALUE` and
+/// `-NVALUE`, as Rust's tools read them.
+Words valuesOf(const Words &Arguments, llvm::StringRef Name);
+
+} // namespace hotweave
+
+#endif

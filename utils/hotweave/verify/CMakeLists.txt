@@ -1,0 +1,3 @@
+hotweave_add_library(HotweaveVerify
+  Verification.cpp)
+target_link_libraries(HotweaveVerify PUBLIC HotweavePlanning HotweaveUserProfiles)

@@ -1,7 +1,0 @@
-hotweave_add_library(HotweaveUserProfiles
-  AnyProfile.cpp
-  BoundProfiles.cpp
-  Combine.cpp
-  Reporter.cpp
-  Shares.cpp)
-target_link_libraries(HotweaveUserProfiles PUBLIC HotweaveGuide HotweaveMerge)
