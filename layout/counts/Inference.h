@@ -17,8 +17,9 @@
 // recording says otherwise. VisitSolver is no path of its own: it is the linear
 // algebra that turns probabilities into counts, wherever those are given.
 //
-// Each gives a worse layout on another's input; docs/benchmarks.md has the
-// figures. Most callers want only flowOf, which picks among the first three.
+// Each gives a worse layout on another's input; docs/reference/benchmarks.md
+// has the figures. Most callers want only flowOf, which picks among the first
+// three.
 
 #ifndef HOTWEAVE_LAYOUT_COUNTS_INFERENCE_H
 #define HOTWEAVE_LAYOUT_COUNTS_INFERENCE_H

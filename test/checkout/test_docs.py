@@ -20,7 +20,7 @@ class Docs(unittest.TestCase):
     def test_links(self) -> None:
         links = [
             (page, target)
-            for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+            for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
             for target in re.findall(r"\]\(([^):\s]+)\)", prose(page))
         ]
         self.assertTrue(links)

@@ -1,1 +1,1 @@
-"""Builds a clang that Hotweave lays out; docs/bootstrap.md describes it."""
+"""Builds a clang that Hotweave lays out; docs/tasks/bootstrap.md describes it."""

@@ -32,6 +32,7 @@ install(FILES completion.bash RENAME hotweave
   DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 set(doc_dir "${CMAKE_INSTALL_DATADIR}/doc/hotweave")
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs/" DESTINATION "${doc_dir}")
+install(FILES "${PROJECT_SOURCE_DIR}/CHANGELOG.md" DESTINATION "${doc_dir}")
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE.txt" RENAME copyright DESTINATION "${doc_dir}")
 
 file(RELATIVE_PATH installed_command
@@ -48,6 +49,7 @@ endforeach()
 # default component, "Unspecified".
 install(TARGETS hotweave-record COMPONENT recorder)
 install(FILES hotweave-record.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT recorder)
+install(FILES "${PROJECT_SOURCE_DIR}/CHANGELOG.md" DESTINATION "${doc_dir}")
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE.txt" RENAME copyright
   DESTINATION "${doc_dir}-record" COMPONENT recorder)
 

@@ -1,5 +1,5 @@
 // The constants that the `.hwp` reader and writer share; see
-// docs/hwp-format.md.
+// docs/reference/hwp-format.md.
 
 #ifndef HOTWEAVE_PROFILE_FORMATS_HWP_ENCODING_H
 #define HOTWEAVE_PROFILE_FORMATS_HWP_ENCODING_H

@@ -1,4 +1,5 @@
-// Reads and writes what `record --unbound` stores; see docs/production.md.
+// Reads and writes what `record --unbound` stores; see
+// docs/tasks/production.md.
 
 #ifndef HOTWEAVE_PROFILE_FORMATS_UNBOUND_UNBOUND_H
 #define HOTWEAVE_PROFILE_FORMATS_UNBOUND_UNBOUND_H

@@ -1,5 +1,5 @@
-// A second `.hwp` writer, made from docs/hwp-format.md alone, that can put any
-// value in any field and still get the checksum right.
+// A second `.hwp` writer, made from docs/reference/hwp-format.md alone, that
+// can put any value in any field and still get the checksum right.
 
 #ifndef HOTWEAVE_TEST_UNIT_HWP_HANDMADEFILE_H
 #define HOTWEAVE_TEST_UNIT_HWP_HANDMADEFILE_H

@@ -1,4 +1,4 @@
-"""Runs Hotweave's benchmarks; docs/benchmarks.md describes the method."""
+"""Runs Hotweave's benchmarks; docs/reference/benchmarks.md describes the method."""
 
 import argparse
 import sys
