@@ -1,5 +1,5 @@
-"""Counts the branches that a run takes, under Valgrind: the same for any tool's
-binary, and free of the machine's noise."""
+"""Counts the branches that a run takes, under Valgrind. The count works alike for
+any tool's binary, and does not depend on the machine's load."""
 
 import json
 import re

@@ -112,7 +112,7 @@ def _guided_variants(
 
 
 def _pgo_variants(experiment: Experiment) -> list[Variant]:
-    """The peer gets exact counts twice: from its own probes, and from BOLT's."""
+    """PGO and BOLT each get exact counts, from an instrumented build of their own."""
     objects = compile_with_pgo(experiment.workload, experiment.options.training_units)
     build = experiment.baseline(objects)
     recording = experiment.record(build, "exact")

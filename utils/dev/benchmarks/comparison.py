@@ -56,7 +56,7 @@ def _name(tool: str, mode: str | None) -> str:
 def rows_of(
     variants: Sequence[Variant], times: Times, counted: Sequence[Program]
 ) -> list[Row]:
-    """Branches are counted in a run of each of `counted`, which may be empty."""
+    """Taken branches are summed over one run of each program in `counted`, if any."""
     taken = taken_branches(counted, [variant.build.binary for variant in variants])
     return [_row_of(each, times, count or None) for each, count in zip(variants, taken)]
 

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _training_command(workload: Workload, binary: Path) -> str:
-    """For the shell. Every run starts from a copy of the same files."""
+    """A shell command that trains, each time from a fresh copy of the same files."""
     scratch, clean = binary.parent / "training", binary.parent / "clean"
     scratch.mkdir()
     plan = workload.plan(binary, Job(training=True, units=TRAINING_UNITS), scratch)
@@ -58,13 +58,14 @@ def _by_pgo_and_bolt(workload: Workload, pipeline: Pipeline) -> tuple[Path, floa
     build = pipeline.link("baseline", compile_with_pgo(workload, TRAINING_UNITS))
     recording = pipeline.record(build.binary, Training("exact", TRAINING_UNITS))
     rewritten = pipeline.bolt(build.binary, recording.fdata, BOLT_FLAGS)
-    # The unrecorded run is only the benchmark's own check.
+    # The benchmark also ran the program unrecorded, as a check. A user would not, so
+    # that time is taken off.
     return rewritten.binary, time.perf_counter() - start - recording.plain_seconds
 
 
 def run(options: argparse.Namespace) -> None:
     workspace = Workspace(options.work)
-    # A new folder, since a step that was kept would take no time.
+    # Use a new work folder, since a step kept from an earlier run would take no time.
     with workspace.scratch() as folder:
         workload = open_workload(options.workload, folder)
         pipeline = Pipeline(workload, options.hotweave)

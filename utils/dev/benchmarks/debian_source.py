@@ -41,7 +41,7 @@ def _download(package: str, folder: Path) -> None:
         f"-oDir::Etc::sourceparts={apt / 'parts'}",
         f"-oDir::State::lists={apt / 'lists'}",
         f"-oDir::Cache={apt / 'cache'}",
-        # Hooks that tidy the system's own cache have no business here.
+        # This file turns off the hooks that would tidy the system's own cache.
         f"-c{apt / 'apt.conf'}",
     ]
     (apt / "apt.conf").write_text("#clear APT::Update;\n")

@@ -64,7 +64,7 @@ class Experiment:
         return self.pipeline.link("relinked", objects, profile, options, flags)
 
     def time(self, builds: Mapping[str, Build]) -> Times | None:
-        """The first build is the baseline. None means that timing was not asked."""
+        """The first build is the baseline. Returns None under --build-only."""
         binaries = {name: build.binary for name, build in builds.items()}
         if self.options.build_only:
             for name, binary in binaries.items():

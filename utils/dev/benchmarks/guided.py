@@ -11,7 +11,7 @@ from .workload import LinkCommand
 class GuidedBuilds:
     probed: Build
     guide: BoundProfile
-    # With the guide alone, as it is recorded for the layout.
+    # The build with the guide but no profile, which is recorded for the layout.
     guided: Build
     final: Build
     recordings: tuple[Recording, Recording]

@@ -23,7 +23,7 @@ from .tables import format_ratio, print_table
 MANY_FILES = 100_000
 OPEN_FILES = 256
 
-# Given an output, says what is wrong with it, if anything.
+# A function that returns what is wrong with an output, or an empty string.
 Judge = Callable[[Path], str]
 
 
@@ -123,7 +123,8 @@ CASES: dict[str, Callable[[Workspace, Path], Case]] = {
 
 
 def measure(command: Command, folder: Path) -> Cost:
-    # The kernel would count this interpreter's memory as its child's.
+    # GNU time measures the memory. For a direct child, the kernel would count this
+    # interpreter's memory from before the exec too.
     peak = folder / "peak"
     wrapper = ["prlimit", f"--nofile={OPEN_FILES}", "time", "-f%M", f"-o{peak}"]
     seconds = Run([*wrapper, *command], folder / "log").complete().seconds

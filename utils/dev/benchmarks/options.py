@@ -94,8 +94,8 @@ def add_experiment_arguments(
         "--baseline-with",
         type=Path,
         metavar="DIR",
-        help="link baselines with this other Hotweave, such as an earlier "
-        "hotweave-* in the work folder, whose baselines are then reused",
+        help="link baselines with this copy of Hotweave, a hotweave-* in the work "
+        "folder, so that they are not linked again after each change to Hotweave",
     )
     add(
         "--training-units",

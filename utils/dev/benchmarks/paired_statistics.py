@@ -11,7 +11,8 @@ from statistics import median
 
 RESAMPLES = 4000
 CONFIDENCE = 0.95
-# With fewer, even the full range covers the median less than 95% of the time.
+# With fewer rounds, even the range of all values covers the median less than 95% of the
+# time.
 MIN_ROUNDS = 6
 
 
@@ -38,7 +39,8 @@ def share_of_gain(
 
     def share(rounds: Sequence[int]) -> float:
         gain = median(whole[i] for i in rounds) - 1
-        # The rare resample without a gain falls outside the interval.
+        # A rare resample has no gain. It gets a huge share, and so falls outside the
+        # interval.
         return (median(part[i] for i in rounds) - 1) / max(gain, 1e-9)
 
     return _bootstrap(len(whole), share)

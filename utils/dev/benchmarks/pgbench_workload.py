@@ -13,8 +13,9 @@ from .postgres_workload import SETTINGS, Postgres
 from .workload import Job, Launch
 
 SERVER_SETTINGS = [*SETTINGS, "--listen_addresses=", "--autovacuum=off"]
-# Its arguments are the client's folder, the transactions and the seed, then the
-# server's command. It waits for the server, whose time so counts as its own.
+# The script's arguments are the client's folder, the number of transactions and the
+# seed, followed by the server's command. It waits for the server to end, so that the
+# server's processor time is counted as the script's.
 SESSION = """\
 set -e
 client=$1 transactions=$2 seed=$3

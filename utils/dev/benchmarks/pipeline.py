@@ -18,11 +18,11 @@ from .workload import Job, LinkCommand, Program
 @dataclass(frozen=True)
 class Build:
     binary: Path
-    # Of making it from the objects, or for BOLT from the baseline.
+    # What it cost to make the binary from the objects or, for BOLT, from the baseline.
     cost: Cost
 
     def after(self, earlier: "Build") -> "Build":
-        """This build, charged with one that it needed."""
+        """This build, with the cost of an earlier build that it needed added."""
         return Build(self.binary, _total([earlier.cost, self.cost]))
 
     def stripped_bytes(self) -> int:
@@ -35,7 +35,7 @@ class Training:
     mode: str
     units: int
     options: Sequence[str] = ()
-    # Sampling is random: each take is a recording of its own.
+    # Sampling is random, so another take number gives another recording.
     take: int = 1
 
 
@@ -106,7 +106,7 @@ class Pipeline:
         return self._load_build(folder)
 
     def record(self, binary: Path, training: Training) -> Recording:
-        """A recording belongs to the binary's bytes, whichever Hotweave made it."""
+        """A recording is reused for an equal binary, even after Hotweave changes."""
         job = Job(training=True, units=training.units)
 
         def record(folder: Path) -> None:

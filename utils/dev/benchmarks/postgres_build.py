@@ -11,12 +11,13 @@ from .debian_source import fetch_source, unpack
 
 PACKAGE = "postgresql-15"
 CONFIGURE_OPTIONS = ["--without-readline", "--without-zlib", "CFLAGS=-O2"]
-# Whatever make links only helps to set up, so its code generation is hurried.
-HURRIED_LINK = ["-Wl,--lto-O0", "-Wl,--lto-CGO0"]
+# What make links is only used to set up the database and is never timed, so it is
+# linked without optimisation.
+UNOPTIMIZED_LINK = ["-Wl,--lto-O0", "-Wl,--lto-CGO0"]
 MAKE_VARIABLES = [
     "COPT=-flto=thin",
-    f"LDFLAGS_EX={' '.join(HURRIED_LINK)}",
-    f"LDFLAGS_SL={' '.join(HURRIED_LINK)}",
+    f"LDFLAGS_EX={' '.join(UNOPTIMIZED_LINK)}",
+    f"LDFLAGS_SL={' '.join(UNOPTIMIZED_LINK)}",
 ]
 INSTALLED_PARTS = [
     "src/backend",
@@ -63,10 +64,10 @@ def build(workspace: Workspace) -> Path:
 
 
 def server_link_command(log: Path) -> list[str]:
-    """The command that make linked the server with, less its output and hurry."""
+    """The server's link command from make's log, without -o and UNOPTIMIZED_LINK."""
     ending = " -o postgres"
     for line in log.read_text(errors="replace").splitlines():
         if line.endswith(ending):
             words = shlex.split(line.removesuffix(ending))
-            return [word for word in words if word not in HURRIED_LINK]
+            return [word for word in words if word not in UNOPTIMIZED_LINK]
     raise Failure(f"{log} does not show how the server was linked")

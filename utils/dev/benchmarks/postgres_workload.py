@@ -23,7 +23,7 @@ INITDB_OPTIONS = [
     "--auth=trust",
     "--wal-segsize=1",
 ]
-# Without the second, a failed statement would pass for a fast one.
+# Without exit_on_error, a failed statement would pass for a fast one.
 SETTINGS = ["--fsync=off", "--exit_on_error=on", "--wal_init_zero=off"]
 
 
@@ -47,7 +47,8 @@ class Postgres(Workload):
         return self._link_command(self._build)
 
     def compile_with(self, flags: Sequence[str]) -> LinkCommand:
-        # These makefiles do not miss an object that is merely removed.
+        # PostgreSQL's makefiles do not rebuild an object that is removed, so each is
+        # made to look old instead.
         def outdate_objects(backend: Path) -> None:
             for stale in backend.parent.rglob("*.o"):
                 os.utime(stale, (1, 1))

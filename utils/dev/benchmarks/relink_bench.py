@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="may be repeated (default: exact and trace)",
     )
-    # It gives medians, with no interval.
+    # This benchmark reports medians with no interval, so one round is allowed.
     add_experiment_arguments(parser, min_rounds=1)
     parser.set_defaults(rounds=3)
 

@@ -31,7 +31,8 @@ FUNCTION = re.compile(
     r"^(?:\w[\w *]*[ *])?(?P<name>\w+)\([^;{}]*\)\s*(?P<body>\{.*?^\})",
     re.DOTALL | re.MULTILINE,
 )
-# After anything else, such as `else`, a second statement would change the meaning.
+# Only an `if` that follows `;`, `{` or `}` is edited. After `else`, for example, a
+# second statement would change the meaning.
 STATEMENT_IF = re.compile(r"[;{}]\s*\n\s*(?P<site>if ?\()")
 
 

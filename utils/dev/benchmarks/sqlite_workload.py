@@ -17,12 +17,13 @@ COMPILE_FLAGS = [
     "-flto=thin",
     "-DSQLITE_THREADSAFE=0",
     "-DSQLITE_OMIT_LOAD_EXTENSION",
-    # As later releases have it. On Zen 3 the x87 code of its printf takes one time
-    # or twice that from build to build, which would drown what is measured.
+    # Later releases of SQLite avoid long double too. On Zen 3, the x87 code in its
+    # printf varies in speed by a factor of two from build to build, which would hide
+    # what is measured.
     "-DLONGDOUBLE_TYPE=double",
 ]
 SIZE = 45
-# They share no query.
+# The training tests and the timing tests share no query.
 TRAINING_TESTS = ["main"]
 TIMING_TESTS = ["cte", "orm", "fp"]
 

@@ -41,7 +41,7 @@ class Launch:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Execution:
     cost: Cost
     # The part of the output that every correct build must reproduce.
     result: str
@@ -61,7 +61,7 @@ class Program(abc.ABC):
 
     @property
     def title(self) -> str:
-        """Tells apart two ways to run one program."""
+        """The name in results, which differs between two ways to run one program."""
         return self.name
 
     @abc.abstractmethod
@@ -74,7 +74,7 @@ class Program(abc.ABC):
 
     @abc.abstractmethod
     def result(self, output: Path) -> str:
-        """Drops what may differ between two correct runs."""
+        """The output, without whatever may differ between two correct runs."""
 
     def plan(self, binary: Path, job: Job, scratch: Path, under: Command = ()) -> Run:
         launch = self.prepare(job, scratch)
@@ -87,12 +87,12 @@ class Program(abc.ABC):
 
     def execute(
         self, binary: Path, job: Job, recorder: Command = (), log: Path | None = None
-    ) -> Outcome:
+    ) -> Execution:
         """Runs the job once. Setting it up is no part of the cost."""
         with self.workspace.scratch() as scratch:
             run = self.plan(binary, job, scratch)
             run = replace(run, command=[*recorder, *run.command], log=log or run.log)
-            return Outcome(run.complete(), self.result_of(run))
+            return Execution(run.complete(), self.result_of(run))
 
 
 class Workload(Program):

@@ -7,7 +7,7 @@ if(HOTWEAVE_LLVM_CONFIG)
     OUTPUT_VARIABLE llvm_cmake_dir OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
 
-# LLVM's version file accepts only an equal minor version, which is always 1.
+# LLVM's CMake package insists on its exact minor version, which is 1 in every release.
 find_package(LLVM ${HOTWEAVE_LLVM_MAJOR}.1 CONFIG HINTS "${llvm_cmake_dir}")
 if(NOT LLVM_FOUND)
   message(FATAL_ERROR "Hotweave needs LLVM ${HOTWEAVE_LLVM_MAJOR}: install "

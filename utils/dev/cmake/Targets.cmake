@@ -4,11 +4,11 @@ add_library(HotweaveOptions INTERFACE)
 target_compile_features(HotweaveOptions INTERFACE cxx_std_17)
 target_include_directories(HotweaveOptions INTERFACE "${PROJECT_SOURCE_DIR}")
 target_include_directories(HotweaveOptions SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-# Without contraction, a layout is the same on every host processor.
+# Floating-point contraction is off, so that every host computes the same layout.
 target_compile_options(HotweaveOptions INTERFACE
   -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
   -ffp-contract=off -ffunction-sections
-  # For executables too, so that one precompiled header fits every target.
+  # Executables get these too, so that one precompiled header fits every target.
   -fPIC -fvisibility=hidden
   # libstdc++ 12 deprecates a helper of its own std::stable_sort.
   $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
@@ -73,7 +73,7 @@ function(hotweave_add_executable name)
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE HotweaveOptions ${arg_LIBRARIES} HotweaveLLVM)
   target_precompile_headers(${name} REUSE_FROM HotweaveHeaders)
-  # An expression keeps generators from adding a folder for each configuration.
+  # The generator expression stops CMake from adding a folder for each configuration.
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 endfunction()

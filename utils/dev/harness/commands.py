@@ -25,7 +25,7 @@ class Failure(Exception):
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    # Of the largest single process, as the kernel reports it.
+    # The peak resident size of the largest single process.
     peak_bytes: int
 
 
@@ -35,7 +35,7 @@ def progress(message: str) -> None:
 
 @dataclass(frozen=True)
 class Run:
-    """What the command prints is appended to `log`, but for a `stdout` given."""
+    """A command whose output is appended to `log`, unless `stdout` names a file."""
 
     command: Command
     log: Path

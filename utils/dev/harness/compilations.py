@@ -8,7 +8,8 @@ from pathlib import Path
 
 from .commands import Command, Failure
 
-# These tie a command to the compiler that built the tree, or skip code generation.
+# These flags either suit only the compiler that built the tree, or make clang skip code
+# generation.
 DROPPED_PREFIXES = ("-flto", "-fprofile-", "-W", "-pedantic", "-fcolor-diagnostics")
 # Smaller files are mostly headers, and larger ones take minutes.
 SOURCE_BYTES = range(10_000, 120_000)
@@ -43,8 +44,8 @@ def _flags_of(command: str, source: str) -> list[str]:
 
 
 def choose_compilations(build: Path, count: int) -> list[Compilation]:
-    """Distinct files, the same on every run. Only files that have been compiled
-    are sure to have their generated headers."""
+    """Picks the same distinct files on every run. It considers only files that have
+    been compiled, since others may lack their generated headers."""
     database = build / "compile_commands.json"
     usable = {}
     for entry in json.loads(database.read_text()):

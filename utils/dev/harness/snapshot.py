@@ -7,14 +7,14 @@ from .commands import Failure
 from .workspace import Workspace, file_digest
 
 COMMAND = "bin/hotweave"
-SCRIPT = "lib/Hotweave.ld"
 PARTS = [
     COMMAND,
     "lib/Hotweave.so",
+    "lib/Hotweave.ld",
     "lib/cmake/Hotweave/HotweaveConfig.cmake",
     "lib/cmake/Hotweave/HotweaveOptimize.cmake",
 ]
-# The command's other names, each with the path from there to it.
+# The symbolic links to the command, each with its target.
 LINKS = {
     **dict.fromkeys(
         ["bin/hotweave-cc", "bin/hotweave-c++", "bin/cargo-hotweave"], "hotweave"
@@ -29,16 +29,13 @@ def snapshot_hotweave(workspace: Workspace, build: Path) -> Path:
         if not (build / name).is_file():
             raise Failure(f"{build / name} does not exist; utils/check builds it")
 
-    # The first release, which comparisons use, has no linker script.
-    parts = PARTS + [SCRIPT] if (build / SCRIPT).is_file() else PARTS
-
     def copy(folder: Path) -> None:
-        for name in parts:
+        for name in PARTS:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(build / name, folder / name)
         for name, target in LINKS.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).symlink_to(target)
 
-    digests = [file_digest(build / name) for name in parts]
+    digests = [file_digest(build / name) for name in PARTS]
     return workspace.step("hotweave", digests, copy)

@@ -1,4 +1,4 @@
-"""The work folder: one subfolder a step, named by a digest of its inputs.
+"""The work folder: each step has a subfolder, named by a digest of its inputs.
 
 A finished step is never run again, and changed inputs give another name, so an
 interrupted run resumes and nothing stale is reused.

@@ -1,4 +1,5 @@
-// Real graphs for benchmarks, from a BOLT YAML profile whose binary is lost.
+// Reads real control-flow graphs for the benchmarks from a BOLT YAML profile.
+// The profiled binary is not needed.
 
 #ifndef HOTWEAVE_UTILS_DEV_BENCHMARKS_NATIVE_BOLTGRAPHS_H
 #define HOTWEAVE_UTILS_DEV_BENCHMARKS_NATIVE_BOLTGRAPHS_H
@@ -9,8 +10,9 @@
 
 namespace hotweave::bench {
 
-/// Reads \p Path, plain or compressed with zstd. A block's ID is its place.
-/// Sizes are guessed from instruction counts, and fingerprints are made up.
+/// Reads \p Path, plain or compressed with zstd. A block's ID is its position
+/// in its function. Sizes are guessed from instruction counts, and fingerprints
+/// are made up.
 llvm::Expected<Profile> readBoltGraphs(llvm::StringRef Path);
 
 /// The functions in which an edge ran.

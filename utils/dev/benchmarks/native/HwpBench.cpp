@@ -1,6 +1,6 @@
-// hotweave-hwp-bench PROFILE [COPY]: what a compile job pays to open a `.hwp`
-// file with the functions of a BOLT YAML profile, and what the rest costs. It
-// keeps that file as COPY.
+// hotweave-hwp-bench PROFILE [COPY] turns a BOLT YAML profile into a `.hwp`
+// file. It times writing that file, opening it, reading as much as one compile
+// job does, and reading all of it. COPY names a place to keep the file.
 
 #include "profile/ProfileSum.h"
 #include "profile/formats/hwp/Hwp.h"

@@ -1,4 +1,5 @@
-// Numbers come straight from the engine, whose sequence the standard fixes.
+// Random numbers come straight from the engine. The C++ standard fixes its
+// sequence, but not that of a distribution.
 
 #include "utils/dev/benchmarks/native/Shapes.h"
 #include <algorithm>
@@ -51,7 +52,7 @@ public:
     return G;
   }
 
-  /// Checks in a row that each may leave for one shared exit.
+  /// A row of checks, each of which may jump to one shared exit.
   Graph guards() {
     Graph G = sizedNodes();
     uint32_t Exit = Blocks - 1;

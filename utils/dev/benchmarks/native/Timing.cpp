@@ -1,4 +1,5 @@
-// The interval makes no assumption about how times are distributed.
+// The interval is that of the sign test, which assumes nothing about how times
+// are distributed.
 
 #include "utils/dev/benchmarks/native/Timing.h"
 #include "llvm/Support/Format.h"
@@ -16,8 +17,8 @@ double secondsOf(function_ref<void()> Work) {
   return std::chrono::duration<double>(Clock::now() - Start).count();
 }
 
-/// How many values lie below the interval: the most for which the chance of so
-/// few under the true median is at most 2.5%.
+/// How many of the sorted values lie below the interval. It is the largest
+/// number for which the binomial tail is at most 2.5%.
 static size_t valuesOutside(size_t Count) {
   double Term = std::pow(0.5, Count), Tail = Term;
   for (size_t Outside = 0;; ++Outside) {

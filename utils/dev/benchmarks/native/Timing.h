@@ -18,7 +18,7 @@ double secondsOf(llvm::function_ref<void()> Work);
 void writeMedian(llvm::json::OStream &Json, llvm::StringRef Key,
                  std::vector<double> Values);
 
-/// Writes \p Value with the digits that mean something.
+/// Writes \p Value rounded to \p Digits significant digits.
 void writeRounded(llvm::json::OStream &Json, llvm::StringRef Key, double Value,
                   int Digits = 4);
 

@@ -1,0 +1,1 @@
+"""Checks that Hotweave keeps the behaviour of generated and real programs."""
