@@ -5,7 +5,8 @@ target_compile_definitions(HotweavePlugin PRIVATE HOTWEAVE_VERSION="${PROJECT_VE
 set_target_properties(HotweavePlugin PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "$<1:${CMAKE_CURRENT_BINARY_DIR}>")
 
-# The loader embeds that library. A compiler cache cannot see that it changed.
+# The loader embeds that library with .incbin. A compiler cache would not notice when
+# the library changes, so the loader is compiled without one.
 set(passes_file "${CMAKE_CURRENT_BINARY_DIR}/libHotweavePlugin.so")
 add_library(Hotweave MODULE Loader.cpp)
 add_dependencies(Hotweave HotweavePlugin)
@@ -22,7 +23,7 @@ if(HOTWEAVE_SANITIZE MATCHES address)
     OUTPUT_VARIABLE asan_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
   target_sources(Hotweave PRIVATE SanitizerPreload.cpp)
   target_compile_definitions(Hotweave PRIVATE HOTWEAVE_ASAN_RUNTIME="${asan_runtime}")
-  # These two run before that runtime is there.
+  # These two files run before the sanitizer's runtime is loaded.
   set_source_files_properties(Loader.cpp SanitizerPreload.cpp
     PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 endif()

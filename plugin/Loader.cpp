@@ -1,9 +1,11 @@
-// Hotweave.so itself: checks the host, then loads the passes.
+// Hotweave.so itself, which checks the host's release and then loads the
+// passes.
 //
-// The passes use LLVM's C++ interface. Under another release they would fail to
-// load with a mangled name for a message, or load and crash, before any code of
-// theirs could look. So this file uses no symbol of LLVM's, and carries their
-// library inside it: one file is all that a cache hashes or a build farm gets.
+// The passes use LLVM's C++ interface. Under another release they would crash,
+// or fail to load with only a mangled name as the message, before they could
+// check anything. So this file uses no symbol of LLVM's. It embeds the passes'
+// library, so that a cache has only one file to hash and a build farm only one
+// to copy.
 
 #define LLVM_DISABLE_ABI_BREAKING_CHECKS_ENFORCING 1
 #include "llvm/Config/llvm-config.h"
@@ -23,7 +25,8 @@ asm(".pushsection .rodata\n"
     ".popsection");
 extern "C" [[gnu::visibility("hidden")]] const char PassesBegin[], PassesEnd[];
 
-/// A host would carry on without the plugin, and then reject its options.
+/// Ends the process. If loading merely failed, the host would carry on and give
+/// a misleading error about the plugin's options.
 [[noreturn]] static void refuse(const std::string &Cause) {
   fprintf(stderr, "hotweave: error: %s\n", Cause.c_str());
   _exit(EXIT_FAILURE);
@@ -47,13 +50,15 @@ static void checkVersion() {
     refuseHost("is from LLVM " + std::to_string(Major));
 }
 
-/// Returns the path of a file in memory, which stays open to keep its name.
+/// Writes the embedded library to a file in memory, and returns its path. The
+/// file is never closed, since the path is valid only while it is open.
 static std::string unpackPasses() {
   int File = memfd_create("Hotweave", MFD_CLOEXEC);
   ssize_t Size = PassesEnd - PassesBegin;
   if (File < 0 || write(File, PassesBegin, Size) != Size)
     refuse(std::string("cannot unpack the plugin: ") + strerror(errno));
-  // A debugger would take `/proc/self` for its own.
+  // The path names the process by ID, because a debugger that opened
+  // `/proc/self` would get its own files.
   std::error_code Fault;
   std::filesystem::path Open =
       std::filesystem::canonical("/proc/self/fd", Fault);
@@ -72,7 +77,8 @@ static void *loadPasses() {
   return Library;
 }
 
-/// Loaded at once, since the host may parse the plugin's options next.
+/// The passes are loaded together with this library, since the host may parse
+/// their options next.
 static void *const Passes = loadPasses();
 
 extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo

@@ -32,7 +32,7 @@ static cl::opt<std::string>
 
 static cl::opt<bool> IsLinkChecked(
     "hotweave-link-checked", cl::cat(Category),
-    cl::desc("For 'hotweave optimize': the link's own options are seen to"));
+    cl::desc("For 'hotweave optimize': do not warn of the link's options"));
 
 /// For each file that the digest covers, the path of a copy that cannot change.
 static StringMap<std::string> Snapshots;
@@ -41,8 +41,9 @@ static std::string snapshotOf(const std::string &Path) {
   return Snapshots.contains(Path) ? Snapshots[Path] : Path;
 }
 
-/// Caches file this job's code under the digest, so the bytes that it follows
-/// must be the very ones that were hashed.
+/// Checks that the file has the hash \p Promised, and makes a private copy.
+/// Caches store this job's output under the digest, so the job must use exactly
+/// the bytes that were hashed, even if the file is replaced meanwhile.
 static Error takeSnapshot(const std::string &Path, StringRef Promised) {
   if (Promised.empty() || Path.empty())
     return Error::success();
@@ -99,8 +100,9 @@ static Error onStage(StringRef) {
 
 namespace {
 
-/// Acts as its option is read, when a failure still stops the host. No pass
-/// runs if a cache is warm, and one that fails leaves its object in the cache.
+/// An option parser that calls \p Act as soon as the option is read, when an
+/// error still stops the host. A pass would be too late: none runs on a cache
+/// hit, and lld caches an object even if a pass reported an error.
 template <Error (*Act)(StringRef)>
 struct ActingParser : cl::parser<std::string> {
   using parser::parser;

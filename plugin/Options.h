@@ -8,7 +8,8 @@
 
 namespace hotweave {
 
-/// Made from the options on first use, so a profile is opened once a process.
+/// The session is made from the options on first use, so each process opens the
+/// profile once.
 const Session &session();
 
 /// Null unless this link has a cache.

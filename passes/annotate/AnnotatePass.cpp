@@ -14,8 +14,8 @@ namespace hotweave {
 using ProfileVisitor =
     function_ref<void(Function &, std::vector<FunctionProfile>)>;
 
-/// Visits each function that \p M defines, with its profiles; there are none if
-/// it never ran.
+/// Visits each function that \p M defines, with its profiles. The list is empty
+/// for a function that never ran.
 static void visitProfiles(Module &M, const Session &Shared,
                           ProfileVisitor Visit) {
   const HwpReader *Reader = Shared.requireProfile(M.getContext());
@@ -37,7 +37,7 @@ static void visitProfiles(Module &M, const Session &Shared,
 
 namespace {
 
-/// The calls that `CG Profile` reports to the linker.
+/// Call counts for the module flag `CG Profile`, by which lld orders functions.
 class CallCounts {
 public:
   void add(Function &Caller, const FunctionProfile &Profiled) {
@@ -52,8 +52,8 @@ public:
   }
 
   void store(Module &M) const {
-    // With entry counts, LLVM adds its own flag later, and aborts if there are
-    // two.
+    // If the module has entry counts, LLVM adds this flag itself later, and it
+    // aborts when there are two.
     bool LlvmWillAddIt =
         !M.getModuleFlag("CG Profile") &&
         (M.getProfileSummary(/*IsCS=*/false) ||
@@ -73,7 +73,7 @@ public:
   }
 
 private:
-  /// Leaves the linker room to add counts up.
+  /// Counts are capped, so that the linker's sums of them cannot overflow.
   static constexpr uint64_t LargestCount = uint64_t(1) << 44;
   MapVector<std::pair<Function *, Function *>, uint64_t> Counts;
 };

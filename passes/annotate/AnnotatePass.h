@@ -1,4 +1,5 @@
-// The IR passes. They add only metadata, which leaves block IDs as they were.
+// The passes that `opt` runs by name. They add only metadata, so the code and
+// its block IDs stay as they were in the recorded build.
 
 #ifndef HOTWEAVE_PASSES_ANNOTATE_ANNOTATEPASS_H
 #define HOTWEAVE_PASSES_ANNOTATE_ANNOTATEPASS_H

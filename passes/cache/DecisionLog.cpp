@@ -9,7 +9,7 @@ using namespace llvm;
 
 namespace hotweave {
 
-/// From each label in an object to the one that replaces it.
+/// Maps each MatchLabel in a cached object's notes to the new profile's label.
 using Relabelling = std::map<MatchLabel, MatchLabel>;
 
 static void writeNumbers(std::initializer_list<uint64_t> Values,
@@ -33,7 +33,8 @@ static ModuleFacts readModule(Cursor &In) {
   return Module;
 }
 
-/// The bindings stop compiling when a field is added and not written.
+/// The structured bindings are deliberate: if someone adds a field to either
+/// struct and does not write it here, this stops compiling.
 static void write(const FunctionFacts &Function, raw_ostream &Out) {
   const auto &[Symbol, Present, Obstacle, Limits, HasOwnSection, IsGuided,
                IsHotByGuide] = Function;
@@ -102,7 +103,8 @@ static std::optional<Relabelling> askAgain(StringRef Log,
     if (!Made || Made->codeHash() != In.number())
       return std::nullopt;
     MatchLabel Old{Outcome(In.number()), In.number(), In.number()};
-    // A note is known only by its label, so equal ones must stay equal.
+    // relabelNotes() finds a note's new label by its old one. So two functions
+    // that had the same label must get the same new one.
     const MatchLabel &New = Labels.emplace(Old, Made->Label).first->second;
     if (!(New == Made->Label))
       return std::nullopt;

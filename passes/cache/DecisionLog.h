@@ -1,6 +1,7 @@
-// The questions that one module put to the profile, and the answers. Build
-// systems call this a verifying trace: if another profile gives the same
-// answers, it would give the same object.
+// Records what the layout pass asked about each function of a module, and what
+// the profile decided. If another profile makes the same decisions, it would
+// give the same code, so the cached object can be reused. Build systems call
+// such a record a verifying trace.
 
 #ifndef HOTWEAVE_PASSES_CACHE_DECISIONLOG_H
 #define HOTWEAVE_PASSES_CACHE_DECISIONLOG_H
@@ -14,20 +15,22 @@ public:
   explicit DecisionLog(const ModuleFacts &Module);
 
   void add(const FunctionFacts &Function, const Decision &Made);
-  /// Whether no function was found in the profile.
+  /// Whether the profile had none of the module's functions.
   bool isPlain() const { return IsPlain; }
   std::string encode() const;
 
 private:
   std::string Bytes;
-  /// Each function's graph, kept as a `.hwp` file so that no field is lost.
+  /// Each function's graph. It is stored in the `.hwp` format, which already
+  /// covers every field.
   Profile Graphs;
   bool IsPlain = true;
 };
 
-/// The object that \p Reader, which may be null, would give in place of \p
-/// Object, which was compiled as the encoded \p Log says. Only labels in its
-/// notes differ. Nothing if the code would differ, or on any doubt.
+/// Checks whether \p Object, which was compiled with the decisions in \p Log,
+/// is also right for the profile \p Reader, which may be null. If so, returns
+/// the object with its notes updated to name the new profile. Returns nothing
+/// if the code would differ, or if anything cannot be read.
 std::optional<std::string> replayDecisions(llvm::StringRef Log,
                                            llvm::StringRef Object,
                                            const HwpReader *Reader,

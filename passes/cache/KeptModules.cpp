@@ -1,5 +1,6 @@
-// A plugin cannot shorten the host's pipeline. So where a module is known, the
-// passes get an empty one, and the saved one takes its place at the end.
+// A plugin cannot remove passes from the host's pipeline. So on a cache hit,
+// the first pass here empties the module, which leaves the optimiser nothing to
+// do, and the last pass fills it with the saved result.
 
 #include "passes/cache/KeptModules.h"
 #include "passes/host/Session.h"
@@ -12,7 +13,8 @@ using namespace llvm;
 
 namespace hotweave {
 
-/// The order of a value's uses is included, since it sways later passes.
+/// The bitcode includes the order of each value's uses, since that order
+/// affects what later passes do.
 static SmallString<0> bitcodeOf(const Module &M) {
   SmallString<0> Bytes;
   BitcodeWriter Writer(Bytes);
@@ -32,8 +34,9 @@ static void removeContents(Module &M) {
   M.getComdatSymbolTable().clear();
 }
 
-/// LLVM's own move assignment leaves dangling pointers to named metadata, and
-/// its linker keeps the order of neither functions nor uses.
+/// This is done by hand because Module's move assignment leaves dangling
+/// pointers to named metadata, and LLVM's IR linker changes the order of
+/// functions and of uses.
 static void moveContents(Module &From, Module &To) {
   for (GlobalObject &Each : From.global_objects())
     if (const Comdat *Old = Each.getComdat()) {
@@ -61,8 +64,8 @@ static void moveContents(Module &From, Module &To) {
 
 namespace {
 
-/// One module's file: the hash of the module before optimisation, and its
-/// bitcode afterwards.
+/// The cache entry of one module. Its file holds the hash of the module before
+/// optimisation, followed by the optimised bitcode.
 class KeptModule {
 public:
   explicit KeptModule(const LinkCache *(*Cache)()) : Cache(Cache) {}
@@ -85,7 +88,7 @@ public:
 
   Error restore(Module &M) {
     CacheFile Used = *std::exchange(File, std::nullopt);
-    // Else debug types would be taken from the module that is thrown away.
+    // Otherwise the reader would reuse debug types from the discarded module.
     M.getContext().disableDebugTypeODRUniquing();
     auto Saved = parseBitcodeFile({Used.Contents, M.getModuleIdentifier()},
                                   M.getContext());
@@ -122,7 +125,7 @@ struct SaveOrRestorePass : PassInfoMixin<SaveOrRestorePass> {
 
   static bool isRequired() { return true; }
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) const {
-    // They refer to functions that may be about to go.
+    // Cached analyses refer to functions that restore() deletes.
     Analyses.clear();
     if (Error Cause = Kept->isKnown() ? Kept->restore(M) : Kept->save(M))
       reportError(M.getContext(), toString(std::move(Cause)));

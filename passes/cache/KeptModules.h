@@ -1,5 +1,5 @@
 // Saves each ThinLTO module once it is optimised, so that a link with another
-// profile only generates its code again.
+// profile can skip the optimiser and only generate code.
 
 #ifndef HOTWEAVE_PASSES_CACHE_KEPTMODULES_H
 #define HOTWEAVE_PASSES_CACHE_KEPTMODULES_H
@@ -12,8 +12,9 @@ namespace hotweave {
 
 class LinkCache;
 
-/// If \p Cache gives null, nothing is kept. It is asked late, since `opt` loads
-/// plugins before it has read all options.
+/// Nothing is kept if \p Cache returns null. It is a function, to be called
+/// when the pipeline is built, because `opt` loads plugins before it has read
+/// all options.
 void keepOptimizedModules(llvm::PassBuilder &Builder,
                           const LinkCache *(*Cache)());
 

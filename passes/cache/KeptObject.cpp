@@ -9,7 +9,8 @@ using namespace llvm;
 
 namespace hotweave {
 
-/// The assembler's buffers hold all inline assembly, with macros expanded.
+/// Whether inline assembly read another file. This searches the assembler's own
+/// buffers, which hold all inline assembly with its macros expanded.
 static bool assemblerReadFiles(MCContext &Context) {
   const SourceMgr *Sources = Context.getInlineSourceManager();
   for (unsigned Id = 1; Sources && Id <= Sources->getNumBuffers(); ++Id) {
@@ -21,8 +22,8 @@ static bool assemblerReadFiles(MCContext &Context) {
   return false;
 }
 
-/// Memory tagging asks the whole program which stack slots are safe, and LLVM's
-/// key leaves the answer out.
+/// Memory tagging uses a whole-program analysis of which stack slots are safe,
+/// and LLVM's cache key does not cover the result.
 static bool usesStackSafety(const Module &M) {
   return any_of(M, [](const Function &F) {
     return F.hasFnAttribute(Attribute::SanitizeMemTag);
@@ -34,7 +35,8 @@ Error KeptObject::offer(const Module &M) const {
   if (assemblerReadFiles(Printer.OutContext) || usesStackSafety(M) ||
       !Options.MCOptions.SplitDwarfFile.empty())
     return Error::success();
-  // LTO sets this to the object's path in its cache, which ends in its key.
+  // LTO sets this option to the object's path in lld's cache. The file's name
+  // there is LLVM's cache key.
   return Cache.keepObject(M, Options.ObjectFilenameForDebug, Log);
 }
 

@@ -1,5 +1,5 @@
-// Offers a module's object to the link's cache, with the decisions behind it,
-// unless it depends on something that no key covers.
+// Offers a module's object to the link's cache, with the decisions behind it.
+// An object that depends on anything outside the cache's key is not offered.
 
 #ifndef HOTWEAVE_PASSES_CACHE_KEPTOBJECT_H
 #define HOTWEAVE_PASSES_CACHE_KEPTOBJECT_H
@@ -21,7 +21,7 @@ public:
   void add(const FunctionFacts &Function, const Decision &Made) {
     Log.add(Function, Made);
   }
-  /// Call this once all of \p M is printed.
+  /// Call this after the assembly printer has emitted all of \p M.
   llvm::Error offer(const llvm::Module &M) const;
 
 private:

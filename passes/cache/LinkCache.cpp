@@ -20,7 +20,8 @@ Expected<LinkCache> LinkCache::open(std::string Prefix, std::string Staging) {
   Expected<Words> Command = hostCommand();
   if (!Command)
     return Command.takeError();
-  // The profile is kept out of LLVM's key, which would spoil any other cache.
+  // The profile is not part of LLVM's cache key in this link. Objects written
+  // to any cache but the staging folder would be reused for the wrong profile.
   Words Folders = optionValues(*Command, "thinlto-cache-dir");
   if (!Staging.empty() && (Folders.empty() || Folders.back() != Staging))
     return failure("the linker was given another --thinlto-cache-dir after "
@@ -32,9 +33,10 @@ Expected<LinkCache> LinkCache::open(std::string Prefix, std::string Staging) {
   return Cache;
 }
 
-/// A module is known by its source and the archive or folder of its object,
-/// since offsets in archives move and objects may have temporary names. If two
-/// modules share a place, one is compiled again.
+/// The file's name comes from the module's source file, and from the archive or
+/// folder that holds its object. The module's own name would not do, since
+/// offsets in archives move and objects may have temporary names. If two
+/// modules get the same path, that costs only a cache miss.
 std::string LinkCache::pathOf(StringRef Kind, const Module &M) const {
   StringRef Name = M.getModuleIdentifier();
   StringRef Home = Name.ends_with(")") ? Name.rsplit(" at ").first

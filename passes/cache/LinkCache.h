@@ -6,14 +6,16 @@
 //   an object             the host's settings, LLVM's cache key, and the layout
 //                         decisions, which are made again to compare
 //
-// lld never sees the store. Each link gets an empty staging folder as its
-// ThinLTO cache, and before lld looks there, the plugin copies in the objects
-// that still hold. What the link compiles is offered in that folder too, and
-// enters the store only if the link succeeds. So nothing is ever invalidated,
-// and a run may be killed at any point.
+// These files live in a folder called the store, which lld never sees. Each
+// link gets an empty staging folder as its ThinLTO cache. Before lld looks
+// there, the plugin copies in the objects that are still valid. New files are
+// written to the staging folder too, which is called offering them, and the
+// command moves them to the store only if the link succeeds. So the store never
+// holds a wrong file, and a run may be killed at any point.
 //
-// A module has three places in the store: for its optimised bitcode, its object
-// without a profile and its object with one. A new version replaces the old.
+// The store holds up to three files for a module: its optimised bitcode, its
+// object without a profile and its object with one. A new version replaces the
+// old.
 
 #ifndef HOTWEAVE_PASSES_CACHE_LINKCACHE_H
 #define HOTWEAVE_PASSES_CACHE_LINKCACHE_H
@@ -29,16 +31,17 @@ namespace hotweave {
 
 class LinkCache {
 public:
-  /// \p Prefix starts each path in the store. Without \p Staging only modules
-  /// are kept, and at once.
+  /// Every path in the store starts with \p Prefix. If \p Staging is empty,
+  /// only optimised modules are kept, and they go straight into the store.
   static llvm::Expected<LinkCache> open(std::string Prefix,
                                         std::string Staging);
 
-  /// Stages the objects that are right for \p Reader, which may be null, and
-  /// removes the files that were made under other settings.
+  /// Copies to the staging folder the objects that are right for the profile
+  /// \p Reader, which may be null. Removes the files that were made under other
+  /// settings.
   llvm::Error stageObjects(const HwpReader *Reader,
                            const DecisionSettings &Layout) const;
-  /// \p Path is where lld writes the object.
+  /// Offers the object that lld is writing to \p Path.
   llvm::Error keepObject(const llvm::Module &M, llvm::StringRef Path,
                          const DecisionLog &Log) const;
 
@@ -51,7 +54,7 @@ private:
                     const DecisionSettings &Layout) const;
 
   std::string Prefix, Staging;
-  /// Part of each file's name.
+  /// The hash of the host's settings, which is part of each file's name.
   std::string Settings;
 };
 

@@ -6,8 +6,8 @@
 void hotweave::releaseHeapAtThreadExit() {
 #ifdef __GLIBC__
   thread_local llvm::scope_exit Release([] {
-    // If the host has another allocator, glibc's sets itself up in the first
-    // call, which is not safe on two threads at once.
+    // If the host uses another allocator, the first call initialises glibc's,
+    // and two threads must not do that at once.
     static std::mutex OneAtATime;
     std::lock_guard<std::mutex> Held(OneAtATime);
     malloc_trim(0);

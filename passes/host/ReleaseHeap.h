@@ -5,9 +5,9 @@ namespace hotweave {
 
 /// Gives freed memory back to the system when the calling thread ends.
 ///
-/// lld's peak comes after code generation, as it reads the objects with their
-/// block maps and notes. glibc would still hold what ThinLTO's threads freed,
-/// in arenas that lld's main thread does not reuse.
+/// lld's memory peaks after code generation, when it reads the objects with
+/// their block maps and notes. At that point glibc would still hold what the
+/// ThinLTO threads freed, in arenas that lld's main thread does not reuse.
 void releaseHeapAtThreadExit();
 
 } // namespace hotweave

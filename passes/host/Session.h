@@ -24,19 +24,22 @@ struct PassSettings : DecisionSettings {
 
 class Session {
 public:
-  /// Each opened thing holds nothing if no file was given.
+  /// \p Opened holds null, and \p OpenedGuide holds no value, if the user named
+  /// no such file. Failures are kept until a pass can report them.
   Session(PassSettings Settings,
           llvm::Expected<std::unique_ptr<HwpReader>> Opened,
           llvm::Expected<std::optional<Guide>> OpenedGuide,
           llvm::Error OtherFailure, std::string Warning);
 
-  /// Null without a usable profile. The first call reports why, or any warning.
+  /// Null without a usable profile. The first call reports any failure or
+  /// warning from the start of the session.
   const HwpReader *profile(llvm::LLVMContext &Context) const;
-  /// The same, but it is an error if none was given.
+  /// Like profile(), but reports an error if the user named no profile.
   const HwpReader *requireProfile(llvm::LLVMContext &Context) const;
-  /// Null without a usable guide; reports as profile() does.
+  /// Null without a usable guide. It reports failures as profile() does.
   const Guide *guide(llvm::LLVMContext &Context) const;
-  /// The profile, for use before any pass runs. Null if none was given.
+  /// Like profile(), but returns any failure, so it needs no LLVMContext and
+  /// can be called before a pass runs.
   llvm::Expected<const HwpReader *> profileOrFailure() const;
 
   const PassSettings Settings;
@@ -48,13 +51,15 @@ private:
   mutable std::atomic<bool> Reported{false};
 };
 
-/// Offload and other foreign code may share the process with the host's.
+/// Whether the passes handle code for \p Target. One process may also compile
+/// for other targets, such as a GPU, and that code is left alone.
 bool isSupported(const llvm::Triple &Target);
 
 /// Fails the compilation through the host's diagnostics, without aborting it.
 void reportError(llvm::LLVMContext &Context, const llvm::Twine &Message);
 
-/// The function metadata that holds a `.hwp` file with its profiles.
+/// The kind of metadata in which `opt` stores a function's profiles, as the
+/// bytes of a `.hwp` file.
 constexpr llvm::StringLiteral EmbeddedProfile = "hotweave.profile";
 
 } // namespace hotweave

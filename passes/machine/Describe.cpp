@@ -1,5 +1,6 @@
-// A fingerprint leaves out whatever moves with the layout or with edits
-// elsewhere: branches, registers, stack offsets, debug info, numbered labels.
+// A block's fingerprint leaves out whatever changes with the layout or with
+// edits elsewhere: branches, registers, stack offsets, debug info and numbered
+// labels.
 
 #include "passes/machine/Describe.h"
 #include "layout/matching/Fingerprint.h"

@@ -1,4 +1,5 @@
-// Puts a machine function in the terms of a profile.
+// Describes a machine function as a FunctionProfile, so that it can be compared
+// with a recorded one.
 
 #ifndef HOTWEAVE_PASSES_MACHINE_DESCRIBE_H
 #define HOTWEAVE_PASSES_MACHINE_DESCRIBE_H

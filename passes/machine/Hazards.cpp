@@ -21,7 +21,8 @@ bool usesCfiFixup(const MachineFunction &MF) {
 
 static bool hasFrameRule(const MachineBasicBlock &Block,
                          MachineInstr::MIFlag Phase) {
-  // Return-address signing is still a pseudo-instruction, without its CFI.
+  // Pseudo-instructions count too: return-address signing is still one at this
+  // point, and gets its CFI later.
   return any_of(Block, [&](const MachineInstr &Each) {
     return Each.getFlag(Phase) && (Each.isCFIInstruction() || Each.isPseudo());
   });
@@ -77,9 +78,9 @@ std::optional<Outcome> obstacleToLayout(const MachineFunction &MF) {
   return std::nullopt;
 }
 
-/// LLVM also refuses a function whose section prefix calls it cold. But the
-/// inliner can use up a hot function's entry count, and our profile knows
-/// better.
+/// Asks the target whether the function may be split, with its section prefix
+/// hidden. LLVM refuses any function that the prefix marks as cold, but a hot
+/// function can get that prefix when inlining has used up its entry count.
 static bool targetCanSplit(MachineFunction &MF) {
   Function &F = MF.getFunction();
   MDNode *Prefix = F.getMetadata(LLVMContext::MD_section_prefix);
@@ -91,25 +92,27 @@ static bool targetCanSplit(MachineFunction &MF) {
 
 static bool maySplit(MachineFunction &MF) {
   const Function &F = MF.getFunction();
-  // Stack maps record places as offsets from the function's start.
+  // Stack maps hold offsets from the function's start, so they need one
+  // section.
   bool HasStackMaps = F.hasGC() || MF.getFrameInfo().hasStackMap() ||
                       MF.getFrameInfo().hasPatchPoint();
   return targetCanSplit(MF) && !HasStackMaps &&
-         // No direct jump is sure to reach another section.
+         // In this model, a direct jump may not reach another section.
          MF.getTarget().getCodeModel() != CodeModel::Large &&
          !F.getParent()->getNamedValue((F.getName() + ".cold").str());
 }
 
-/// Whether the program may name a place in \p Block. Such a block is not split
-/// off: subtracting two labels works only within one section.
+/// Whether the program may refer to a label in \p Block. Such a block is not
+/// split off, since two labels can be subtracted only within one section.
 static bool mayHaveLabel(const MachineBasicBlock &Block) {
   return Block.isIRBlockAddressTaken() || Block.isInlineAsmBrIndirectTarget() ||
          any_of(Block, isAssemblyWithLabels);
 }
 
-/// The blocks that must stay in the entry's part for unwinding to work: the
-/// prologue and, without asynchronous unwind tables, those that can run before
-/// it. LLVM then gives a part only the unwind rules of its first block.
+/// The blocks that must stay in the entry's part for unwinding to work. The
+/// prologue is always one. Without asynchronous unwind tables, so are the
+/// blocks that can run before it, since LLVM then gives a whole part the unwind
+/// rules of its first block.
 static df_iterator_default_set<const MachineBasicBlock *>
 pinnedByUnwinding(const MachineFunction &MF) {
   df_iterator_default_set<const MachineBasicBlock *> Blocks;
@@ -117,7 +120,8 @@ pinnedByUnwinding(const MachineFunction &MF) {
   if (!Prologue)
     return Blocks;
   Blocks.insert(Prologue);
-  // A depth-first search that stops at the prologue, and fills in the set.
+  // The search adds each block that it visits to the set. It stops at the
+  // prologue, which is in the set already.
   if (!MF.getSubtarget().getFrameLowering()->enableFullCFIFixup(MF))
     for_each(depth_first_ext(&MF, Blocks), [](const MachineBasicBlock *) {});
   return Blocks;
@@ -126,7 +130,8 @@ pinnedByUnwinding(const MachineFunction &MF) {
 PlanSettings splitLimits(MachineFunction &MF) {
   const TargetInstrInfo &Target = *MF.getSubtarget().getInstrInfo();
   auto ForUnwinding = pinnedByUnwinding(MF);
-  // The no-op before a cold landing pad would displace its `bti`.
+  // A cold landing pad may get a no-op at its start (see padColdStart), but
+  // under BTI its first instruction must be `bti`.
   bool PinPads = MF.getFunction().hasFnAttribute("branch-target-enforcement");
   PlanSettings Limits;
   Limits.Split = maySplit(MF);

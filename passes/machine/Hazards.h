@@ -1,4 +1,5 @@
-// Knows when a machine function's blocks cannot be moved, or moved apart.
+// Finds the functions whose blocks cannot safely be reordered, and the blocks
+// that cannot be split off into the cold part.
 
 #ifndef HOTWEAVE_PASSES_MACHINE_HAZARDS_H
 #define HOTWEAVE_PASSES_MACHINE_HAZARDS_H
@@ -13,17 +14,19 @@ class MachineFunction;
 
 namespace hotweave {
 
-/// Why the blocks of \p MF must stay as they are, if they must.
+/// The reason why the blocks of \p MF cannot be reordered, if there is one.
 std::optional<Outcome> obstacleToLayout(const llvm::MachineFunction &MF);
 
 /// Whether \p MF may be split, and which blocks must stay with the entry.
 PlanSettings splitLimits(llvm::MachineFunction &MF);
 
-/// Whether unwind tables follow the layout by the CFI fix-up pass, as on
-/// AArch64. It expects the prologue before all the blocks that it leads to.
+/// Whether LLVM's CFIFixup pass adapts the unwind rules to the block order, as
+/// on AArch64. That pass needs the prologue to lie before every block that is
+/// reachable from it.
 bool usesCfiFixup(const llvm::MachineFunction &MF);
 
-/// The block that describes the frame, if that pass is used.
+/// The block with the prologue's unwind rules. Null if there is none, or if the
+/// function does not use CFIFixup.
 const llvm::MachineBasicBlock *orderedPrologue(const llvm::MachineFunction &MF);
 
 } // namespace hotweave

@@ -1,6 +1,6 @@
 // The assembler reads statements in the order of their blocks. A directive that
-// leaves state behind makes that order matter, but for two idioms, both of
-// which USDT probes (<sys/sdt.h>) use:
+// leaves state behind makes that order matter. Two idioms are exceptions, and
+// USDT probes (<sys/sdt.h>) use both:
 //
 //   .macro NAME ... .endm ... .purgem NAME       within one statement
 //   .ifndef NAME; .pushsection ...; NAME: ...; .popsection; .endif
@@ -56,9 +56,9 @@ private:
 
 } // namespace
 
-/// Whether the text after `.ifndef Name` only defines Name in another section,
-/// and in the same words wherever the function does so. Then it does not matter
-/// which copy comes first.
+/// Whether the text after `.ifndef Name` does nothing but define Name in
+/// another section, and is identical to every other such definition in the
+/// function. If so, it does not matter which copy comes first.
 bool StateCheck::definesOnce(StringRef Name, StringRef Following) {
   constexpr StringLiteral Blanks = " \t\n;";
   auto [Body, After] = Following.ltrim(Blanks).split(".popsection");

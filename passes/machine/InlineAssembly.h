@@ -10,8 +10,9 @@ class MachineInstr;
 
 namespace hotweave {
 
-/// Whether a statement may use a label or the assembler's state from another,
-/// or holds a branch too short to follow a block that moves.
+/// Whether any `asm` statement may depend on a label or on assembler state from
+/// another statement, or has a branch whose range is too short for its target
+/// to move.
 bool assemblyDependsOnOrder(const llvm::MachineFunction &MF);
 
 /// Whether \p Instruction is assembly that may define or jump to a label.

@@ -58,12 +58,14 @@ char LayoutPass::ID = 0;
 
 } // namespace
 
-/// The assembly printer that takes each function in turn after \p Earlier.
+/// Finds the assembly printer in the same function pass manager as \p Earlier.
+/// Only there does it print each function right after that pass has seen it.
 static AsmPrinter *findPrinterAfter(Pass &Earlier) {
   auto &Pipeline =
       static_cast<FPPassManager &>(Earlier.getResolver()->getPMDataManager());
   for (unsigned I = 0; I < Pipeline.getNumContainedPasses(); ++I) {
-    // Each target's printer has an ID of its own, and LLVM may lack RTTI.
+    // The printer is recognised by name, because each target's has a different
+    // pass ID and LLVM may be built without RTTI.
     FunctionPass *Later = Pipeline.getContainedPass(I);
     if (Later->getPassName().ends_with(" Assembly Printer"))
       return static_cast<AsmPrinter *>(Later);
@@ -92,7 +94,8 @@ static ModuleFacts factsOf(const Module &M) {
   return Facts;
 }
 
-/// Whether LLVM has named the function's section by a guide's counts.
+/// Whether the function's section prefix comes from a guide's counts, and not
+/// from an attribute in the source.
 static bool isSectionGuided(const Function &F) {
   return guideHashOf(*F.getParent()) && !F.hasFnAttribute(Attribute::Hot) &&
          !F.hasFnAttribute(Attribute::Cold);
@@ -150,7 +153,7 @@ static Decision shuffle(const FunctionFacts &Facts, uint64_t RandomSeed) {
   FlowGraph Flow(Facts.Present);
   StableHash Seed;
   Seed.add(RandomSeed).add(stableName(Facts.Symbol));
-  // Random counts exercise the choice between two jumps too.
+  // Random counts make favouredTargets() choose at random too.
   StableHash Counts = Seed;
   for (Graph::Edge &Jump : Flow.Edges)
     Jump.Count = Counts.add(Jump.To).value();
@@ -164,7 +167,8 @@ Expected<Decision> LayoutPass::decide(const Function &F,
   const auto *Embedded = Holder && Holder->getNumOperands() == 1
                              ? dyn_cast_or_null<MDString>(Holder->getOperand(0))
                              : nullptr;
-  // The cache could not repeat either decision.
+  // The cache replays decisions from a profile file, so it cannot check those
+  // that come from an embedded profile or a random seed.
   if (Embedded || Shared.Settings.RandomSeed)
     Kept.reset();
   if (Shared.Settings.RandomSeed)
@@ -180,7 +184,8 @@ Expected<Decision> LayoutPass::decide(const Function &F,
 static void apply(const Decision &Made, MachineFunction &MF) {
   if (Made.Layout)
     rearrange(MF, *Made.Layout, Made.Favoured);
-  // Such a name would hide it from a linker script that places `.text.NAME`.
+  // With a prefix such as `.text.hot`, a linker script's rule for `.text.NAME`
+  // would no longer match the function.
   if (Made.Place == Decision::Text || isSectionGuided(MF.getFunction()))
     MF.getFunction().setMetadata(LLVMContext::MD_section_prefix, nullptr);
   if (Made.Place == Decision::HotText)

@@ -23,12 +23,14 @@ void NoteWriter::beginFunction(const MachineFunction *) {
       return;
     Marker = Context.createLocalSymbol(Pending->Marker);
   }
-  // Keeps a `.L` label in the object's symbol table, where lld looks for it.
+  // The assembler drops `.L` labels unless a relocation uses them, and lld
+  // needs this one to follow the order file.
   Marker->setUsedInReloc();
   Printer.OutStreamer->emitLabel(Marker);
 }
 
-/// Tied to the function's section, so that the linker drops both or neither.
+/// The note's section is linked to the function's, so that the linker keeps
+/// both or drops both.
 static MCSection *noteSectionOf(const MachineFunction &MF) {
   const auto &Text = *static_cast<const MCSectionELF *>(MF.getSection());
   unsigned Flags = ELF::SHF_LINK_ORDER | (Text.getGroup() ? ELF::SHF_GROUP : 0);

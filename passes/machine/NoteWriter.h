@@ -20,7 +20,7 @@ class NoteWriter : public llvm::AsmPrinterHandler {
 public:
   explicit NoteWriter(llvm::AsmPrinter &Printer) : Printer(Printer) {}
 
-  /// Gives what to write with the next function that is printed.
+  /// Sets the note and marker of the next function that is printed.
   void setNext(PendingNote Next) { Pending = std::move(Next); }
 
   void beginFunction(const llvm::MachineFunction *) override;

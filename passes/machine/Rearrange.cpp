@@ -13,7 +13,8 @@ using namespace llvm;
 
 namespace hotweave {
 
-/// Moves the blocks that have a frame behind the prologue, keeping their order.
+/// Moves the blocks that are reachable from the prologue to after it, as
+/// CFIFixup requires. They keep their order among themselves.
 static void keepPrologueFirst(const MachineFunction &MF, Plan &Layout) {
   const MachineBasicBlock *Prologue = orderedPrologue(MF);
   if (!Prologue || Prologue == &MF.front())
@@ -34,8 +35,8 @@ static void clearSectionMarks(MachineFunction &MF) {
   }
 }
 
-/// Where a block needs both a conditional and a plain jump, gives the first to
-/// the block numbered \p Favoured.
+/// If \p Block ends in a conditional jump and then an unconditional one, makes
+/// the conditional jump go to the block numbered \p Favoured.
 static void favourTarget(MachineBasicBlock &Block, uint32_t Favoured) {
   const TargetInstrInfo &Target =
       *Block.getParent()->getSubtarget().getInstrInfo();
@@ -69,7 +70,8 @@ void rearrange(MachineFunction &MF, Plan Layout, ArrayRef<uint32_t> Favoured) {
     Block.setSectionID(Position < Layout.HotCount
                            ? MBBSectionID(0)
                            : MBBSectionID::ColdSectionID);
-    // More than the target's own choice was asked for, as by `code_align`.
+    // An alignment above the target's default was asked for in the source, as
+    // by `code_align`, so it stays.
     if (Node == 0 || Block.getAlignment() > Lowering.getPrefLoopAlignment())
       continue;
     if (MayPad && Layout.Aligned[Node])

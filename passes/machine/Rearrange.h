@@ -11,8 +11,8 @@ class MachineFunction;
 
 namespace hotweave {
 
-/// Applies \p Layout, whose nodes are the blocks in their present order. \p
-/// Favoured is what favouredTargets() gives.
+/// Applies \p Layout, in which node N is the Nth block in the present order.
+/// \p Favoured is the result of favouredTargets().
 void rearrange(llvm::MachineFunction &MF, Plan Layout,
                llvm::ArrayRef<uint32_t> Favoured);
 

@@ -33,7 +33,8 @@ static void padColdStart(MachineBasicBlock &Start) {
   }
 }
 
-/// The DWARF numbers of the registers that are on the stack as \p Goal starts.
+/// The DWARF numbers of the registers that are saved on the stack when \p Goal
+/// starts. Every path to a block saves the same ones, so this follows any one.
 static std::set<unsigned> savedBefore(MachineBasicBlock &Goal) {
   MachineFunction &MF = *Goal.getParent();
   auto Search = std::find(df_begin(&MF), df_end(&MF), &Goal);
@@ -52,9 +53,10 @@ static std::set<unsigned> savedBefore(MachineBasicBlock &Goal) {
   return Saved;
 }
 
-/// On x86, LLVM starts a part's unwind entry by declaring every register of the
-/// prologue saved, even in a block that runs without a frame. A signal handler
-/// or debugger would then read them from dead stack.
+/// On x86, LLVM starts a cold part's unwind entry by declaring that every
+/// register which the prologue saves is on the stack, even if the part's first
+/// block runs without a frame. A signal handler or debugger would then read
+/// those registers from unused stack, so this marks them as unchanged.
 static void retractUnsavedRegisters(MachineBasicBlock &Start) {
   MachineFunction &MF = *Start.getParent();
   if (usesCfiFixup(MF))
@@ -66,7 +68,8 @@ static void retractUnsavedRegisters(MachineBasicBlock &Start) {
   for (unsigned Register : savedBefore(Start))
     Unsaved.erase(Register);
   const TargetInstrInfo &Target = *MF.getSubtarget().getInstrInfo();
-  // LLVM would take `.cfi_restore` to cancel a save later in the block.
+  // This uses `.cfi_same_value`, because LLVM would treat `.cfi_restore` as
+  // cancelling a save later in the block.
   for (unsigned Register : Unsaved)
     BuildMI(Start, Start.begin(), DebugLoc(),
             Target.get(TargetOpcode::CFI_INSTRUCTION))
@@ -75,7 +78,8 @@ static void retractUnsavedRegisters(MachineBasicBlock &Start) {
 }
 
 /// A Cortex-A53 may miscompute a multiply-add right after a memory access. LLVM
-/// has parted those pairs already, but a new fall-through can make another.
+/// has already put no-ops between such pairs, but a new fall-through can create
+/// another pair.
 static void avoidErratum835769(MachineFunction &MF) {
   const TargetSubtargetInfo &Subtarget = MF.getSubtarget();
   if (!MF.getTarget().getTargetTriple().isAArch64() ||

@@ -37,7 +37,8 @@ void SplitPartWriter::beginBasicBlockSection(const MachineBasicBlock &Block) {
     return;
   PartSymbol = Block.getSymbol();
   MCStreamer &Out = *Printer.OutStreamer;
-  // Symbolizers pass over symbols of other types. GCC's parts have this one.
+  // Symbolizers ignore a symbol that is not a function. GCC also gives its cold
+  // parts this type.
   Out.emitSymbolAttribute(PartSymbol, MCSA_ELF_TypeFunction);
   // Identical code folding ignores unwind tables, so it would merge the cold
   // parts of functions whose frames differ. With a reference to its function,
@@ -48,9 +49,10 @@ void SplitPartWriter::beginBasicBlockSection(const MachineBasicBlock &Block) {
       MCSymbolRefExpr::create(Printer.getFunctionBegin(), Context));
 }
 
-/// The printer stores a pseudo-probe as an offset from CurrentFnSym, and no
-/// offset can span two sections. With the part's symbol in its place, LLVM
-/// starts a new list with a sentinel probe, as `llvm-profgen` expects.
+/// The printer stores a pseudo-probe as an offset from CurrentFnSym, and an
+/// offset cannot span two sections. So CurrentFnSym is the part's symbol while
+/// a probe is printed. LLVM then starts a new list of probes with a sentinel,
+/// as `llvm-profgen` expects.
 void SplitPartWriter::beginInstruction(const MachineInstr *Next) {
   if (Next->isPseudoProbe())
     Printer.CurrentFnSym = PartSymbol;
@@ -68,10 +70,11 @@ static bool emitsAddressRanges(const MachineFunction &MF) {
          MF.getTarget().Options.DebuggerTuning == DebuggerKind::SCE;
 }
 
-/// LLVM builds the table from the addresses that it puts in attributes such as
-/// `DW_AT_low_pc`, and a split function has a range list instead. So this puts
-/// each part's start in an entry that is never emitted. The table takes the
-/// first address given for a section, and LLVM's own handler runs after ours.
+/// Adds a split function to `.debug_aranges`. LLVM builds that table from the
+/// addresses in attributes such as `DW_AT_low_pc`, but a split function has a
+/// range list instead, and would be missed. So this puts each part's start in a
+/// debug entry that is never emitted. The table keeps the first address given
+/// for a section, and this handler runs before LLVM's own.
 void SplitPartWriter::endFunction(const MachineFunction *MF) {
   const DISubprogram *Subprogram = MF->getFunction().getSubprogram();
   if (!MF->hasBBSections() || !Subprogram || !Printer.getDwarfDebug() ||

@@ -1,5 +1,5 @@
-// Makes each part of a split function known to linkers, debuggers and
-// profilers, where LLVM's assembly printer describes only the entry's part.
+// Makes the cold part of a split function known to linkers, debuggers and
+// profilers. LLVM's assembly printer fully describes only the entry's part.
 
 #ifndef HOTWEAVE_PASSES_MACHINE_SPLITPARTS_H
 #define HOTWEAVE_PASSES_MACHINE_SPLITPARTS_H
@@ -8,8 +8,9 @@
 
 namespace hotweave {
 
-/// Gives each later part its symbol type, its tie to the function, its own list
-/// of pseudo-probes and its place in `.debug_aranges`.
+/// Gives each part after the first a function symbol, a relocation that refers
+/// to its function, its own list of pseudo-probes and a range in
+/// `.debug_aranges`.
 class SplitPartWriter : public llvm::AsmPrinterHandler {
 public:
   explicit SplitPartWriter(llvm::AsmPrinter &Printer) : Printer(Printer) {}
