@@ -3,6 +3,7 @@
 // do, and the last pass fills it with the saved result.
 
 #include "passes/cache/KeptModules.h"
+#include "passes/cache/LinkCache.h"
 #include "passes/host/Session.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
