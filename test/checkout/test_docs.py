@@ -1,10 +1,11 @@
-"""Every link between the manual's pages leads to a file and a heading."""
+"""The manual's links lead somewhere, and the files that it names exist."""
 
 import re
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
 def prose(page: Path) -> str:
@@ -16,11 +17,16 @@ def anchors(page: Path) -> set[str]:
     return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
 
 
+def paths_in(text: str) -> list[str]:
+    """The paths of the checkout that stand alone in backquotes."""
+    return re.findall(r"`((?:layout|passes|plugin|profile|test|utils)/[\w./-]*)`", text)
+
+
 class Docs(unittest.TestCase):
     def test_links(self) -> None:
         links = [
             (page, target)
-            for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+            for page in PAGES
             for target in re.findall(r"\]\(([^):\s]+)\)", prose(page))
         ]
         self.assertTrue(links)
@@ -31,3 +37,15 @@ class Docs(unittest.TestCase):
             if not file.exists() or (anchor and anchor not in anchors(file)):
                 broken.append(f"{page.name}: {target}")
         self.assertEqual(broken, [])
+
+    def test_named_files_exist(self) -> None:
+        # The changelog may have to name a file that is gone.
+        pages = [page for page in PAGES if page.name != "CHANGELOG.md"]
+        named = [(page.name, path) for page in pages for path in paths_in(prose(page))]
+        self.assertTrue(named)
+        self.assertEqual([each for each in named if not (ROOT / each[1]).exists()], [])
+
+    def test_readme_lists_every_page(self) -> None:
+        readme = (ROOT / "README.md").read_text()
+        pages = [str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md")]
+        self.assertEqual([page for page in pages if f"]({page})" not in readme], [])
