@@ -49,3 +49,15 @@ class Docs(unittest.TestCase):
         readme = (ROOT / "README.md").read_text()
         pages = [str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md")]
         self.assertEqual([page for page in pages if f"]({page})" not in readme], [])
+
+    def test_each_reliance_on_llvm_has_a_place_and_a_test(self) -> None:
+        page = prose(ROOT / "docs/internals/upgrading-llvm.md")
+        rows = re.findall(r"^\| (?!Hotweave relies on this).*", page, re.M)
+        self.assertTrue(rows)
+        for row in rows:
+            with self.subTest(row):
+                places, tests = map(paths_in, row.split("|")[-3:-1])
+                self.assertTrue(places)
+                self.assertTrue(tests)
+                for test in tests:
+                    self.assertRegex(test, r"^test/.*\.(test|c|cpp|ll)$")
