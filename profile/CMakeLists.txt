@@ -1,10 +1,10 @@
 hotweave_add_library(HotweaveProfile
-  DriftingNames.cpp
   Probes.cpp
   Profile.cpp
   ProfileSum.cpp
   RawProfile.cpp
-  RecordingSummary.cpp)
+  RecordingSummary.cpp
+  SameFunction.cpp)
 target_link_libraries(HotweaveProfile PUBLIC HotweaveSupport)
 
 add_subdirectory(support)

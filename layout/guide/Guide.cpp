@@ -1,7 +1,7 @@
 #include "layout/guide/Guide.h"
 #include "layout/guide/GuideEffects.h"
-#include "profile/DriftingNames.h"
 #include "profile/Probes.h"
+#include "profile/SameFunction.h"
 #include "profile/support/Counts.h"
 #include "profile/support/Failure.h"
 #include "profile/support/StableHash.h"

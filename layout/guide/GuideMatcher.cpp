@@ -1,7 +1,6 @@
 #include "layout/guide/GuideMatcher.h"
-#include "profile/DriftingNames.h"
 #include "profile/Probes.h"
-#include "profile/binding/FunctionNames.h"
+#include "profile/SameFunction.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Transforms/Utils/LongestCommonSequence.h"
 
@@ -27,27 +26,19 @@ static uint64_t shapeOf(const ProbeOrigin &Origin) {
   return sourcelessKey(Origin) ^ nameInProbeKey(Origin.Key);
 }
 
-/// Whether these are static functions of different files. ThinLTO makes a
-/// function private in one link and not in the next, so a missing source rules
-/// nothing out. Nor does Rust's, which is a hash like that in its names.
-static bool areNamesakes(const ProbeOrigin &A, const ProbeOrigin &B) {
-  bool IsRust = nameWithoutDrift(A.Name) != A.Name && !hasUniqueSuffix(A.Name);
-  return !IsRust && !A.Source.empty() && !B.Source.empty() &&
-         !commonPathEnd(A.Source, B.Source);
-}
-
 /// The recorded function that \p Present is another version of, or null.
 static const GuidedFunction *earlierVersion(const Guide &Advice,
                                             const FunctionOutline &Present) {
   const GuidedFunction *Best = nullptr;
-  std::tuple<bool, unsigned, bool, uint64_t> BestRank;
+  std::tuple<NameFit, bool, uint64_t> BestRank;
   for (uint64_t Key : Advice.keysNamed(Present.Origin.Name)) {
     const GuidedFunction &Each = Advice.functions().at(Key);
-    if (areNamesakes(Each.Origin, Present.Origin))
+    std::optional<NameFit> Fit =
+        nameFit({Each.Origin.Name, Each.Origin.Source},
+                {Present.Origin.Name, Present.Origin.Source});
+    if (!Fit)
       continue;
-    std::tuple Rank(Each.Origin.Name == Present.Origin.Name,
-                    commonPathEnd(Each.Origin.Source, Present.Origin.Source),
-                    shapeOf(Each.Origin) == shapeOf(Present.Origin),
+    std::tuple Rank(*Fit, shapeOf(Each.Origin) == shapeOf(Present.Origin),
                     weightOf(Each));
     if (!Best || Rank > BestRank) {
       Best = &Each;

@@ -1,7 +1,6 @@
 #include "layout/matching/FunctionMatcher.h"
 #include "layout/matching/BlockMatcher.h"
-#include "profile/DriftingNames.h"
-#include "profile/binding/FunctionNames.h"
+#include "profile/SameFunction.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -15,20 +14,12 @@ static constexpr double MinRenamedSimilarity = 0.7;
 /// Smaller functions look too much alike, unless they are the same throughout.
 static constexpr size_t MinRenamedBlocks = 4;
 
-/// How well the profile's name for \p Name fits \p Source: the path components
-/// that they end in alike, or nothing if it is a namesake from another file.
-static std::optional<unsigned> sourceFit(const FunctionProfile &Function,
-                                         StringRef Name, StringRef Source) {
-  std::optional<unsigned> Best;
-  auto Consider = [&](const FunctionName &Named) {
-    if (Named.Name != Name)
-      return;
-    unsigned Alike = commonPathEnd(Named.Source, Source);
-    if (Alike || Named.Source.empty())
-      Best = std::max(Best.value_or(0), Alike);
-  };
-  Consider(Function.Name);
-  for_each(Function.Aliases, Consider);
+/// The best fit of \p Present to any of \p Function's names.
+static std::optional<NameFit> bestFit(const FunctionProfile &Function,
+                                      const FunctionName &Present) {
+  std::optional<NameFit> Best = nameFit(Function.Name, Present);
+  for (const FunctionName &Alias : Function.Aliases)
+    Best = std::max(Best, nameFit(Alias, Present));
   return Best;
 }
 
@@ -37,11 +28,9 @@ static Expected<std::vector<FunctionProfile>>
 findLookalikes(const HwpReader &Reader, StringRef Name, StringRef Source,
                std::optional<uint64_t> GraphHash) {
   std::vector<size_t> Positions = Reader.findWithoutDrift(Name);
-  // A unique suffix stands for the file. Rust's file names drift as well.
-  if (hasUniqueSuffix(Name))
-    erase_if(Positions, [&](size_t Position) {
-      return Reader.index()[Position].File != pathEnd(Source, 1);
-    });
+  erase_if(Positions, [&](size_t Position) {
+    return !sourceFit(Name, Reader.index()[Position].File, Source);
+  });
   // A generic function can have thousands of instances; decode few of them.
   auto HasOtherGraph = [&](size_t Position) {
     return Reader.index()[Position].GraphHash != GraphHash;
@@ -65,12 +54,12 @@ findProfiles(const HwpReader &Reader, StringRef Symbol, StringRef Source,
     return findLookalikes(Reader, Name, Source, GraphHash);
 
   std::vector<FunctionProfile> Found;
-  unsigned BestFit = 0;
+  NameFit BestFit;
   for (size_t Position : Positions) {
     Expected<FunctionProfile> Function = Reader.read(Position);
     if (!Function)
       return Function.takeError();
-    std::optional<unsigned> Fit = sourceFit(*Function, Name, Source);
+    std::optional<NameFit> Fit = bestFit(*Function, {Name.str(), Source.str()});
     if (!Fit || *Fit < BestFit)
       continue;
     if (*Fit > BestFit)

@@ -1,6 +1,6 @@
 #include "layout/planning/Decision.h"
 #include "layout/planning/FunctionOrder.h"
-#include "profile/DriftingNames.h"
+#include "profile/SameFunction.h"
 #include "profile/support/StableHash.h"
 #include "llvm/ADT/StringSet.h"
 

@@ -1,6 +1,5 @@
 #include "passes/guide/Probes.h"
-#include "profile/DriftingNames.h"
-#include "profile/binding/FunctionNames.h"
+#include "profile/SameFunction.h"
 #include "profile/support/StableHash.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/IR/CFG.h"

@@ -1,5 +1,5 @@
 #include "passes/guide/Promotion.h"
-#include "profile/binding/FunctionNames.h"
+#include "profile/SameFunction.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/MDBuilder.h"
@@ -24,12 +24,9 @@ Promoter::Promoter(const Outlines &Defined, uint64_t HotCount)
 /// Only a function with a body here can be named: ThinLTO may have made any
 /// other private to its module, or removed it.
 const Outlines::value_type *Promoter::find(const FunctionName &Name) const {
-  for (auto [Same, Each] : make_range(ByName.equal_range(Name.Name))) {
-    StringRef Source = Each->second.Origin.Source;
-    if (Source.empty() || Name.Source.empty() ||
-        commonPathEnd(Source, Name.Source))
+  for (auto [Same, Each] : make_range(ByName.equal_range(Name.Name)))
+    if (sourceFit(Same, Each->second.Origin.Source, Name.Source))
       return Each;
-  }
   return nullptr;
 }
 

@@ -4,7 +4,7 @@
 
 #include "passes/machine/Describe.h"
 #include "layout/matching/Fingerprint.h"
-#include "profile/DriftingNames.h"
+#include "profile/SameFunction.h"
 #include "profile/support/StableHash.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"

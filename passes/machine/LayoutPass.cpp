@@ -9,7 +9,7 @@
 #include "passes/machine/NoteWriter.h"
 #include "passes/machine/Rearrange.h"
 #include "passes/machine/SplitParts.h"
-#include "profile/binding/FunctionNames.h"
+#include "profile/SameFunction.h"
 #include "profile/support/StableHash.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/CodeGen/AsmPrinter.h"

@@ -107,7 +107,7 @@ const FunctionSymbol *Binder::findSymbol(StringRef Name) const {
     return Exact;
   // Another `.llvm.N`, or another locality, is harmless if the name is unique.
   auto [Bare, Number] = Name.split('/');
-  ArrayRef<FunctionNames::Bearer> Bearers = Names.bearersOf(Bare);
+  ArrayRef<FunctionNames::Bearer> Bearers = Names.index().named(Bare);
   bool IsFirst = Number.empty() || Number == "1";
   return IsFirst && Bearers.size() == 1 ? Bearers.front().Symbol : nullptr;
 }
@@ -237,8 +237,9 @@ void Binder::addStaticContext() {
   for (size_t I = 0, End = Kept.size(); I < End; ++I)
     for (const FunctionSymbol &Symbol : Map.functions()[Kept[I]].Symbols)
       for (const FunctionNames::Bearer &Namesake :
-           concat<const FunctionNames::Bearer>(Names.bearersOf(Symbol.Name),
-                                               Names.lookalikesOf(Symbol.Name)))
+           concat<const FunctionNames::Bearer>(
+               Names.index().named(Symbol.Name),
+               Names.index().lookalikes(Symbol.Name)))
         Kept.insert(Namesake.Function);
 
   for (size_t Position : Kept)

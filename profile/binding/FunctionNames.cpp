@@ -1,27 +1,12 @@
 #include "profile/binding/FunctionNames.h"
-#include "profile/DriftingNames.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace hotweave {
 
-StringRef pathEnd(StringRef Path, unsigned Count) {
-  size_t Slash = Path.size();
-  for (; Count && Slash != StringRef::npos; --Count)
-    Slash = Path.rfind('/', Slash);
-  return Slash == StringRef::npos ? Path : Path.substr(Slash + 1);
-}
-
-unsigned commonPathEnd(StringRef A, StringRef B) {
-  unsigned Alike = 0;
-  while (Alike < SourceComponents &&
-         pathEnd(A, Alike + 1) == pathEnd(B, Alike + 1))
-    ++Alike;
-  return Alike;
-}
-
-/// A global's ProfileName is its name, but tells versions of a symbol apart.
+/// A global goes by its ProfileName, which also tells apart the versions of a
+/// versioned symbol.
 static StringRef stableNameOf(const FunctionSymbol &Symbol) {
   return stableName(Symbol.IsLocal ? Symbol.Name
                                    : StringRef(Symbol.ProfileName));
@@ -29,28 +14,8 @@ static StringRef stableNameOf(const FunctionSymbol &Symbol) {
 
 FunctionNames::FunctionNames(const BlockMap &Map) : Map(Map) {
   for (auto [Position, Function] : enumerate(Map.functions()))
-    for (const FunctionSymbol &Symbol : Function.Symbols) {
-      StringRef Name = stableNameOf(Symbol);
-      Bearers[Name].push_back({Position, &Symbol});
-      if (std::string Key = nameWithoutDrift(Name); Key != Name)
-        Lookalikes[Key].push_back({Position, &Symbol});
-    }
-}
-
-ArrayRef<FunctionNames::Bearer>
-FunctionNames::lookalikesOf(StringRef Symbol) const {
-  auto Found = Lookalikes.find(nameWithoutDrift(Symbol));
-  if (Found == Lookalikes.end())
-    return {};
-  return Found->second;
-}
-
-ArrayRef<FunctionNames::Bearer>
-FunctionNames::bearersOf(StringRef Symbol) const {
-  auto Found = Bearers.find(stableName(Symbol));
-  if (Found == Bearers.end())
-    return {};
-  return Found->second;
+    for (const FunctionSymbol &Symbol : Function.Symbols)
+      Index.add(stableNameOf(Symbol), {Position, &Symbol});
 }
 
 StringRef FunctionNames::sourceOf(const Bearer &Named) const {
@@ -58,7 +23,8 @@ StringRef FunctionNames::sourceOf(const Bearer &Named) const {
   StringRef File = Named.Symbol->File;
   if (!Function.Note)
     return File;
-  // After identical code folding, the one note left is only one symbol's.
+  // After identical code folding, several symbols share an address, and the
+  // note there describes only one of them.
   StringRef Noted = Function.Note->Source;
   bool IsOwnNote = Function.Symbols.size() == 1 || File.empty() ||
                    pathEnd(File, 1) == pathEnd(Noted, 1);
@@ -67,7 +33,7 @@ StringRef FunctionNames::sourceOf(const Bearer &Named) const {
 
 FunctionName FunctionNames::nameOf(const Bearer &Named) const {
   FunctionName Name{stableNameOf(*Named.Symbol).str(), ""};
-  ArrayRef<Bearer> Namesakes = bearersOf(Name.Name);
+  ArrayRef<Bearer> Namesakes = Index.named(Name.Name);
   StringRef Source = sourceOf(Named);
   for (unsigned Count = 0; Count <= SourceComponents; ++Count) {
     Name.Source = pathEnd(Source, Count);
@@ -105,7 +71,7 @@ FunctionProfile FunctionNames::identify(size_t Function) const {
       Named.File = pathEnd(sourceOf({Function, &Symbol}), 1);
   }
   sortDistinct(Named.Symbols);
-  if (any_of(bearersOf(Named.Name.Name),
+  if (any_of(Index.named(Named.Name.Name),
              [&](const Bearer &Other) { return Other.Function != Function; }))
     Named.Flags |= FunctionProfile::SharesName;
   return Named;

@@ -1,15 +1,14 @@
 // Reads `.hwp`. Opening checks the checksum and decodes the names and the
 // index, without copying a string; a function is decoded when asked for.
 
-#include "profile/DriftingNames.h"
 #include "profile/Probes.h"
+#include "profile/SameFunction.h"
 #include "profile/formats/hwp/Encoding.h"
 #include "profile/formats/hwp/Hwp.h"
 #include "profile/support/Cursor.h"
 #include "profile/support/Failure.h"
 #include "profile/support/InputStream.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Compression.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/xxhash.h"
@@ -122,7 +121,7 @@ struct HwpReader::Sections {
   std::once_flag SpellOnce;
   std::vector<Entry> SpelledEntries;
   std::once_flag DriftOnce;
-  StringMap<std::vector<size_t>> ByNameWithoutDrift;
+  NameIndex<size_t> Drifting;
 
   Error refuse(const Twine &Cause) const {
     return failure(File->getBufferIdentifier() + ": " + Cause);
@@ -404,16 +403,13 @@ std::vector<size_t> HwpReader::find(StringRef Name) const {
 }
 
 std::vector<size_t> HwpReader::findWithoutDrift(StringRef Name) const {
-  std::string Key = nameWithoutDrift(Name);
-  if (Key == Name)
+  if (nameWithoutDrift(Name) == Name)
     return {};
   std::call_once(Data->DriftOnce, [&] {
     for (auto [Number, Position] : Data->ByName)
-      if (std::string Other = nameWithoutDrift(Data->Names[Number]);
-          Other != Data->Names[Number])
-        Data->ByNameWithoutDrift[Other].push_back(Position);
+      Data->Drifting.add(Data->Names[Number], Position);
   });
-  return Data->ByNameWithoutDrift.lookup(Key);
+  return Data->Drifting.lookalikes(Name);
 }
 
 Expected<FunctionProfile> HwpReader::read(size_t Position) const {

@@ -142,7 +142,7 @@ SmallVector<size_t>
 LayoutCheck::orderedFor(const FunctionProfile &Function) const {
   SmallVector<size_t> Positions(takersOf(Function));
   if (Positions.empty())
-    for (const auto &Named : Names.bearersOf(Function.Name.Name))
+    for (const auto &Named : Names.index().named(Function.Name.Name))
       if (const auto &Note = Map.functions()[Named.Function].Note;
           !Note || !Note->ProfileName)
         Positions.push_back(Named.Function);
@@ -198,11 +198,11 @@ Verdict LayoutCheck::verdictOn(const FunctionProfile &Function) const {
   };
   for (size_t Position : takersOf(Function))
     Consider(Position, judge(Map.functions()[Position], Function));
-  for (const auto &Named : Names.bearersOf(Function.Name.Name))
+  for (const auto &Named : Names.index().named(Function.Name.Name))
     Consider(Named.Function, judge(Map.functions()[Named.Function], Function));
   // Once their hashes have changed, nothing tells such twins apart.
   if (Options.empty())
-    for (const auto &Named : Names.lookalikesOf(Function.Name.Name))
+    for (const auto &Named : Names.index().lookalikes(Function.Name.Name))
       if (isLaidOutTwin(Map.functions()[Named.Function], Function))
         Consider(Named.Function,
                  {Verdict::Stale,
