@@ -1,4 +1,5 @@
 hotweave_add_library(HotweavePlanning
+  CallGraphSort.cpp
   Decision.cpp
   Evaluation.cpp
   Footprint.cpp

@@ -4,90 +4,70 @@
 #include "profile/Probes.h"
 #include "profile/support/Counts.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Transforms/Utils/CodeLayout.h"
 #include <map>
 
 using namespace llvm;
 
 namespace hotweave {
 
-/// LLVM's search adds counts and sizes without checking, so they are scaled
-/// and capped to leave it room.
-static constexpr double LargestCount = 1e12;
-static constexpr uint64_t LargestSize = uint64_t(1) << 30;
-
 uint64_t callCount(const FunctionProfile &Caller, const Call &Site,
                    uint64_t BlockCount) {
   if (!Caller.EntryEstimate)
     return Site.Count;
-  // Samples see no calls, but a direct one is made whenever its block runs.
+  // Samples do not show calls, but a direct call runs as often as its block.
   return Site.Count ? SaturatingMultiply(Site.Count, EstimatesPerRecord)
                     : BlockCount;
 }
 
-namespace {
+static std::vector<size_t> movableFunctions(const Profile &Bound) {
+  std::vector<size_t> Positions;
+  for (auto [Position, Function] : enumerate(Bound.Functions))
+    if (Function.ran() && !(Function.Flags & FunctionProfile::OwnSection))
+      Positions.push_back(Position);
+  return Positions;
+}
 
-class CallGraph {
-public:
-  explicit CallGraph(const Profile &Bound) {
-    for (auto [Position, Function] : enumerate(Bound.Functions))
-      if (Function.ran() && !(Function.Flags & FunctionProfile::OwnSection)) {
-        NodeByName.emplace(Function.Name, Members.size());
-        Members.push_back(Position);
-      }
-    for (size_t Position : Members)
-      add(Bound.Functions[Position]);
-  }
-
-  std::vector<size_t> sort() {
-    if (Members.empty())
-      return {};
-    double Scale = std::min(1.0, LargestCount / *max_element(Counts));
-    for (uint64_t &Count : Counts)
-      Count = std::max<uint64_t>(toCount(Count * Scale), 1);
-    for (codelayout::EdgeCount &Edge : Calls)
-      Edge.count = std::max<uint64_t>(toCount(Edge.count * Scale), 1);
-    std::vector<size_t> Order;
-    for (uint64_t Node :
-         codelayout::computeCacheDirectedLayout(Sizes, Counts, Calls, Offsets))
-      Order.push_back(Members[Node]);
-    return Order;
-  }
-
-private:
-  void add(const FunctionProfile &Function) {
-    FlowGraph Flow = flowOf(Function);
-    Plan Layout = planLayout(Flow);
-    uint64_t Caller = Sizes.size(), Offset = 0, Hottest = 1;
-    for (uint32_t Node : ArrayRef(Layout.Order).take_front(Layout.HotCount)) {
-      const BlockProfile &Block = Function.Blocks[Node];
-      Hottest = std::max(Hottest, Flow.Nodes[Node].Count);
-      for (const Call &Site : Block.Calls) {
-        auto Callee = NodeByName.find(Site.Callee);
-        uint64_t Count = callCount(Function, Site, Flow.Nodes[Node].Count);
-        if (Callee == NodeByName.end() || Callee->second == Caller || !Count)
-          continue;
-        Hottest = std::max(Hottest, Count);
-        Calls.push_back({Caller, Callee->second, Count});
-        Offsets.push_back(Offset + std::min(Site.Offset, LargestSize));
-      }
-      Offset =
-          std::min(Offset + std::min(Block.Size, LargestSize), LargestSize);
+/// Adds the node for \p Function, and its calls. Only its hot part counts.
+static void addFunction(const FunctionProfile &Function,
+                        const std::map<FunctionName, uint32_t> &NodeByName,
+                        CallGraph &Calls) {
+  FlowGraph Flow = flowOf(Function);
+  Plan Layout = planLayout(Flow);
+  uint32_t Caller = Calls.Nodes.size();
+  uint64_t Size = 0, Hottest = 1;
+  for (uint32_t Node : ArrayRef(Layout.Order).take_front(Layout.HotCount)) {
+    const BlockProfile &Block = Function.Blocks[Node];
+    Hottest = std::max(Hottest, Flow.Nodes[Node].Count);
+    for (const Call &Site : Block.Calls) {
+      auto Callee = NodeByName.find(Site.Callee);
+      uint64_t Count = callCount(Function, Site, Flow.Nodes[Node].Count);
+      if (Callee == NodeByName.end() || Callee->second == Caller || !Count)
+        continue;
+      Hottest = std::max(Hottest, Count);
+      Calls.Edges.push_back({Caller, Callee->second, Count});
+      Calls.CallOffsets.push_back(SaturatingAdd(Size, Site.Offset));
     }
-    Sizes.push_back(std::max<uint64_t>(Offset, 1));
-    Counts.push_back(Hottest);
+    addCount(Size, Block.Size);
   }
+  Calls.Nodes.push_back({std::max<uint64_t>(Size, 1), Hottest});
+}
 
-  std::vector<size_t> Members;
-  std::map<FunctionName, uint64_t> NodeByName;
-  std::vector<uint64_t> Sizes, Counts, Offsets;
-  std::vector<codelayout::EdgeCount> Calls;
-};
-
-} // namespace
+CallGraph callGraphOf(const Profile &Bound) {
+  std::vector<size_t> Positions = movableFunctions(Bound);
+  std::map<FunctionName, uint32_t> NodeByName;
+  for (auto [Node, Position] : enumerate(Positions))
+    NodeByName.emplace(Bound.Functions[Position].Name, Node);
+  CallGraph Calls;
+  for (size_t Position : Positions)
+    addFunction(Bound.Functions[Position], NodeByName, Calls);
+  return Calls;
+}
 
 std::vector<size_t> orderFunctions(const Profile &Bound) {
-  return CallGraph(Bound).sort();
+  std::vector<size_t> Positions = movableFunctions(Bound), Order;
+  for (uint32_t Node : sortCallGraph(callGraphOf(Bound)))
+    Order.push_back(Positions[Node]);
+  return Order;
 }
 
 std::string orderMarker(const FunctionName &Name) {
@@ -101,8 +81,8 @@ static bool fitsOnALine(StringRef Symbol) {
 }
 
 bool isOrderedBySymbol(const FunctionProfile &Function, StringRef Symbol) {
-  // A shared name would drag its namesakes along, but it is the only handle on
-  // code that the plugin never saw.
+  // lld moves every function of a given name, so a shared name is avoided. For
+  // code that the plugin never compiled there is no marker to use instead.
   bool WasSeen = !Function.Blocks.empty() && Function.Blocks[0].Fingerprint;
   bool IsShared = WasSeen && (Function.Flags & FunctionProfile::SharesName);
   return fitsOnALine(Symbol) && (is_contained(Function.Symbols, Symbol) ||

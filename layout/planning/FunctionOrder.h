@@ -4,6 +4,7 @@
 #define HOTWEAVE_LAYOUT_PLANNING_FUNCTIONORDER_H
 
 #include "layout/counts/Inference.h"
+#include "layout/planning/CallGraphSort.h"
 
 namespace hotweave {
 
@@ -11,14 +12,19 @@ namespace hotweave {
 uint64_t callCount(const FunctionProfile &Caller, const Call &Site,
                    uint64_t BlockCount);
 
-/// Positions in Bound.Functions of those that ran and may be moved.
+/// The calls among the functions that ran and may be moved, which are numbered
+/// in the profile's order.
+CallGraph callGraphOf(const Profile &Bound);
+
+/// The positions in Bound.Functions of those functions, in their best order.
 std::vector<size_t> orderFunctions(const Profile &Bound);
 
-/// A symbol that the plugin defines in a function which its own name does not
-/// pick out: a namesake, or one whose name has changed. The linker discards it.
+/// The order file cannot name a function that shares its name with another, or
+/// whose name has changed. The plugin defines this symbol in such a function,
+/// and the linker discards it after ordering.
 std::string orderMarker(const FunctionName &Name);
 
-/// Ends the order. It marks the functions that a guide calls hot and the
+/// The order's last symbol. It marks functions that a guide calls hot but the
 /// profile lacks, as when the recorded build had inlined them everywhere.
 constexpr llvm::StringLiteral GuidedMarker = ".Lhotweave.guided";
 

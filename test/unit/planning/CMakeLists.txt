@@ -1,4 +1,4 @@
 hotweave_add_unit_test(planning-tests
-  FlatProfileTest.cpp
+  CallGraphSortTest.cpp FlatProfileTest.cpp
   GuideTest.cpp InferenceTest.cpp MatchingTest.cpp PlannerTest.cpp SameFunctionTest.cpp
   LIBRARIES HotweaveGuide HotweaveMatching HotweavePlanning)

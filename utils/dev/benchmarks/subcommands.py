@@ -38,6 +38,7 @@ BENCHMARKS = {
 # Programs in the build folder, which read their own options.
 NATIVE_BENCHMARKS = {
     "layout": "Our ExtTSP beside LLVM's, on the graphs of a BOLT YAML profile.",
+    "order": "Our function order beside LLVM's, and how its time grows.",
     "hwp": "What opening a large .hwp file costs.",
 }
 

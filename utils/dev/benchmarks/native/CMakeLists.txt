@@ -2,4 +2,5 @@ hotweave_add_library(HotweaveBenchSupport BoltGraphs.cpp Shapes.cpp Timing.cpp)
 target_link_libraries(HotweaveBenchSupport PUBLIC HotweaveFormats HotweavePlanning)
 
 hotweave_add_executable(hotweave-layout-bench LayoutBench.cpp LIBRARIES HotweaveBenchSupport)
+hotweave_add_executable(hotweave-order-bench OrderBench.cpp LIBRARIES HotweaveBenchSupport)
 hotweave_add_executable(hotweave-hwp-bench HwpBench.cpp LIBRARIES HotweaveBenchSupport)
