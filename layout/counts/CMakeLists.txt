@@ -5,7 +5,7 @@ hotweave_add_library(HotweaveCounts
   FlowGraph.cpp
   FlowRepair.cpp
   FunctionModel.cpp
-  GuidedCounts.cpp
   Inference.cpp
+  OddsCounts.cpp
   VisitSolver.cpp)
 target_link_libraries(HotweaveCounts PUBLIC HotweaveGraph)

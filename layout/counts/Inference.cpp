@@ -1,19 +1,11 @@
-// Chooses the path that a function's profile takes.
+// Chooses the solver that suits a function's profile.
 
 #include "layout/counts/Inference.h"
-#include "layout/counts/VisitSolver.h"
-#include "profile/support/Counts.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace hotweave {
-
-/// An edge is taken never to run if its probability is below this fraction of
-/// an even split, as after `__builtin_expect` or before a call that aborts.
-static constexpr double ImplausibleOdds = 0.002;
-/// A guessed loop must not outweigh the code that was measured.
-static constexpr double MostGuessedRuns = 4;
 
 static FlowGraph withCounts(const FunctionProfile &Function,
                             uint64_t EntryCount, uint64_t Successor::*Count) {
@@ -44,34 +36,6 @@ bool isOpaque(const FunctionProfile &Function) {
   };
   return Function.EntryCount && Function.Blocks.size() > 1 &&
          none_of(Function.Blocks, HasCounts);
-}
-
-/// A static estimate: the entry count, spread by the compiler's branch
-/// probabilities. Only implausible edges, and what lies behind them, get zero.
-static FlowGraph guessedFlow(const FunctionProfile &Function) {
-  FlowGraph Flow(Function);
-  Flow.Nodes.front().Count = Flow.EntryCount = Function.EntryCount;
-  VisitSolver Solver(Flow);
-  Solver.setProbabilities(Flow.Probability);
-  std::vector<double> Visits(Flow.Nodes.size());
-  Visits.front() = Function.EntryCount;
-  Solver.spreadForward(Visits);
-  std::vector<bool> IsPlausible(Flow.Nodes.size());
-  IsPlausible.front() = true;
-  for (uint32_t Node : Flow.forwardOrder())
-    for (uint32_t Position : Flow.Out[Node]) {
-      Graph::Edge &Jump = Flow.Edges[Position];
-      double Odds = Flow.Probability[Position];
-      if (!IsPlausible[Node] || Odds * Flow.Out[Node].size() < ImplausibleOdds)
-        continue;
-      IsPlausible[Jump.To] = true;
-      Jump.Count = std::max<uint64_t>(
-          toCount(std::min(Visits[Node], MostGuessedRuns * Flow.EntryCount) *
-                  Odds),
-          1);
-    }
-  Flow.raiseNodeCounts();
-  return Flow;
 }
 
 static FlowGraph chooseFlow(const FunctionProfile &Function) {

@@ -1,25 +1,25 @@
 // Turns what a recording says about a function into counts that agree with its
-// graph. Inputs lack different things, so each kind takes its own path:
+// graph. Each kind of input lacks something else, so each has its own solver.
 //
-//   Input             Known               Path
-//   branch records    nearly every edge   repairFlow fills the few gaps
-//   plain samples     no edge             estimateCounts fits a Markov chain
-//   entries alone     the entry           flowOf follows the compiler's odds
-//   a stale profile   the matched part    completeFlow extends it to new code,
-//                                         then addGuidedCounts, with a guide
-//   a guide           some blocks         fitEdges finds the edges between them
+//   Input              What is known      Solver           File
+//   branch records     nearly every edge  repairFlow       FlowRepair.cpp
+//   plain samples      no edge            estimateCounts   Estimator.cpp
+//   a stale profile    the matched part   completeFlow     FlowCompletion.cpp
+//   a guide            some blocks        fitEdges         EdgeFit.cpp
+//   entry counts only  the branches' odds guessedFlow      OddsCounts.cpp
+//   stale, and guided  the branches' odds addGuidedCounts  OddsCounts.cpp
 //
-// They differ in how far they trust the input. Records are nearly exact, so
-// repairFlow only raises counts and leaves what was never seen at zero, which
-// lets it be split off. Samples are noisy and biased, so estimateCounts keeps
-// none as a count and fits branch probabilities to all of them at once.
-// completeFlow keeps the old counts, but takes new code to be warm, since no
-// recording says otherwise. VisitSolver is no path of its own: it is the linear
-// algebra that turns probabilities into counts, wherever those are given.
+// The solvers differ in how far they trust their input. Branch records are
+// nearly exact, so repairFlow only raises counts, and leaves code that was
+// never seen at zero, which lets it be split off. Samples are noisy and biased,
+// so estimateCounts fits branch probabilities to all of them at once.
+// completeFlow keeps the old counts, but assumes that new code is warm, since
+// no recording says otherwise. The last two rows are one method, which turns
+// probabilities into counts with VisitSolver.
 //
-// Each gives a worse layout on another's input; docs/reference/benchmarks.md
-// has the figures. Most callers want only flowOf, which picks among the first
-// three.
+// Each solver gives a worse layout on another's input, as measured in
+// docs/reference/benchmarks.md. Most callers need only flowOf, which chooses.
+// layout/guide/GuidedFlow.h then adapts a guide's counts to LLVM's weights.
 
 #ifndef HOTWEAVE_LAYOUT_COUNTS_INFERENCE_H
 #define HOTWEAVE_LAYOUT_COUNTS_INFERENCE_H
@@ -28,8 +28,8 @@
 
 namespace hotweave {
 
-/// The best counts known: the estimates where there are any, else recordedFlow,
-/// or the compiler's guess if records show only entries.
+/// The best counts known: the estimates if there are any, guessedFlow if the
+/// function isOpaque, and otherwise recordedFlow.
 FlowGraph flowOf(const FunctionProfile &Function);
 
 /// Whether records saw the function entered, and nothing of its inside, as for
@@ -39,7 +39,11 @@ bool isOpaque(const FunctionProfile &Function);
 /// The counts of the branch records alone, after repairFlow.
 FlowGraph recordedFlow(const FunctionProfile &Function);
 
-/// Branch records miss edges that are no branch in the binary, and a trace
+/// The entry count, spread by the compiler's branch probabilities. Only
+/// implausible edges, and the blocks behind them, get zero.
+FlowGraph guessedFlow(const FunctionProfile &Function);
+
+/// Branch records miss edges that need no branch instruction, and a trace
 /// starts and stops anywhere. This raises the counts that such gaps left too
 /// low, in linear time, and lowers none. A balanced graph stays as it is.
 void repairFlow(FlowGraph &Flow);
