@@ -4,6 +4,7 @@
 
 #include "profile/ProfileSum.h"
 #include "profile/support/Counts.h"
+#include "profile/support/Sorting.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include <numeric>
@@ -21,27 +22,6 @@ template <typename T> void moveOnto(std::vector<T> &To, std::vector<T> &From) {
 
 void keepLarger(uint64_t &Value, uint64_t Other) {
   Value = std::max(Value, Other);
-}
-
-/// Sorts \p Items by key, and folds each run of equal keys into one item.
-template <typename T, typename KeyFn, typename FoldFn>
-void sortAndFold(std::vector<T> &Items, KeyFn Key, FoldFn Fold) {
-  auto Less = [&](const T &A, const T &B) { return Key(A) < Key(B); };
-  if (!is_sorted(Items, Less))
-    llvm::sort(Items, Less);
-  size_t Kept = 0;
-  for (size_t I = 0; I < Items.size(); ++I) {
-    if (Kept > 0 && !Less(Items[Kept - 1], Items[I]))
-      Fold(Items[Kept - 1], Items[I]);
-    else if (Kept++ != I)
-      Items[Kept - 1] = std::move(Items[I]);
-  }
-  Items.resize(Kept);
-}
-
-template <typename T> void sortDistinct(std::vector<T> &Items) {
-  llvm::sort(Items);
-  Items.erase(llvm::unique(Items), Items.end());
 }
 
 /// Sums functions and puts them in canonical ("tidy") form, noting whether a

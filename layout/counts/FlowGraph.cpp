@@ -1,6 +1,5 @@
 #include "layout/counts/FlowGraph.h"
 #include "llvm/ADT/STLExtras.h"
-#include <unordered_map>
 
 using namespace llvm;
 
@@ -9,11 +8,18 @@ namespace hotweave {
 /// Added to each of the compiler's probabilities, so that none is zero.
 static constexpr double LeastProbability = 1e-4;
 
+std::unordered_map<uint64_t, uint32_t>
+nodesById(const FunctionProfile &Function) {
+  std::unordered_map<uint64_t, uint32_t> Nodes;
+  for (auto [Node, Block] : enumerate(Function.Blocks))
+    Nodes.emplace(Block.Id, Node);
+  return Nodes;
+}
+
 FlowGraph::FlowGraph(const FunctionProfile &Function)
     : Out(Function.Blocks.size()), In(Function.Blocks.size()) {
-  std::unordered_map<uint64_t, uint32_t> NodeById;
+  auto NodeById = nodesById(Function);
   for (const BlockProfile &Block : Function.Blocks) {
-    NodeById.emplace(Block.Id, Nodes.size());
     Nodes.push_back({Block.Size, 0});
     IsLandingPad.push_back(Block.Flags & BlockProfile::LandingPad);
   }

@@ -8,6 +8,7 @@
 #include "profile/Profile.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/raw_ostream.h"
+#include <unordered_map>
 
 namespace hotweave {
 
@@ -29,6 +30,10 @@ struct FlowGraph : Graph {
   std::vector<double> Probability;
   std::vector<bool> IsLandingPad;
 };
+
+/// The node of each of \p Function's block IDs.
+std::unordered_map<uint64_t, uint32_t>
+nodesById(const FunctionProfile &Function);
 
 } // namespace hotweave
 

@@ -11,21 +11,12 @@
 #include <array>
 #include <cmath>
 #include <map>
-#include <unordered_map>
 
 using namespace llvm;
 
 namespace hotweave {
 
 static constexpr uint64_t Whole = ~uint64_t(0), PlaceOnly = 0;
-
-static std::unordered_map<uint64_t, uint32_t>
-nodesById(const FunctionProfile &Function) {
-  std::unordered_map<uint64_t, uint32_t> Nodes;
-  for (auto [Node, Block] : enumerate(Function.Blocks))
-    Nodes.emplace(Block.Id, Node);
-  return Nodes;
-}
 
 bool haveSameGraph(const FunctionProfile &Old, const FunctionProfile &New) {
   auto OldNodes = nodesById(Old);

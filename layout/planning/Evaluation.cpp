@@ -56,7 +56,7 @@ static bool haveSameBlocks(const FunctionProfile &A, const FunctionProfile &B) {
                     [](const auto &X, const auto &Y) { return X.Id == Y.Id; });
 }
 
-LayoutCost evaluateLayout(const Profile &Guide, const Profile &Reference) {
+LayoutCost evaluateLayout(const Profile &Judged, const Profile &Reference) {
   std::map<std::pair<FunctionName, uint64_t>, const FunctionProfile *> Unplaced;
   for (const FunctionProfile &Function : Reference.Functions)
     if (Function.ran() && !isOpaque(Function) &&
@@ -64,8 +64,8 @@ LayoutCost evaluateLayout(const Profile &Guide, const Profile &Reference) {
       Unplaced[{Function.Name, Function.graphHash()}] = &Function;
 
   Text Program;
-  for (size_t Position : orderFunctions(Guide)) {
-    const FunctionProfile &Function = Guide.Functions[Position];
+  for (size_t Position : orderFunctions(Judged)) {
+    const FunctionProfile &Function = Judged.Functions[Position];
     Plan Layout = planLayout(flowOf(Function));
     auto Truth = Unplaced.find({Function.Name, Function.graphHash()});
     if (Truth == Unplaced.end() || !haveSameBlocks(Function, *Truth->second)) {

@@ -19,9 +19,9 @@ struct LayoutCost {
   uint64_t Pages = 0;
 };
 
-/// The cost, under \p Reference's counts, of the layout made from \p Guide.
+/// The cost, under \p Reference's counts, of the layout made from \p Judged.
 /// Functions that it lacks keep the compiler's order, each on a new page.
-LayoutCost evaluateLayout(const Profile &Guide, const Profile &Reference);
+LayoutCost evaluateLayout(const Profile &Judged, const Profile &Reference);
 
 } // namespace hotweave
 

@@ -135,7 +135,7 @@ void AddressProfile::addBranch(uint64_t From, uint64_t To, uint64_t Count,
                                uint64_t Mispredictions) {
   if (Count == 0 || (isOutside(From) && isOutside(To)))
     return;
-  Outcomes &Total = Branches[{From, isOutside(To) ? Outside : To}];
+  BranchCounts &Total = Branches[{From, isOutside(To) ? Outside : To}];
   addCount(Total.Count, Count);
   addCount(Total.Mispredictions, Mispredictions);
 }

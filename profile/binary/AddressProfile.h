@@ -62,12 +62,12 @@ public:
 
 private:
   using AddressPair = std::pair<uint64_t, uint64_t>;
-  struct Outcomes {
+  struct BranchCounts {
     uint64_t Count = 0;
     uint64_t Mispredictions = 0;
   };
 
-  llvm::DenseMap<AddressPair, Outcomes> Branches;
+  llvm::DenseMap<AddressPair, BranchCounts> Branches;
   llvm::DenseMap<AddressPair, uint64_t> Runs, Returns;
   llvm::DenseMap<uint64_t, uint64_t> Samples;
 };

@@ -94,6 +94,11 @@ StringRef Binary::debugPath() const {
   return Data->Debug.Found ? StringRef(Data->Debug.Found->Path) : StringRef();
 }
 
+bool isStubName(StringRef ProfileName) {
+  return ProfileName.ends_with("@PLT") ||
+         ProfileName.starts_with("__BOLT_PSEUDO_");
+}
+
 Error checkHasSymbols(const Binary &File) {
   if (!File.isStripped())
     return Error::success();

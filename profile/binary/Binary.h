@@ -38,6 +38,9 @@ struct Segment {
   bool IsExecutable = false;
 };
 
+/// A profile is refused unless this share of its counts fits the binary.
+constexpr double MinShareMatched = 0.5;
+
 struct BinaryOptions {
   /// The file that holds its symbols, if not one in the usual places.
   std::string DebugPath;
@@ -90,6 +93,10 @@ private:
   struct Contents;
   std::unique_ptr<Contents> Data;
 };
+
+/// Whether a profile's name stands for a PLT stub, or for BOLT's stand-in for
+/// one. Counts there belong to no function of the binary.
+bool isStubName(llvm::StringRef ProfileName);
 
 /// Fails for a stripped binary, naming any debug file that did not suit.
 llvm::Error checkHasSymbols(const Binary &File);

@@ -22,6 +22,7 @@ struct DecodedInstruction {
   std::optional<uint64_t> Reference;
 
   uint64_t end() const { return Address + Size; }
+  bool isJump() const { return Flow == Jump || Flow == ConditionalJump; }
 };
 
 /// For x86-64 and AArch64. One thread at a time.

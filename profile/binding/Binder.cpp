@@ -14,7 +14,6 @@ using namespace llvm;
 namespace hotweave {
 namespace {
 
-constexpr double MinShareMatched = 0.5;
 /// Callees this many calls below a sampled function are listed too, since they
 /// may be hot without having caught a sample.
 constexpr unsigned UnsampledCalleeDepth = 2;
@@ -116,7 +115,7 @@ Spot Binder::locate(const Place &Where) {
   if (!Where.InSymbol)
     return {};
   const FunctionSymbol *Symbol = findSymbol(Where.Name);
-  if (Where.Name.ends_with("@PLT") || Where.Name.starts_with("__BOLT_PSEUDO_"))
+  if (isStubName(Where.Name))
     return {Fits, std::nullopt, Symbol ? Symbol->Address : 0};
   if (!Symbol)
     return {NoSymbol};

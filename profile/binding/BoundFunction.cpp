@@ -86,10 +86,9 @@ std::vector<Successor> BoundFunction::decodedSuccessors(size_t Position) const {
   };
   bool FallsThrough = !(Spans[Position].Placed->Flags & BlockProfile::Returns);
   for (const Instruction &Each : Spans[Position].Code) {
-    bool IsConditional = Each.Flow == Instruction::ConditionalJump;
-    if (!IsConditional && Each.Flow != Instruction::Jump)
+    if (!Each.isJump())
       continue;
-    FallsThrough = IsConditional;
+    FallsThrough = Each.Flow == Instruction::ConditionalJump;
     if (Each.Target && spanAt(*Each.Target).Placed->Address == *Each.Target)
       Add(spanAt(*Each.Target));
   }
@@ -155,14 +154,12 @@ std::vector<Instruction> BoundFunction::callSites() const {
   std::vector<Instruction> Sites;
   for (const Span &Each : Spans)
     for (const Instruction &Site : Each.Code) {
-      bool IsJump = Site.Flow == Instruction::Jump ||
-                    Site.Flow == Instruction::ConditionalJump;
       const PlacedBlock *Target =
           Site.Target ? spanAt(*Site.Target).Placed : nullptr;
       bool Leaves = Target ? *Site.Target < Target->Address ||
                                  *Site.Target > Target->end()
                            : Each.Placed->Flags & BlockProfile::Returns;
-      if (Site.Flow == Instruction::Call || (IsJump && Leaves))
+      if (Site.Flow == Instruction::Call || (Site.isJump() && Leaves))
         Sites.push_back(Site);
     }
   return Sites;

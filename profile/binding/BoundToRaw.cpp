@@ -17,8 +17,6 @@ namespace {
 
 using Instruction = DecodedInstruction;
 
-constexpr double MinShareMatched = 0.5;
-
 class Replay {
 public:
   Replay(const BlockMap &Map, const Disassembler &Decoder)
@@ -74,11 +72,6 @@ Replay::find(const FunctionProfile &Function) const {
   return nullptr;
 }
 
-static bool isJump(const Instruction &Each) {
-  return Each.Flow == Instruction::Jump ||
-         Each.Flow == Instruction::ConditionalJump;
-}
-
 void Replay::addEdge(const BoundFunction &Code, uint64_t From,
                      const Successor &Edge) {
   std::optional<uint64_t> Start = Code.addressOf(From);
@@ -87,12 +80,14 @@ void Replay::addEdge(const BoundFunction &Code, uint64_t From,
     return;
   // The run starts at the block's closing jumps, or else its last instruction.
   ArrayRef<Instruction> Block = Code.codeOf(From);
-  size_t Jumps = find_if_not(reverse(Block), isJump) - Block.rbegin();
+  size_t Jumps =
+      find_if_not(reverse(Block), std::mem_fn(&Instruction::isJump)) -
+      Block.rbegin();
   ArrayRef<Instruction> End = Block.take_back(std::max<size_t>(Jumps, 1));
   uint64_t First = End.empty() ? *Start : End.front().Address;
 
   const Instruction *Taken = find_if(End, [&](const Instruction &Each) {
-    return isJump(Each) && Each.Target.value_or(*Target) == *Target;
+    return Each.isJump() && Each.Target.value_or(*Target) == *Target;
   });
   if (Taken == End.end())
     return Addresses.addRun(First, *Target, Edge.Count);

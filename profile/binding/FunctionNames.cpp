@@ -1,4 +1,5 @@
 #include "profile/binding/FunctionNames.h"
+#include "profile/support/Sorting.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -44,11 +45,6 @@ FunctionName FunctionNames::nameOf(const Bearer &Named) const {
       break;
   }
   return Name;
-}
-
-template <typename T> static void sortDistinct(std::vector<T> &Values) {
-  sort(Values);
-  Values.erase(llvm::unique(Values), Values.end());
 }
 
 std::vector<FunctionName> FunctionNames::namesOf(size_t Function) const {

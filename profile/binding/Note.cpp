@@ -1,5 +1,6 @@
 #include "profile/binding/Note.h"
 #include "profile/Probes.h"
+#include "profile/support/Cursor.h"
 #include "profile/support/Failure.h"
 #include "profile/support/StableHash.h"
 #include "llvm/ADT/DenseSet.h"
@@ -64,8 +65,7 @@ void writeNote(const FunctionNote &Note, raw_ostream &Out) {
   bool HasProbes = hasProbes(Note.Blocks);
   Out << char(HasProbes ? VersionWithOrigins : PlainVersion)
       << char(Note.Result);
-  encodeULEB128(Note.Source.size(), Out);
-  Out << Note.Source;
+  writeBlob(Note.Source, Out);
   encodeULEB128(Note.ProfileName, Out);
   // At a fixed width, so that the link's cache can replace it in an object.
   encodeULEB128(Note.ProfileCounts, Out,
@@ -84,11 +84,8 @@ void writeNote(const FunctionNote &Note, raw_ostream &Out) {
   }
   if (HasProbes) {
     encodeULEB128(Note.GuideHash, Out);
-    for (const std::string &Bytes :
-         {encodeProbes(Note.Blocks), encodeOrigins(Note.Origins)}) {
-      encodeULEB128(Bytes.size(), Out);
-      Out << Bytes;
-    }
+    writeBlob(encodeProbes(Note.Blocks), Out);
+    writeBlob(encodeOrigins(Note.Origins), Out);
   }
 }
 

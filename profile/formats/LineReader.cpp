@@ -69,7 +69,7 @@ bool LineReader::next(StringRef &Line) {
       skip("the compressed data ends in this line");
       continue;
     }
-    Line.consume_front("\xEF\xBB\xBF");
+    Line.consume_front(ByteOrderMark);
     size_t Size = Line.size();
     while (Size != 0 && isSpace(Line[Size - 1]))
       --Size;

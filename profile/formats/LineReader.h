@@ -15,6 +15,8 @@
 
 namespace hotweave {
 
+constexpr llvm::StringLiteral ByteOrderMark = "\xEF\xBB\xBF";
+
 constexpr size_t MaxLineLength = size_t(4) << 20;
 /// A crash leaves whole disk blocks of NULs, so such a line may be longer.
 constexpr size_t MaxPaddingLength = size_t(256) << 20;

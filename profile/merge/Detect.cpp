@@ -13,7 +13,7 @@ using namespace llvm;
 namespace hotweave {
 
 static bool looksLikeYaml(StringRef Start) {
-  Start.consume_front("\xEF\xBB\xBF");
+  Start.consume_front(ByteOrderMark);
   while ((Start = Start.ltrim()).starts_with("#"))
     Start = Start.split('\n').second;
   for (StringRef Opening : {"---", "%YAML", "{", "header:", "functions:"})
@@ -24,7 +24,7 @@ static bool looksLikeYaml(StringRef Start) {
 
 /// True also of a first line that is cut off.
 static bool looksLikeFdata(StringRef Start) {
-  Start.consume_front("\xEF\xBB\xBF");
+  Start.consume_front(ByteOrderMark);
   auto [Word, Rest] = getToken(
       Start.ltrim("\r\n").take_until([](char C) { return C == '\n'; }));
   if (Word == "no_lbr" || Word == "boltedcollection")

@@ -18,11 +18,6 @@ std::string contentHash(StringRef Bytes) {
          utohexstr(Hash.low64, /*LowerCase=*/true, HashDigits / 2);
 }
 
-void writeBlob(StringRef Bytes, raw_ostream &Out) {
-  encodeULEB128(Bytes.size(), Out);
-  Out << Bytes;
-}
-
 std::optional<CacheFile> CacheFile::read(const Twine &Path) {
   auto Buffer = MemoryBuffer::getFile(Path);
   if (!Buffer)

@@ -4,6 +4,7 @@
 #ifndef HOTWEAVE_PROFILE_SUPPORT_CACHEFILES_H
 #define HOTWEAVE_PROFILE_SUPPORT_CACHEFILES_H
 
+#include "profile/support/Cursor.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <optional>
@@ -14,9 +15,6 @@ constexpr llvm::StringLiteral CacheFileSuffix = ".kept";
 
 /// XXH3-128, in hexadecimal.
 std::string contentHash(llvm::StringRef Bytes);
-
-/// Writes what Cursor::blob() reads.
-void writeBlob(llvm::StringRef Bytes, llvm::raw_ostream &Out);
 
 /// A file that begins with the checksum of its contents.
 struct CacheFile {

@@ -9,8 +9,8 @@
 
 namespace hotweave {
 
-/// After the first problem every read gives zero or nothing, so a decoder can
-/// run to its end and ask once.
+/// After the first problem every read returns zero or an empty string, so a
+/// decoder can run to its end and check failed() only once.
 class Cursor {
 public:
   explicit Cursor(llvm::StringRef Bytes) : Rest(Bytes) {}
@@ -73,6 +73,12 @@ private:
   llvm::StringRef Rest;
   std::string Problem;
 };
+
+/// Writes what Cursor::blob() reads.
+inline void writeBlob(llvm::StringRef Bytes, llvm::raw_ostream &Out) {
+  llvm::encodeULEB128(Bytes.size(), Out);
+  Out << Bytes;
+}
 
 } // namespace hotweave
 

@@ -22,12 +22,12 @@ static constexpr StringLiteral TemporaryPrefix = ".hotweave-unfinished-";
 static Error writeAndFlush(raw_fd_ostream &Out, const Twine &Name,
                            Writer Write) {
   Out.SetBufferSize(size_t(1) << 16);
-  Error Outcome = Write(Out);
+  Error Result = Write(Out);
   Out.flush();
   std::error_code Cause = Out.error();
   Out.clear_error();
-  if (Outcome || !Cause)
-    return Outcome;
+  if (Result || !Cause)
+    return Result;
   return createFileError(Name, Cause);
 }
 

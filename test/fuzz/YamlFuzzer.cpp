@@ -26,11 +26,11 @@ static Error checkProfile(YamlProfile Whole) {
 
   std::string Text = mergeAlone(std::move(Whole)), Again;
   TextInput Written(Text);
-  Error Outcome = readYaml(Written.Lines, [&](YamlProfile Next) {
+  Error Result = readYaml(Written.Lines, [&](YamlProfile Next) {
     Again += mergeAlone(std::move(Next));
     return Error::success();
   });
-  require(!errorToBool(std::move(Outcome)) && Written.Damage.total() == 0,
+  require(!errorToBool(std::move(Result)) && Written.Damage.total() == 0,
           "this YAML is sound:\n" + Text);
   require(Again == Text, "this YAML reads back:\n" + Text + Again);
   return Error::success();
@@ -40,11 +40,11 @@ static Error checkProfile(YamlProfile Whole) {
 static std::optional<std::string> soundFunctions(StringRef Text) {
   TextInput Input(Text);
   std::string Written;
-  Error Outcome = readYaml(Input.Lines, [&](YamlProfile Whole) {
+  Error Result = readYaml(Input.Lines, [&](YamlProfile Whole) {
     Written += mergeAlone({{}, std::move(Whole.Functions)});
     return Error::success();
   });
-  if (errorToBool(std::move(Outcome)) || Input.Damage.total() != 0)
+  if (errorToBool(std::move(Result)) || Input.Damage.total() != 0)
     return std::nullopt;
   return Written;
 }

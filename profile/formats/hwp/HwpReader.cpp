@@ -8,6 +8,7 @@
 #include "profile/support/Cursor.h"
 #include "profile/support/Failure.h"
 #include "profile/support/InputStream.h"
+#include "profile/support/Sorting.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Compression.h"
 #include "llvm/Support/Endian.h"
@@ -293,8 +294,7 @@ Error HwpReader::Sections::decodeIndex(StringRef Bytes, StringRef RecordBytes) {
   }
   In.expectEnd();
   Records.expectEnd();
-  llvm::sort(ByName);
-  ByName.erase(llvm::unique(ByName), ByName.end());
+  sortDistinct(ByName);
   return check(In.failed() ? In : Records, "the index");
 }
 

@@ -4,6 +4,7 @@
 #include "profile/Probes.h"
 #include "profile/formats/hwp/Encoding.h"
 #include "profile/formats/hwp/Hwp.h"
+#include "profile/support/Cursor.h"
 #include "profile/support/Failure.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
@@ -72,10 +73,7 @@ public:
   }
   void number(uint64_t Value) { numbers({Value}); }
   void raw(StringRef Contents) { Out << Contents; }
-  void blob(StringRef Contents) {
-    number(Contents.size());
-    raw(Contents);
-  }
+  void blob(StringRef Contents) { writeBlob(Contents, Out); }
   void section(hwp::SectionTag Tag, const Encoder &Contents) {
     number(Tag);
     blob(Contents.bytes());

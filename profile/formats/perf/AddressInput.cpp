@@ -1,4 +1,5 @@
 #include "profile/formats/perf/AddressInput.h"
+#include "profile/formats/LineReader.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -7,7 +8,6 @@ namespace hotweave {
 
 /// Interrupts put a few impossible branches into any hardware recording.
 static constexpr double WarnBelowShare = 0.95;
-static constexpr double RefuseBelowShare = 0.5;
 static constexpr size_t LinesToJudgeBy = 16;
 
 LineWords splitWords(StringRef Line) {
@@ -27,7 +27,7 @@ LineWords splitWords(StringRef Line) {
 
 SmallVector<StringRef> leadingLines(StringRef Head) {
   SmallVector<StringRef> Lines;
-  Head.consume_front("\xEF\xBB\xBF");
+  Head.consume_front(ByteOrderMark);
   while (!Head.empty() && Lines.size() < LinesToJudgeBy) {
     auto [Line, Rest] = Head.split('\n');
     Head = Rest;
@@ -80,7 +80,7 @@ Error checkFit(const CodeFit &Fit, const Binary &File, DamageLog &Damage) {
       formatv("only {0:P1} of the counts fit the instructions of '{1}'; was "
               "another build recorded?",
               Share, File.path());
-  if (Share < RefuseBelowShare)
+  if (Share < MinShareMatched)
     return failure(Damage.describe(0, Verdict));
   if (Share < WarnBelowShare)
     Damage.warn(0, Verdict);

@@ -8,6 +8,7 @@
 #include "profile/formats/perf/AddressInput.h"
 #include "profile/formats/perf/BranchStack.h"
 #include "profile/formats/perf/Perf.h"
+#include "profile/support/Sorting.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -232,8 +233,7 @@ Expected<ScriptSummary> readScriptAddresses(LineReader &Lines,
   }
   for (StringRef Event : Reader.Events.keys())
     Recorded.Events.push_back(withoutCoreKind(Event));
-  sort(Recorded.Events);
-  Recorded.Events.erase(unique(Recorded.Events), Recorded.Events.end());
+  sortDistinct(Recorded.Events);
   return Reader.Seen;
 }
 

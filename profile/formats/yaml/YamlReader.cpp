@@ -123,7 +123,7 @@ public:
     while (!readStream() && Stream.recover())
       ;
     finishDocument();
-    return joinErrors(Stream.takeError(), std::move(Outcome));
+    return joinErrors(Stream.takeError(), std::move(TakeErrors));
   }
 
 private:
@@ -335,7 +335,7 @@ private:
       return Damage.skip(std::max<uint64_t>(Done.HeaderLine, 1),
                          "functions are left out for want of a valid header");
     Done.Whole.Extra.assign(Done.Extra.begin(), Done.Extra.end());
-    Outcome = joinErrors(std::move(Outcome), Take(std::move(Done.Whole)));
+    TakeErrors = joinErrors(std::move(TakeErrors), Take(std::move(Done.Whole)));
   }
 
   struct Document {
@@ -354,7 +354,7 @@ private:
   DamageLog &Damage;
   function_ref<Error(YamlProfile)> Take;
   Document Doc;
-  Error Outcome = Error::success();
+  Error TakeErrors = Error::success();
 };
 
 } // namespace

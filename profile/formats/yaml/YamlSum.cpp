@@ -3,6 +3,7 @@
 
 #include "profile/formats/yaml/YamlSum.h"
 #include "profile/formats/Fdata.h"
+#include "profile/support/Sorting.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
@@ -52,7 +53,7 @@ public:
     unite(Sum.Extra, New.Extra);
     for (YamlBlock &Block : New.Blocks)
       prepare(Block);
-    sortAndFold(New.Blocks);
+    combineRepeated(New.Blocks);
     combineSorted(Sum.Blocks, New.Blocks);
   }
 
@@ -72,7 +73,7 @@ private:
         Item.Count = weigh(Item.Count);
         Item.Mispredictions = weigh(Item.Mispredictions);
       }
-      sortAndFold(Items);
+      combineRepeated(Items);
     };
     Block.Executions = weigh(Block.Executions);
     Block.Events = weigh(Block.Events);
@@ -120,16 +121,10 @@ private:
     return A.key() < B.key();
   }
 
-  template <class Item> void sortAndFold(std::vector<Item> &Items) {
-    if (!is_sorted(Items, before<Item>))
-      sort(Items, before<Item>);
-    size_t Kept = 0;
-    for (size_t I = 0; I < Items.size(); ++I)
-      if (Kept != 0 && Items[Kept - 1].key() == Items[I].key())
-        combine(Items[Kept - 1], Items[I]);
-      else if (Kept++ != I)
-        Items[Kept - 1] = std::move(Items[I]);
-    Items.resize(Kept);
+  template <class Item> void combineRepeated(std::vector<Item> &Items) {
+    sortAndFold(
+        Items, [](const Item &Each) { return Each.key(); },
+        [&](Item &Sum, Item &New) { combine(Sum, New); });
   }
 
   /// Both lists are sorted and distinct, and \p Sum stays so.

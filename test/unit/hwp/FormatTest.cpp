@@ -14,11 +14,10 @@ namespace {
 
 testing::AssertionResult isRefused(StringRef Bytes, StringRef Cause = "",
                                    const HwpLimits &Limits = {}) {
-  std::string Outcome = readBack(Bytes, Limits);
-  if (StringRef(Outcome).starts_with("p.hwp: ") &&
-      StringRef(Outcome).contains(Cause))
+  std::string Got = readBack(Bytes, Limits);
+  if (StringRef(Got).starts_with("p.hwp: ") && StringRef(Got).contains(Cause))
     return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "got " << Outcome;
+  return testing::AssertionFailure() << "got " << Got;
 }
 
 std::string goldenBytes() {
@@ -131,8 +130,8 @@ TEST(Damage, UnderAValidChecksumIsRefusedOrReadsAsAProfile) {
          {'\x00', '\x01', '\x02', '\x10', '\x7f', '\x80', '\xff'}) {
       std::string Altered = Bytes;
       Altered[At] = Value;
-      std::string Outcome = readBack(withChecksum(Altered));
-      StringRef Text = Outcome;
+      std::string Got = readBack(withChecksum(Altered));
+      StringRef Text = Got;
       ASSERT_TRUE(Text.starts_with("p.hwp: ") || Text.count("function <") == 2)
           << At;
     }

@@ -117,7 +117,7 @@ TEST(FunctionOrder, CalleeJoinsItsCallerAndIdleFunctionsAreLeftOut) {
   EXPECT_EQ(PlaceOf(3), PlaceOf(0) + 1);
 }
 
-TEST(Evaluation, JudgesAGuideByTheReferenceCounts) {
+TEST(Evaluation, JudgesAProfileByTheReferenceCounts) {
   Profile Truth{{}, {}, {diamond(10, 1000)}};
   Profile Wrong{{}, {}, {diamond(1000, 10)}};
   EXPECT_EQ(evaluateLayout({}, Truth).TakenBranches, 1010);

@@ -25,9 +25,9 @@ static cl::opt<std::string>
 static cl::opt<bool> AsJson("json", cl::sub(Command), cl::desc("Print JSON"));
 
 static Error evaluate() {
-  Expected<Profile> Guide = readBoundProfile(ProfilePath);
-  if (!Guide)
-    return Guide.takeError();
+  Expected<Profile> Judged = readBoundProfile(ProfilePath);
+  if (!Judged)
+    return Judged.takeError();
   Expected<Profile> Reference = readBoundProfile(ReferencePath);
   if (!Reference)
     return Reference.takeError();
@@ -37,7 +37,7 @@ static Error evaluate() {
 
   const std::pair<StringRef, LayoutCost> Rows[] = {
       {"baseline", Before},
-      {"profile", evaluateLayout(*Guide, *Reference)},
+      {"profile", evaluateLayout(*Judged, *Reference)},
       {"reference", evaluateLayout(*Reference, *Reference)}};
   json::Object Root;
   if (!AsJson)

@@ -29,9 +29,9 @@ std::vector<std::string> takeCommand(std::vector<const char *> &Args) {
   return Command;
 }
 
-int exitWith(Error Outcome) {
-  int Status = Outcome ? ExitFailed : ExitDone;
-  handleAllErrors(std::move(Outcome), [](const ErrorInfoBase &Cause) {
+int exitWith(Error Result) {
+  int Status = Result ? ExitFailed : ExitDone;
+  handleAllErrors(std::move(Result), [](const ErrorInfoBase &Cause) {
     reportFailure(Cause.message());
   });
   return Status;

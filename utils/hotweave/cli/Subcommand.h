@@ -32,7 +32,7 @@ public:
 std::vector<std::string> takeCommand(std::vector<const char *> &Args);
 
 /// Prints the error, if it is one, and returns the exit status.
-int exitWith(llvm::Error Outcome);
+int exitWith(llvm::Error Result);
 /// Prints the message and returns ExitUsage.
 int usageError(const llvm::Twine &Message);
 

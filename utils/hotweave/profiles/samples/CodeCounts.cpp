@@ -15,8 +15,6 @@ using namespace llvm;
 namespace hotweave {
 namespace {
 
-constexpr double MinShareMatched = 0.5;
-
 /// A place in the binary. Without a function it is in another file.
 struct Location {
   RecoveredFunction *Function = nullptr;
@@ -90,8 +88,7 @@ private:
 
   /// Nothing if the binary has no instruction there.
   std::optional<Location> locate(const Place &Where) {
-    if (!Where.InSymbol || Where.Name.ends_with("@PLT") ||
-        Where.Name.starts_with("__BOLT_PSEUDO_"))
+    if (!Where.InSymbol || isStubName(Where.Name))
       return Location();
     const FunctionSymbol *Symbol = File.findByProfileName(Where.Name);
     if (!Symbol)

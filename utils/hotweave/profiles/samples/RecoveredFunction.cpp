@@ -13,11 +13,6 @@ using Instruction = DecodedInstruction;
 /// backward taken, forward not taken.
 static constexpr double BackwardTaken = 0.8, ForwardTaken = 0.375;
 
-static bool isJump(const Instruction &Each) {
-  return Each.Flow == Instruction::Jump ||
-         Each.Flow == Instruction::ConditionalJump;
-}
-
 static bool canFallThrough(const Instruction &Each) {
   return Each.Flow != Instruction::Jump && Each.Flow != Instruction::Return;
 }
@@ -38,7 +33,7 @@ bool RecoveredFunction::addEdge(uint64_t From, uint64_t To, uint64_t Count) {
   // jump and an unconditional one after it for the end of a single block.
   const Instruction *At = Code.instructionAt(From);
   while (At) {
-    bool Jumps = isJump(*At) && At->Target.value_or(To) == To;
+    bool Jumps = At->isJump() && At->Target.value_or(To) == To;
     if (Jumps || (canFallThrough(*At) && At->end() == To)) {
       addCount(Edges[{At->Address, To}], Count);
       Code.addBlockStart(To);
@@ -106,7 +101,7 @@ private:
       Result.Extents.back().second = Each.Address;
       Blocks.back().Size += Each.Size;
       ++Blocks.back().Instructions;
-      AfterBranch = isJump(Each) || Each.Flow == Instruction::Return;
+      AfterBranch = Each.isJump() || Each.Flow == Instruction::Return;
     }
   }
 
@@ -136,9 +131,9 @@ private:
       Taken =
           Stays && *Last.Target <= Last.Address ? BackwardTaken : ForwardTaken;
     auto Departures = leaving(Function.Departures, Last.Address);
-    if (isJump(Last) && Stays) {
+    if (Last.isJump() && Stays) {
       Expect(blockAt(*Last.Target), Taken);
-    } else if (isJump(Last) && (Last.Target || !Departures.empty())) {
+    } else if (Last.isJump() && (Last.Target || !Departures.empty())) {
       uint32_t Exit = addBlock();
       Expect(Exit, Taken);
       for (uint64_t Count : make_second_range(Departures))
