@@ -6,6 +6,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 using namespace llvm;
 
@@ -79,6 +80,8 @@ private:
     State.next_out = reinterpret_cast<Bytef *>(To.data());
     State.avail_out = To.size();
     int Status = inflate(&State, Z_NO_FLUSH);
+    if (Status == Z_MEM_ERROR)
+      report_bad_alloc_error("no memory for zlib");
     Step Done{From.size() - State.avail_in, To.size() - State.avail_out,
               Status == Z_STREAM_END};
     if (Done.EndsFrame)
@@ -105,6 +108,8 @@ private:
     ZSTD_inBuffer In{From.data(), From.size(), 0};
     ZSTD_outBuffer Out{To.data(), To.size(), 0};
     size_t Status = ZSTD_decompressStream(State, &Out, &In);
+    if (ZSTD_getErrorCode(Status) == ZSTD_error_memory_allocation)
+      report_bad_alloc_error("no memory for zstd");
     return {In.pos, Out.pos, Status == 0,
             ZSTD_isError(Status) ? ZSTD_getErrorName(Status) : nullptr};
   }

@@ -321,9 +321,13 @@ LoadedProfiles loadInputs(ArrayRef<MergeInput> Inputs,
   size_t Threads = hardware_concurrency(Settings.Jobs).compute_thread_count();
   Threads = std::min({Threads, Inputs.size(), MaxThreads});
   DefaultThreadPool Pool(hardware_concurrency(Threads));
-  for (size_t I = 0; I < Threads; ++I)
-    Pool.async([&] { Worker(Shared).run(); });
+  std::vector<std::shared_future<void>> Workers(Threads);
+  for (std::shared_future<void> &Each : Workers)
+    Each = Pool.async([&] { Worker(Shared).run(); });
   Pool.wait();
+  // The pool keeps a worker's exception to itself until it is asked.
+  for (const std::shared_future<void> &Each : Workers)
+    Each.get();
   return std::move(Shared.Loaded);
 }
 

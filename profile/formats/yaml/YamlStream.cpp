@@ -93,7 +93,9 @@ bool YamlStream::advance() {
     UsefulLine = Lines.lineNumber();
     return true;
   }
-  Problem = Parser.problem ? Parser.problem : "out of memory";
+  if (Parser.error == YAML_MEMORY_ERROR)
+    report_bad_alloc_error("no memory for libyaml");
+  Problem = Parser.problem ? Parser.problem : "no cause given";
   ProblemLine = Lines.lineNumber();
   if (Parser.error != YAML_READER_ERROR)
     ProblemLine = std::min(ProblemLine, Parser.problem_mark.line + FirstLine);

@@ -27,9 +27,11 @@ static int run(std::vector<const char *> Args) {
 
   cl::SetVersionPrinter(printVersion);
   cl::HideUnrelatedOptions(ArrayRef<const cl::OptionCategory *>());
-  if (!cl::ParseCommandLineOptions(
-          Args.size(), Args.data(),
-          "makes a program faster by relinking it from a profile\n", &errs()))
+  const cl::SubCommand *Owner =
+      Chosen ? Chosen : &cl::SubCommand::getTopLevel();
+  if (!parseOptions(Args,
+                    "makes a program faster by relinking it from a profile\n",
+                    *Owner))
     return ExitUsage;
   if (!Chosen)
     return usageError("no command given; see 'hotweave --help'");
@@ -77,6 +79,7 @@ static int runByName(std::vector<const char *> Args) {
 }
 
 int main(int Argc, char **Argv) {
+  failWhenOutOfMemory();
   int Status = runByName({Argv, Argv + Argc});
   outs().flush();
   if (std::error_code Cause = outs().error()) {

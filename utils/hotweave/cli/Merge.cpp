@@ -52,9 +52,7 @@ cl::list<std::string>
 cl::opt<unsigned> Jobs("jobs", cl::value_desc("n"),
                        cl::desc("Threads (default: one for each core)"),
                        cl::sub(Merge), cl::sub(DropIn));
-cl::opt<unsigned> ShortJobs("j", cl::Prefix, cl::Hidden,
-                            cl::callback([](const unsigned &N) { Jobs = N; }),
-                            cl::sub(Merge), cl::sub(DropIn));
+cl::alias ShortJobs("j", cl::Prefix, cl::aliasopt(Jobs));
 cl::opt<bool> Strict("strict", cl::desc("Fail if any input is damaged"),
                      cl::sub(Merge), cl::sub(DropIn));
 cl::opt<bool> MixedEvents("allow-mixed-events",

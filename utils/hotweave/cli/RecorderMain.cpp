@@ -7,6 +7,7 @@ using namespace llvm;
 using namespace hotweave;
 
 int main(int Argc, char **Argv) {
+  failWhenOutOfMemory();
   // LLVM's own options are hidden before ours exist.
   cl::HideUnrelatedOptions(ArrayRef<const cl::OptionCategory *>());
   RecordOptions Options(cl::SubCommand::getTopLevel());
@@ -16,10 +17,10 @@ int main(int Argc, char **Argv) {
 
   std::vector<const char *> Args(Argv, Argv + Argc);
   std::vector<std::string> Command = takeCommand(Args);
-  if (!cl::ParseCommandLineOptions(
-          Args.size(), Args.data(),
+  if (!parseOptions(
+          Args,
           "records a command ('-- COMMAND...') or running processes (--pid)\n",
-          &errs()))
+          cl::SubCommand::getTopLevel()))
     return ExitUsage;
   Options.preferUnbound();
   return Options.run(Command);

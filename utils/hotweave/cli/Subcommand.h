@@ -31,6 +31,16 @@ public:
 /// keeps the user's command from the parser, which would expand `@file`.
 std::vector<std::string> takeCommand(std::vector<const char *> &Args);
 
+/// Parses \p Args into the options of \p Owner, and refuses an option that
+/// takes one value but was given several. Prints the cause if it fails.
+bool parseOptions(llvm::ArrayRef<const char *> Args, llvm::StringRef Overview,
+                  const llvm::cl::SubCommand &Owner);
+
+/// Makes a failed allocation, on any thread, end the process with a message and
+/// ExitFailed. Otherwise a thread pool would swallow the exception, and the
+/// command would succeed without that thread's work.
+void failWhenOutOfMemory();
+
 /// Prints the error, if it is one, and returns the exit status.
 int exitWith(llvm::Error Result);
 /// Prints the message and returns ExitUsage.
