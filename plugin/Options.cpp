@@ -3,11 +3,11 @@
 #include "passes/host/HostCommand.h"
 #include "profile/binding/OpenProfile.h"
 #include "profile/support/Failure.h"
+#include "profile/support/LinkerArguments.h"
 #include "profile/support/Messages.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/xxhash.h"
-#include <cerrno>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -75,13 +75,21 @@ static Error checkDigest(StringRef Text) {
   return takeSnapshot(GuidePath, GuideHash);
 }
 
+/// A host can have any name, but only lld takes both of these options. clang
+/// loads the plugin with `-fpass-plugin`, and opt and llc have no `-mllvm`.
+static bool isLinker(const Words &Command) {
+  return !optionValues(Command, "load-pass-plugin").empty() &&
+         !optionValues(Command, "mllvm").empty();
+}
+
 static Error warnOfClashes() {
-  if (IsLinkChecked || !StringRef(program_invocation_short_name).contains("ld"))
+  if (IsLinkChecked)
     return Error::success();
   Expected<Words> Command = hostCommand();
   if (!Command)
     return Command.takeError();
-  for_each(describeClashes(*Command), reportWarning);
+  if (isLinker(*Command))
+    for_each(describeClashes(*Command), reportWarning);
   return Error::success();
 }
 

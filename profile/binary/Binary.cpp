@@ -53,7 +53,7 @@ Error Binary::Contents::load(StringRef Path, const BinaryOptions &Options) {
     return Cause;
   if (isDebugFile(Program))
     return failure("this is a debug file, which holds no code; name the "
-                   "program, and give this one as --debug-file");
+                   "program itself");
   if (Error Cause = readSegments())
     return Cause;
   if (Error Cause = findDebugFile(Program, Options).moveInto(Debug))
@@ -94,6 +94,8 @@ StringRef Binary::debugPath() const {
   return Data->Debug.Found ? StringRef(Data->Debug.Found->Path) : StringRef();
 }
 
+StringRef Binary::debugFileProblem() const { return Data->Debug.Problem; }
+
 bool isStubName(StringRef ProfileName) {
   return ProfileName.ends_with("@PLT") ||
          ProfileName.starts_with("__BOLT_PSEUDO_");
@@ -102,9 +104,9 @@ bool isStubName(StringRef ProfileName) {
 Error checkHasSymbols(const Binary &File) {
   if (!File.isStripped())
     return Error::success();
-  const std::string &Rejection = File.Data->Debug.Rejection;
+  StringRef Problem = File.debugFileProblem();
   return failure("'" + File.path() + "' is stripped" +
-                 (Rejection.empty() ? "" : ", and " + Rejection));
+                 (Problem.empty() ? "" : ", and " + Problem));
 }
 
 const ELFObjectFileBase &Binary::object() const {

@@ -61,6 +61,9 @@ public:
   llvm::StringRef path() const;
   /// Empty unless its symbols come from a separate file.
   llvm::StringRef debugPath() const;
+  /// Names a debug file that the binary needs, but that is missing, damaged or
+  /// of another build. Empty if there is no such file.
+  llvm::StringRef debugFileProblem() const;
   /// Lower-case hexadecimal; empty if there is none.
   llvm::StringRef buildId() const;
   /// The file with the symbols and the block map: the debug file, if any.
@@ -89,7 +92,6 @@ public:
 
 private:
   Binary();
-  friend llvm::Error checkHasSymbols(const Binary &File);
   struct Contents;
   std::unique_ptr<Contents> Data;
 };
@@ -98,7 +100,7 @@ private:
 /// one. Counts there belong to no function of the binary.
 bool isStubName(llvm::StringRef ProfileName);
 
-/// Fails for a stripped binary, naming any debug file that did not suit.
+/// Fails for a stripped binary, and gives its debugFileProblem.
 llvm::Error checkHasSymbols(const Binary &File);
 
 } // namespace hotweave

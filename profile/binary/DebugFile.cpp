@@ -117,9 +117,13 @@ Expected<DebugFileSearch> findDebugFile(const ElfFile &Program,
       continue;
     Error Cause = openDebugFile(Path, Program, Options).moveInto(Search.Found);
     if (!Cause)
-      break;
-    Search.Rejection = toString(std::move(Cause));
+      return DebugFileSearch{std::move(Search.Found)};
+    Search.Problem = toString(std::move(Cause));
   }
+  if (std::optional<DebugLink> Link = debugLinkOf(Program);
+      Link && Search.Problem.empty())
+    Search.Problem =
+        ("its debug file '" + Link->Name + "' was not found").str();
   return Search;
 }
 

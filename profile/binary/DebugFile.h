@@ -11,8 +11,9 @@ namespace hotweave {
 
 struct DebugFileSearch {
   std::optional<ElfFile> Found;
-  /// Why a file in one of the usual places was not taken, if there was one.
-  std::string Rejection;
+  /// If none was found: why a file in one of the usual places was rejected, or
+  /// else which file the binary's debug link asks for.
+  std::string Problem;
 };
 
 /// Fails only if the file that \p Options names does not belong to \p Program.

@@ -337,8 +337,12 @@ Expected<Binding> bindProfile(const RawProfile &Raw, const Binary &File) {
     return Map.takeError();
   // A GCC build can still have its functions ordered. Elsewhere, having no map
   // at all is a mistake in the build.
-  if (!Map->hasMappedFunctions() &&
-      (File.isStripped() || !isBuiltByGccAlone(File)))
+  bool LacksMap = !Map->hasMappedFunctions() &&
+                  (File.isStripped() || !isBuiltByGccAlone(File));
+  if (LacksMap && !File.debugFileProblem().empty())
+    return failure("'" + File.path() + "' has no block map of its own, and " +
+                   File.debugFileProblem());
+  if (LacksMap)
     return Misfit("no map: the binary has no block map or no symbols. Build it "
                   "with the output of 'hotweave flags' (or 'hotweave flags "
                   "--compile' without LTO), and do not strip it, even of debug "

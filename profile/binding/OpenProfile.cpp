@@ -1,20 +1,25 @@
 #include "profile/binding/OpenProfile.h"
 #include "profile/formats/Fdata.h"
+#include "profile/formats/ForeignFile.h"
 #include "profile/support/Failure.h"
 #include "profile/support/InputStream.h"
+#include "profile/support/Subprocess.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
 namespace hotweave {
 
+std::string bindingAdvice(StringRef Path, StringRef BinaryPath) {
+  return "bind it with: hotweave merge --binary " +
+         (BinaryPath.empty() ? "BINARY" : shellQuoted(BinaryPath)) +
+         " -o OUT.hwp " + shellQuoted(Path);
+}
+
 /// Returns the bound profile as the bytes of a `.hwp` file.
 static Expected<std::unique_ptr<MemoryBuffer>>
 bindFdata(StringRef Path, StringRef BinaryPath,
           function_ref<void(Binding &)> Complete) {
-  if (BinaryPath.empty())
-    return failure(Path + ": not a .hwp file; bind it with 'hotweave merge "
-                          "--binary BINARY -o OUT.hwp'");
   Expected<RawProfile> Raw = readFdataFile(Path);
   if (!Raw)
     return Raw.takeError();
@@ -50,9 +55,21 @@ openProfile(StringRef Path, StringRef BinaryPath,
   auto Buffer = MemoryBuffer::getFile(Path);
   if (!Buffer)
     return createFileError(Path, Buffer.getError());
-  if (!looksLikeHwp((*Buffer)->getBuffer()))
+  StringRef Bytes = (*Buffer)->getBuffer();
+  if (isGzip(Bytes) || isZstd(Bytes))
+    return failure(Path + ": the file is compressed; decompress it, or " +
+                   bindingAdvice(Path, BinaryPath));
+  // The reader explains an empty or foreign file.
+  if (!Bytes.empty() && !looksLikeHwp(Bytes) &&
+      explainForeignFile(Bytes).empty()) {
+    if (BinaryPath.empty() || !looksLikeFdata(Bytes))
+      return failure(Path + ": not a .hwp file" +
+                     (BinaryPath.empty() ? "" : ", nor fdata") +
+                     "; if it is a recording, " +
+                     bindingAdvice(Path, BinaryPath));
     if (Error Cause = bindFdata(Path, BinaryPath, Complete).moveInto(*Buffer))
       return Cause;
+  }
   return HwpReader::open(std::move(*Buffer));
 }
 

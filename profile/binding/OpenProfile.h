@@ -19,6 +19,9 @@ llvm::Expected<Profile>
 readProfile(llvm::StringRef Path, llvm::StringRef BinaryPath = "",
             llvm::function_ref<void(Binding &)> Complete = nullptr);
 
+/// Tells the user how to turn the recording at \p Path into a `.hwp` file.
+std::string bindingAdvice(llvm::StringRef Path, llvm::StringRef BinaryPath);
+
 } // namespace hotweave
 
 #endif

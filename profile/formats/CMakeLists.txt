@@ -3,6 +3,7 @@ hotweave_add_library(HotweaveFormats
   BranchCache.cpp
   FdataReader.cpp
   FdataWriter.cpp
+  ForeignFile.cpp
   LineReader.cpp
   hwp/HwpReader.cpp
   hwp/HwpWriter.cpp)

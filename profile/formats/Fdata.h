@@ -14,6 +14,9 @@ class LineReader;
 /// llvm-bolt reads counts as signed, so writeFdata stops at this one.
 constexpr uint64_t MaxFdataCount = INT64_MAX;
 
+/// Judges by the first line, even if that is cut off.
+bool looksLikeFdata(llvm::StringRef Start);
+
 /// Whether a `no_lbr` header can hold \p Event.
 bool isEventName(llvm::StringRef Event);
 

@@ -266,6 +266,17 @@ private:
 
 } // namespace
 
+bool looksLikeFdata(StringRef Start) {
+  Start.consume_front(ByteOrderMark);
+  auto [Word, Rest] = getToken(
+      Start.ltrim("\r\n").take_until([](char C) { return C == '\n'; }));
+  if (Word == "no_lbr" || Word == "boltedcollection")
+    return true;
+  // A line of `perf script` may also start with one digit, but it is indented.
+  return Word.size() == 1 && Word[0] >= '0' && Word[0] <= '5' &&
+         !Start.starts_with(" ") && !Rest.contains("PERF_RECORD_");
+}
+
 bool isEventName(StringRef Event) {
   // No event is named by a bare number, but a glued record has some.
   return !all_of(Event, isDigit) && all_of(Event, isPrint) &&

@@ -2,6 +2,7 @@
 // the size of the output, beforehand.
 
 #include "profile/merge/Decompress.h"
+#include "profile/formats/ForeignFile.h"
 #include "profile/support/Failure.h"
 #define ZLIB_CONST
 #include <zlib.h>
@@ -119,16 +120,16 @@ private:
 
 } // namespace
 
-Expected<std::unique_ptr<InputStream>>
-decompressIfNeeded(std::unique_ptr<InputStream> In) {
+Expected<std::unique_ptr<InputStream>> openDecompressed(StringRef Path) {
+  std::unique_ptr<InputStream> In;
+  if (Error Cause = InputStream::open(Path).moveInto(In))
+    return Cause;
   Expected<StringRef> Start = In->peek(4);
   if (!Start)
     return Start.takeError();
-  if (Start->starts_with("\x1f\x8b"))
+  if (isGzip(*Start))
     return std::make_unique<GzipStream>(std::move(In));
-  // The second is a skippable frame, with which pzstd starts.
-  if (Start->starts_with("\x28\xb5\x2f\xfd") ||
-      Start->starts_with("\x50\x2a\x4d\x18"))
+  if (isZstd(*Start))
     return std::make_unique<ZstdStream>(std::move(In));
   return In;
 }

@@ -11,10 +11,10 @@ namespace hotweave {
 constexpr uint64_t FreeExpandedSize = uint64_t(64) << 20;
 constexpr uint64_t MaxExpansion = 200;
 
-/// \p In itself, or what it expands to if it starts as gzip or zstd does.
+/// Opens \p Path, and expands its contents if they are in gzip or zstd format.
 /// Corrupt data is an error of the stream; data that merely stops is not.
 llvm::Expected<std::unique_ptr<InputStream>>
-decompressIfNeeded(std::unique_ptr<InputStream> In);
+openDecompressed(llvm::StringRef Path);
 
 } // namespace hotweave
 

@@ -1,4 +1,4 @@
-// fdata and YAML are recognised here. The other readers know their own format.
+// Asks each reader whether the format is its own, the surest tests first.
 
 #include "profile/merge/Detect.h"
 #include "profile/formats/Fdata.h"
@@ -6,7 +6,6 @@
 #include "profile/formats/perf/Perf.h"
 #include "profile/formats/unbound/Unbound.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 
 using namespace llvm;
 
@@ -20,18 +19,6 @@ static bool looksLikeYaml(StringRef Start) {
     if (Start.starts_with(Opening))
       return true;
   return false;
-}
-
-/// True also of a first line that is cut off.
-static bool looksLikeFdata(StringRef Start) {
-  Start.consume_front(ByteOrderMark);
-  auto [Word, Rest] = getToken(
-      Start.ltrim("\r\n").take_until([](char C) { return C == '\n'; }));
-  if (Word == "no_lbr" || Word == "boltedcollection")
-    return true;
-  // perf pads its first column, which may be as small a number as a kind.
-  return Word.size() == 1 && Word[0] >= '0' && Word[0] <= '5' &&
-         !Start.starts_with(" ") && !Rest.contains("PERF_RECORD_");
 }
 
 /// For a damaged first line, whose remains may look like another format's.
@@ -64,23 +51,6 @@ Format detectFormat(StringRef Start) {
   if (looksLikePerfScript(Start))
     return Format::PerfScript;
   return Format::Fdata;
-}
-
-StringRef explainForeignFile(StringRef Start) {
-  constexpr StringLiteral Utf16 = "the file is UTF-16; save it as UTF-8";
-  constexpr StringLiteral Packed =
-      "only one layer of gzip or zstd is read; decompress the file first";
-  return StringSwitch<StringRef>(Start)
-      .StartsWith("\177ELF", "this is an ELF file, not a profile")
-      .StartsWith("\xff\xfe", Utf16)
-      .StartsWith("\xfe\xff", Utf16)
-      .StartsWith("\3757zXZ", Packed)
-      .StartsWith("BZh", Packed)
-      .StartsWith("PK\3\4", Packed)
-      .StartsWith("\x1f\x8b", Packed)
-      .StartsWith("\x28\xb5\x2f\xfd", Packed)
-      .StartsWith("symbols\n", "a list of symbols holds no counts")
-      .Default("");
 }
 
 StringRef formatName(Format Kind) {

@@ -29,9 +29,6 @@ constexpr size_t DetectionSize = size_t(1) << 16;
 /// Anything unknown counts as fdata, whose first lines may be damaged.
 Format detectFormat(llvm::StringRef Start);
 
-/// Why a file that starts so cannot be a profile; empty if it can.
-llvm::StringRef explainForeignFile(llvm::StringRef Start);
-
 llvm::StringRef formatName(Format Kind);
 
 } // namespace hotweave

@@ -4,6 +4,7 @@
 #include "profile/merge/Loader.h"
 #include "profile/formats/BranchCache.h"
 #include "profile/formats/Fdata.h"
+#include "profile/formats/ForeignFile.h"
 #include "profile/formats/LineReader.h"
 #include "profile/formats/hwp/Hwp.h"
 #include "profile/formats/perf/AddressInput.h"
@@ -84,9 +85,7 @@ private:
   }
 
   Error load(InputReport &Report) {
-    Expected<std::unique_ptr<InputStream>> In = InputStream::open(input().Path);
-    if (In)
-      In = decompressIfNeeded(std::move(*In));
+    Expected<std::unique_ptr<InputStream>> In = openDecompressed(input().Path);
     if (!In)
       return In.takeError();
     Expected<StringRef> Start = (*In)->peek(DetectionSize);

@@ -3,6 +3,7 @@
 
 #include "profile/Probes.h"
 #include "profile/SameFunction.h"
+#include "profile/formats/ForeignFile.h"
 #include "profile/formats/hwp/Encoding.h"
 #include "profile/formats/hwp/Hwp.h"
 #include "profile/support/Cursor.h"
@@ -95,6 +96,15 @@ void decodeBlock(NameCursor &In, BlockProfile &Block) {
     Site = {In.number(), In.number()};
 }
 
+constexpr StringLiteral ConflictStart = "<<<<<<< ";
+
+/// Whether a version control system merged two profiles as if they were text.
+/// The lines that they share, such as the magic number's, come first.
+bool hasConflictMarker(StringRef Bytes) {
+  return Bytes.starts_with(ConflictStart) ||
+         Bytes.contains(("\n" + ConflictStart).str());
+}
+
 void skipUnknown(Cursor &In, uint64_t Tag) {
   if (!hwp::isSkippable(Tag))
     In.fail("part " + Twine(Tag) + " needs a newer Hotweave");
@@ -149,6 +159,8 @@ struct HwpReader::Sections {
 /// Returns the bytes between the header and the checksum.
 Expected<StringRef> HwpReader::Sections::checkEnvelope() {
   StringRef Bytes = File->getBuffer();
+  if (StringRef Why = explainForeignFile(Bytes); !Why.empty())
+    return refuse(Why);
   if (!looksLikeHwp(Bytes))
     return refuse(Bytes.empty() ? "the file is empty" : "not a .hwp file");
   Cursor In(Bytes);
@@ -335,6 +347,8 @@ HwpReader::Sections::decodeFunction(const IndexEntry &Indexed,
 }
 
 bool looksLikeHwp(StringRef Bytes) {
+  if (Bytes.starts_with(ConflictStart))
+    Bytes = Bytes.split('\n').second;
   // Only the magic's start is compared, so that a file that is cut short, or
   // whose line ends were converted, still gets this reader's message.
   constexpr size_t Signature = 4;
@@ -367,6 +381,12 @@ HwpReader::open(std::unique_ptr<MemoryBuffer> Buffer, const HwpLimits &Limits) {
   Reader->Data->File = std::move(Buffer);
   Reader->Data->Limits = Limits;
   Expected<StringRef> Body = Reader->Data->checkEnvelope();
+  if (!Body && hasConflictMarker(Reader->Data->File->getBuffer())) {
+    consumeError(Body.takeError());
+    return Reader->Data->refuse(
+        "the file holds the markers of a merge conflict; keep one side's "
+        "profile, as 'git checkout --ours' does, or record it again");
+  }
   if (!Body)
     return Body.takeError();
   if (Error Problem = Reader->Data->decodeSections(*Body))

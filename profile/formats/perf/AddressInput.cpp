@@ -72,7 +72,8 @@ Error checkFit(const CodeFit &Fit, const Binary &File, DamageLog &Damage) {
     return failure(Damage.describe(
         0, "no record falls in a function of '" + File.path() + "'" +
                (File.isStripped()
-                    ? ", which is stripped; --debug-file names its symbols"
+                    ? "; " + toString(checkHasSymbols(File)) +
+                          "; --debug-file names the file with its symbols"
                     : "")));
 
   double Share = static_cast<double>(Fit.Matched) / Total;

@@ -168,15 +168,6 @@ Expected<UnboundProfile> readUnbound(LineReader &Lines) {
   return std::move(Parser.Result);
 }
 
-Expected<UnboundProfile> readUnboundFile(StringRef Path) {
-  Expected<std::unique_ptr<InputStream>> In = InputStream::open(Path);
-  if (!In)
-    return In.takeError();
-  DamageLog Damage(Path);
-  LineReader Lines(**In, Damage);
-  return readUnbound(Lines);
-}
-
 /// The path is only for people, so it need not be spelled exactly.
 static std::string onOneLine(StringRef Path) {
   std::string Text = Path.trim().str();

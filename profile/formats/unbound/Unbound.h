@@ -14,7 +14,6 @@ bool looksLikeUnbound(llvm::StringRef Head);
 /// The file has a checksum, so any damage is an error. Several recordings may
 /// follow one another.
 llvm::Expected<UnboundProfile> readUnbound(LineReader &Lines);
-llvm::Expected<UnboundProfile> readUnboundFile(llvm::StringRef Path);
 
 void writeUnbound(const UnboundProfile &Recorded, llvm::raw_ostream &Out);
 

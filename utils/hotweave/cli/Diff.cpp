@@ -22,6 +22,9 @@ cl::opt<std::string> SecondPath(cl::Positional, cl::Required, cl::desc("<B>"),
 cl::opt<std::string> BinaryPath("binary", cl::value_desc("file"),
                                 cl::desc("Bind raw profiles to this first"),
                                 cl::sub(Diff));
+cl::opt<std::string> DebugPath("debug-file", cl::value_desc("file"),
+                               cl::desc("The file with the binary's symbols"),
+                               cl::sub(Diff));
 cl::opt<unsigned> Top("top", cl::value_desc("n"), cl::init(10),
                       cl::desc("Functions to list (default: 10)"),
                       cl::sub(Diff));
@@ -32,6 +35,7 @@ static Expected<Distribution> loadDistribution(const std::string &Path) {
   CombineRequest Request;
   Request.Inputs = {{Path}};
   Request.BinaryPath = BinaryPath;
+  Request.DebugPath = DebugPath;
   Expected<AnyProfile> Sum = combineInputs(Request);
   if (!Sum)
     return Sum.takeError();
@@ -43,6 +47,8 @@ static Expected<Distribution> loadDistribution(const std::string &Path) {
 }
 
 static int runDiff(ArrayRef<std::string>) {
+  if (BinaryPath.empty() && !DebugPath.empty())
+    return usageError("--debug-file needs --binary");
   Expected<Distribution> First = loadDistribution(FirstPath);
   if (!First)
     return exitWith(First.takeError());

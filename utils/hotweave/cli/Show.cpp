@@ -1,5 +1,6 @@
 // `hotweave show`: explains a profile, or one function of it.
 
+#include "profile/binding/OpenProfile.h"
 #include "profile/support/Failure.h"
 #include "utils/hotweave/cli/Subcommand.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
@@ -45,11 +46,15 @@ static Error showFunctions(const Profile &Bound) {
 }
 
 static Error show() {
-  if (isUnboundFile(ProfilePath)) {
-    if (BinaryPath.empty() && Wanted.empty())
-      return listUnbound(ProfilePath, AsJson);
-    return failure(ProfilePath + " is unbound; bind it with 'hotweave merge "
-                                 "--binary BINARY -o OUT.hwp'");
+  Expected<std::optional<UnboundProfile>> Unbound = readIfUnbound(ProfilePath);
+  if (!Unbound)
+    return Unbound.takeError();
+  if (*Unbound) {
+    if (!BinaryPath.empty() || !Wanted.empty())
+      return failure(ProfilePath + " is unbound; " +
+                     bindingAdvice(ProfilePath, BinaryPath));
+    listUnbound(**Unbound, AsJson);
+    return Error::success();
   }
   Expected<Profile> Bound = readBoundProfile(ProfilePath, BinaryPath);
   if (!Bound)

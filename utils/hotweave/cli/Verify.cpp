@@ -1,5 +1,6 @@
 // `hotweave verify`: says how much of a profile took effect in a binary.
 
+#include "profile/support/Failure.h"
 #include "utils/hotweave/cli/Subcommand.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
 #include "utils/hotweave/verify/Verification.h"
@@ -21,6 +22,9 @@ static cl::opt<std::string> ProfilePath("profile", cl::sub(Command),
 static cl::opt<std::string> GuidePath("guide", cl::sub(Command),
                                       cl::value_desc("file"),
                                       cl::desc("Verify this guide instead"));
+static cl::opt<std::string>
+    DebugPath("debug-file", cl::sub(Command), cl::value_desc("file"),
+              cl::desc("The file with the binary's symbols"));
 static cl::opt<double, false, ShareParser>
     MinShare("min-share", cl::sub(Command), cl::init(DefaultMinShare),
              cl::value_desc("share"),
@@ -71,15 +75,29 @@ static void printJson(ArrayRef<Verdict> Verdicts) {
   outs() << formatv("{0:2}\n", json::Value(std::move(Root)));
 }
 
+/// Without this check, stripping would pass for a build without the plugin.
+static Error checkHasNotes(const Binary &File) {
+  constexpr StringLiteral Advice =
+      "; verify it before stripping, or name its debug file with --debug-file";
+  if (Error Cause = checkHasSymbols(File))
+    return failure(toString(std::move(Cause)) + Advice);
+  if (!File.hasBlockMap() && !File.debugFileProblem().empty())
+    return failure("'" + File.path() + "' has no block map of its own, and " +
+                   File.debugFileProblem() + Advice);
+  return Error::success();
+}
+
 static Error verify() {
   bool IsGuide = !GuidePath.empty();
   Expected<Profile> Bound =
       IsGuide ? readGuide(GuidePath) : readBoundProfile(ProfilePath);
   if (!Bound)
     return Bound.takeError();
-  auto File = Binary::open(BinaryPath);
+  auto File = Binary::open(BinaryPath, {DebugPath});
   if (!File)
     return File.takeError();
+  if (Error Cause = checkHasNotes(**File))
+    return Cause;
   Expected<std::vector<Verdict>> Verdicts =
       (IsGuide ? verifyGuide : verifyLayout)(*Bound, **File);
   if (!Verdicts)

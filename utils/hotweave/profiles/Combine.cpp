@@ -155,13 +155,14 @@ private:
     };
     const Rule Rules[] = {
         {Trait::Kind, Target == Format::Fdata || Target == Format::Yaml,
-         "only .hwp holds both: use --binary B -o OUT.hwp"},
+         "only .hwp holds both: use 'hotweave merge --binary B -o OUT.hwp'"},
         {Trait::Collection, true, "their offsets mean different things"},
         {Trait::Events, !Request.AllowMixedEvents,
          "--allow-mixed-events sums them anyway"},
         {Trait::HashFunction, true, "their hashes cannot be compared"},
         {Trait::BlockOrder, true,
-         "their block numbers are unrelated; --binary merges them by offset"},
+         "their block numbers are unrelated; 'hotweave merge --binary' merges "
+         "them by offset"},
         {Trait::BuildId, Target == Format::Yaml && !Request.AllowMixedBuilds,
          "--allow-mixed-builds sums them anyway"}};
     for (const Rule &Check : Rules)

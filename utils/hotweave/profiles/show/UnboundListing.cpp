@@ -1,5 +1,6 @@
 #include "utils/hotweave/profiles/show/UnboundListing.h"
 #include "profile/formats/unbound/Unbound.h"
+#include "profile/merge/Decompress.h"
 #include "profile/merge/Detect.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
 #include "llvm/Support/FileSystem.h"
@@ -10,26 +11,31 @@ using namespace llvm;
 
 namespace hotweave {
 
-bool isUnboundFile(StringRef Path) {
+Expected<std::optional<UnboundProfile>> readIfUnbound(StringRef Path) {
   if (!sys::fs::is_regular_file(Path))
-    return false;
-  auto In = expectedToOptional(InputStream::open(Path));
-  return In && looksLikeUnbound(
-                   expectedToOptional((*In)->peek(DetectionSize)).value_or(""));
+    return std::nullopt;
+  Expected<std::unique_ptr<InputStream>> In = openDecompressed(Path);
+  if (!In)
+    return In.takeError();
+  Expected<StringRef> Start = (*In)->peek(DetectionSize);
+  if (!Start)
+    return Start.takeError();
+  if (!looksLikeUnbound(*Start))
+    return std::nullopt;
+  DamageLog Damage(Path);
+  LineReader Lines(**In, Damage);
+  return readUnbound(Lines);
 }
 
-Error listUnbound(StringRef Path, bool AsJson) {
-  Expected<UnboundProfile> Recorded = readUnboundFile(Path);
-  if (!Recorded)
-    return Recorded.takeError();
+void listUnbound(const UnboundProfile &Recorded, bool AsJson) {
   std::vector<const RecordedFile *> Files;
-  for (const RecordedFile &Ran : Recorded->Files)
+  for (const RecordedFile &Ran : Recorded.Files)
     if (Ran.Time != 0 || !Ran.Counts.empty())
       Files.push_back(&Ran);
   stable_sort(Files, [](const RecordedFile *A, const RecordedFile *B) {
     return A->Time > B->Time;
   });
-  double Total = std::max(Recorded->totalTime(), 1.0);
+  double Total = std::max(Recorded.totalTime(), 1.0);
 
   if (AsJson) {
     json::Array Listed;
@@ -40,7 +46,7 @@ Error listUnbound(StringRef Path, bool AsJson) {
                                     {"bursts", Ran->Summary.Bursts}});
     json::Value Root = json::Object{{"files", std::move(Listed)}};
     outs() << formatv("{0:2}\n", Root);
-    return Error::success();
+    return;
   }
   outs() << formatv("{0,7} {1,8}  {2,-40}  {3}\n", "Time", "Bursts", "Build ID",
                     "File");
@@ -48,7 +54,6 @@ Error listUnbound(StringRef Path, bool AsJson) {
     outs() << formatv("{0,7:P1} {1,8}  {2,-40}  {3}\n", Ran->Time / Total,
                       Ran->Summary.Bursts,
                       Ran->BuildId.empty() ? "-" : Ran->BuildId, Ran->Path);
-  return Error::success();
 }
 
 } // namespace hotweave

@@ -3,14 +3,16 @@
 #ifndef HOTWEAVE_UTILS_HOTWEAVE_PROFILES_SHOW_UNBOUNDLISTING_H
 #define HOTWEAVE_UTILS_HOTWEAVE_PROFILES_SHOW_UNBOUNDLISTING_H
 
-#include "llvm/Support/Error.h"
+#include "profile/binary/RecordedFiles.h"
 
 namespace hotweave {
 
-/// False for a pipe, whose start can be read only once.
-bool isUnboundFile(llvm::StringRef Path);
+/// Returns nothing if \p Path holds another format, or is a pipe, whose start
+/// could not be read a second time.
+llvm::Expected<std::optional<UnboundProfile>>
+readIfUnbound(llvm::StringRef Path);
 
-llvm::Error listUnbound(llvm::StringRef Path, bool AsJson);
+void listUnbound(const UnboundProfile &Recorded, bool AsJson);
 
 } // namespace hotweave
 
