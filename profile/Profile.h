@@ -13,7 +13,7 @@
 
 namespace hotweave {
 
-/// What names a function across builds.
+/// Identifies a function across builds; SameFunction.h compares two of these.
 struct FunctionName {
   /// The ELF name, less any ThinLTO `.llvm.N` suffix.
   std::string Name;
@@ -37,7 +37,7 @@ struct Successor {
   uint64_t Probability = 0;
   /// Times that branch records saw this edge.
   uint64_t Count = 0;
-  /// Derived from the whole profile; see FunctionProfile::EntryEstimate.
+  /// An inferred count; see FunctionProfile::EntryEstimate.
   uint64_t Estimate = 0;
 };
 
@@ -73,7 +73,7 @@ struct Probe {
 struct ProbeOrigin {
   uint64_t Key = 0;
   std::string Name;
-  /// The end of its source file's path, if no other file can name it.
+  /// The end of its source path, if the function is private to that file.
   std::string Source;
 
   auto key() const { return std::tie(Key, Name, Source); }
@@ -96,7 +96,7 @@ struct BlockProfile {
   std::vector<Call> Calls;
   /// Sorted by offset.
   std::vector<Sample> Samples;
-  /// What has run each time that this block has. Empty in most builds.
+  /// Probes that execute whenever this block does. Empty in most builds.
   std::vector<Probe> Probes;
 
   uint64_t sampleCount() const;
@@ -124,9 +124,9 @@ struct FunctionProfile {
   uint64_t Flags = 0;
   /// Times that branch records saw it entered.
   uint64_t EntryCount = 0;
-  /// Estimates are what samples and edges together say about the counts. They
-  /// depend on callers and callees, so they are stored for jobs that read one
-  /// function. A merge clears them; they are computed again before writing.
+  /// Estimates are counts inferred from samples and edges together. They depend
+  /// on callers and callees, so they are stored for jobs that read only one
+  /// function. A merge clears them, and computes them again before writing.
   uint64_t EntryEstimate = 0;
   /// In the compiler's order, entry first.
   std::vector<BlockProfile> Blocks;
@@ -137,13 +137,13 @@ struct FunctionProfile {
   uint64_t sampleCount() const;
   /// Entries, edges and calls that branch records saw.
   uint64_t branchCount() const;
-  /// Covers block IDs, fingerprints and successors, in no particular block
-  /// order, but no size or count: equal for builds whose graphs agree.
+  /// A hash of the block IDs, fingerprints and successors. It ignores the order
+  /// of blocks, sizes and counts, so builds with one graph have one hash.
   uint64_t graphHash() const;
-  /// Covers every count and estimate: equal for profiles that say the same.
+  /// A hash of the graph and of every count and estimate on it.
   uint64_t countsHash() const;
-  /// Whether there is any count or estimate. A function without is listed only
-  /// because another calls it or has its name.
+  /// Whether it has any count or estimate. A function that has none is listed
+  /// only because another function calls it or shares its name.
   bool ran() const;
 };
 

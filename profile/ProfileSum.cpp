@@ -107,7 +107,7 @@ private:
         [&](Sample &Into, const Sample &From) { add(Into.Count, From.Count); });
   }
 
-  /// Leaves one block of each ID, in the place of the first.
+  /// Folds the blocks that share an ID into the first of them.
   static void foldRepeatedBlocks(std::vector<BlockProfile> &Blocks) {
     std::vector<size_t> Places(Blocks.size());
     std::iota(Places.begin(), Places.end(), 0);
@@ -153,7 +153,8 @@ void ProfileMerger::absorb(Profile Input) {
 
   FunctionFolder Folder(Result.Saturated);
   for (FunctionProfile &Function : Input.Functions) {
-    // First, since the hash depends on the order of successors.
+    // The function is tidied first, because its graph hash depends on the order
+    // of its successors.
     Folder.tidy(Function);
     auto [Slot, IsNew] =
         Functions.try_emplace({Function.Name, Function.graphHash()});

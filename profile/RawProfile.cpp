@@ -13,10 +13,10 @@ using namespace llvm;
 namespace hotweave {
 namespace {
 
-/// A name's number times two, plus one inside a symbol.
+/// Twice the name's number, plus one if the place lies inside a symbol.
 using NameId = uint32_t;
 
-/// A record of any kind. A sample has its one place at both ends.
+/// A record of any kind. A sample's place is stored as both From and To.
 struct Row {
   NameId From, To;
   uint64_t FromOffset, ToOffset;
@@ -85,7 +85,8 @@ private:
 struct RawProfile::Tables {
   StringMap<uint32_t, BumpPtrAllocator> Numbers;
   std::vector<StringRef> Names;
-  /// Neighbouring records mostly lie in one function.
+  /// Caches the last look-up, since neighbouring records mostly lie in one
+  /// function.
   uint32_t LastNumber = 0;
   RowTable Branches, Samples, Accesses;
 

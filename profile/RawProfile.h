@@ -38,9 +38,9 @@ struct MemoryRecord {
   uint64_t Count = 0;
 };
 
-/// Sums records by place. It owns the names, so an added record's may be
-/// short-lived, and a returned record's last as long as the profile. It can
-/// hold both branches and samples, which only `.hwp` can store together.
+/// Sums records by place. It copies the names of added records, and returned
+/// records point into those copies. It can hold both branches and samples,
+/// although only `.hwp` can store the two together.
 class RawProfile {
 public:
   RawProfile();

@@ -18,18 +18,18 @@ struct RecordingSummary {
   /// The scale of Coverage and Agreement.
   static constexpr uint64_t Whole = 1000000;
 
-  /// As in Quality.
+  /// These are explained in profile/record/Quality.h.
   uint64_t Bursts = 0, Coverage = 0, Agreement = 0;
   /// The sum of its counts, as recorded.
   uint64_t Counts = 0;
-  /// How many times the profile holds those counts. It merges like a count, so
-  /// a recording that is added twice does not pass for two.
+  /// How many times the profile holds those counts. Merging a recording twice
+  /// raises this, so that it is not mistaken for two independent recordings.
   uint64_t Weight = 1;
 
   auto key() const { return std::tie(Bursts, Coverage, Agreement, Counts); }
 
-  /// All but the weight, as the name of a place outside every symbol. That is
-  /// how fdata holds it: BOLT ignores such a record, and merge-fdata sums it.
+  /// Spells all fields but Weight as the name of a place outside every symbol.
+  /// fdata stores it so: BOLT ignores such a record, and merge-fdata sums it.
   std::string toPlaceName() const;
   static std::optional<RecordingSummary> fromPlaceName(llvm::StringRef Name);
 };

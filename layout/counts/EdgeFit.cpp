@@ -67,7 +67,8 @@ private:
       }
   }
 
-  /// These come first because a difference of two noisy counts is less sure.
+  /// Settles the edges whose count equals a block's. This is done first,
+  /// because the later steps subtract noisy counts, which is less reliable.
   void copyCounts() {
     for (auto [Node, Count] : enumerate(Counts))
       if (Count == 0.0) {
@@ -119,7 +120,8 @@ private:
                                            : Flow.Probability[Jump] / Odds);
   }
 
-  /// Scales \p Jumps to the node's count, or else to its \p Other side.
+  /// Scales \p Jumps so that they sum to the node's count or, if that is
+  /// unknown, to the sum of the edges on its \p Other side.
   void balance(uint32_t Node, Side Jumps, Side Other) {
     if (const std::optional<double> &Count = Counts[Node])
       scale(Jumps, *Count);

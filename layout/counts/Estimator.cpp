@@ -16,15 +16,16 @@ namespace hotweave {
 namespace {
 
 constexpr unsigned Rounds = 80;
-/// Damping flattens the misfit of huge counts, so a profile is scaled down to
-/// this many samples in its hottest function.
+/// The loss is nearly flat for huge counts, so a profile is scaled down until
+/// its hottest function has at most this many samples.
 constexpr double MostSamples = 1e5;
 /// Keeps the estimates below 2^64 when they are scaled back up.
 constexpr double LargestScale = 1e8;
 /// How firmly a function's entries follow the counts of its call sites.
 constexpr double CallTrust = 2.5;
-/// An unsampled block is cold only if its count is low both outright and beside
-/// its function's, so the fewer the samples, the less is split.
+/// An unsampled block is cold only if its count is below ColdCount, and also
+/// below ColdShare of its function's entries. So a profile with few samples
+/// splits off little code.
 constexpr double ColdCount = 0.004, ColdShare = 0.02;
 /// An unsampled function is hot if its callers enter it this often.
 constexpr double HotEntries = 0.025;

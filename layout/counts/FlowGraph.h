@@ -1,4 +1,4 @@
-// A function's control-flow graph with counts, and what it takes to walk it.
+// A function's control-flow graph, with counts and each node's edges.
 // Inference.h fills in the counts.
 
 #ifndef HOTWEAVE_LAYOUT_COUNTS_FLOWGRAPH_H

@@ -79,7 +79,8 @@ private:
           missingOut(Node));
   }
 
-  /// Joins a block that ran, but was never seen entered, to the entry.
+  /// If a block ran but no forward edge into it has a count, gives a count to
+  /// the likeliest one. Repeating this connects the block to the entry.
   void pullBackward(uint32_t Node) {
     SmallVector<uint32_t, 4> Forward;
     for (uint32_t Jump : Flow.In[Node])

@@ -7,9 +7,10 @@ using namespace llvm;
 
 namespace hotweave {
 
-// A timer shows where the processor waits, so one instruction's many samples
-// say little more than its first: what counts is how many instructions were
-// hit. The constants were fitted with `hotweave evaluate`.
+// A timer's samples show where the processor waits. Many samples on one
+// instruction therefore say little more than one does, and the number of
+// instructions that were hit says much more. The constants below were fitted
+// with `hotweave evaluate`.
 
 /// Samples beyond this many count by their logarithm.
 static constexpr double Knee = 0.16;
@@ -20,9 +21,11 @@ static constexpr double Gain = 2.5, WidthPower = 0.73;
 static constexpr double HeadTrust = 2.5, BodyTrust = 3;
 /// An instruction catches this many times the samples when it is jumped to.
 static constexpr double TakenCost = 3;
-/// How many samples the compiler's odds, and at most branch records, are worth.
+/// The weights of the priors, in samples: that of the compiler's probabilities,
+/// and the most that branch records can have.
 static constexpr double CompilerTrust = 0.3, RecordTrust = 10;
-/// The rate of stray samples, which keeps one of them from being impossible.
+/// A small rate of samples is expected everywhere, so that a stray sample in
+/// cold code does not have zero likelihood.
 static constexpr double StrayRate = 4e-5;
 /// Bounds on a parameter, and on the gradient that still moves it.
 static constexpr double LargestLog = 60, LeastSlope = 1e-4;
@@ -78,7 +81,8 @@ void FunctionModel::gatherEvidence(const FunctionProfile &Function,
     Sum.BodyWidth = Block.Instructions > 1
                         ? std::pow(Block.Instructions - 1.0, WidthPower)
                         : 0;
-    // The instruction that a call returns to is slow too.
+    // The instruction after a call catches extra samples, as a jump's target
+    // does.
     uint64_t Last = 0;
     for (const Call &Site : Block.Calls)
       if (std::exchange(Last, Site.Offset) != Site.Offset &&

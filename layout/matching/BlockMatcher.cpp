@@ -77,7 +77,8 @@ void BlockMatch::pair(uint32_t OldNode, uint32_t NewNode) {
   Paired.push_back(OldNode);
 }
 
-/// Another guide changes much of a function's code, but few of its probes.
+/// A different guide changes much of a function's machine code, but few of its
+/// probes, so probes are the first anchors.
 void BlockMatch::pairByProbes() {
   std::map<Probe, std::array<SmallVector<uint32_t, 1>, 2>> Holders;
   for (auto [Version, Function] : enumerate(std::array{&Old, &New}))
@@ -142,7 +143,8 @@ void BlockMatch::pairNeighbours(Likeness Mask) {
   }
 }
 
-/// Pairs repeated blocks first with first, where both versions have as many.
+/// Pairs blocks that look alike by their order, the first with the first and so
+/// on, if both versions have the same number of them.
 void BlockMatch::pairInOrder(Likeness Mask) {
   Lookalikes Groups;
   for (uint32_t Node = 0; Node < NewOf.size(); ++Node)

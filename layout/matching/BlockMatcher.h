@@ -19,10 +19,10 @@ class BlockMatch {
 public:
   BlockMatch(const FunctionProfile &Old, const FunctionProfile &New);
 
-  /// The share of the old blocks that ran, by size, which were recognised by
-  /// their code and not only by their place.
+  /// Of the old blocks that ran, weighted by size, the share that was
+  /// recognised by its code and not only by its place in the graph.
   double quality() const;
-  /// The same over all blocks of both versions, ran or not.
+  /// The share recognised among all blocks, whether they ran or not.
   double similarity() const;
   /// Counts for the new version, inferred where there is no old one to copy.
   FlowGraph transferCounts() const;

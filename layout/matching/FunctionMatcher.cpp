@@ -11,7 +11,7 @@ namespace hotweave {
 static constexpr double MinQuality = 0.25;
 /// With no name to go by, the whole function must be nearly the same.
 static constexpr double MinRenamedSimilarity = 0.7;
-/// Smaller functions look too much alike, unless they are the same throughout.
+/// Functions with fewer blocks look too much alike, so they must be identical.
 static constexpr size_t MinRenamedBlocks = 4;
 
 /// The best fit of \p Present to any of \p Function's names.
@@ -92,9 +92,10 @@ Match matchByName(const FunctionProfile &Present,
     return {};
   if (!Blocks)
     return {Outcome::Applied, *Best, copyCounts(*Best, Present)};
-  // One block has one order, whatever became of its code.
+  // A function of one block has only one layout, however much its code changed.
   bool IsTrivial = Present.Blocks.size() == 1 && Best->Blocks.size() == 1;
-  // Other inlining can change most of a function that was not edited.
+  // Different inlining can change most of a function that was not edited, so
+  // equal probes excuse a low quality.
   if (std::get<double>(BestRank) < MinQuality && !IsTrivial &&
       !Blocks->sharesProbes())
     return {Outcome::PoorMatch, *Best};

@@ -11,7 +11,7 @@
 namespace hotweave {
 
 struct Match {
-  /// NotProfiled, PoorMatch, or one of those that take effect.
+  /// NotProfiled, PoorMatch, or an outcome for which tookEffect is true.
   Outcome Result = Outcome::NotProfiled;
   /// Set unless NotProfiled.
   std::optional<FunctionProfile> Profiled;
@@ -31,8 +31,8 @@ findProfiles(const HwpReader &Reader, llvm::StringRef Symbol,
 Match matchByName(const FunctionProfile &Present,
                   std::vector<FunctionProfile> Candidates);
 
-/// Candidates for a renamed function: the profiles from one source file whose
-/// names it no longer has.
+/// The candidates for a renamed function: profiles from \p Source whose
+/// functions that file no longer defines.
 llvm::Expected<std::vector<FunctionProfile>>
 findOrphans(const HwpReader &Reader, llvm::StringRef Source,
             llvm::function_ref<bool(llvm::StringRef Name)> StillExists);

@@ -19,15 +19,16 @@ struct FunctionFacts {
   /// Why its blocks must stay as they are, if they must.
   std::optional<Outcome> Obstacle;
   PlanSettings Limits;
-  /// Whether the program names its section.
+  /// Whether the source puts it in a named section.
   bool HasOwnSection = false;
-  /// Whether a guide set its branches' odds, and whether that calls it hot.
+  /// Whether a guide set its branch weights, and whether the guide calls it
+  /// hot.
   bool IsGuided = false, IsHotByGuide = false;
 };
 
 struct ModuleFacts {
   std::string Source;
-  /// Of all that it defines or declares.
+  /// The symbols of everything that the module defines or declares.
   std::vector<std::string> Symbols;
 };
 
@@ -66,8 +67,8 @@ struct Decision {
 
 constexpr uint32_t NoFavouredTarget = UINT32_MAX;
 
-/// For each node that needs both a conditional and a plain jump, the hotter
-/// target. With the conditional jump, that takes one branch instead of two.
+/// For each node that ends in both a conditional and a plain jump, the hotter
+/// target. Giving it the conditional jump saves a branch on the hot path.
 std::vector<uint32_t> favouredTargets(const FlowGraph &Flow,
                                       const Plan &Layout);
 

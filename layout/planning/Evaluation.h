@@ -9,7 +9,7 @@ namespace hotweave {
 
 struct LayoutCost {
   double TakenBranches = 0;
-  /// The same with every count at its square root, so that a few tight loops
+  /// The same, using the square root of each count, so that a few tight loops
   /// do not hide the bulk of the code.
   double DampedTakenBranches = 0;
   /// The bytes of the ordered functions' hot parts.

@@ -11,7 +11,7 @@ namespace hotweave {
 class Footprint {
 public:
   static constexpr uint64_t LineBytes = 64, PageBytes = 4096;
-  /// A profile may claim any size; no more of a block than this is counted.
+  /// A damaged profile can give a block any size, so sizes are capped at this.
   static constexpr uint64_t LargestBlock = 1 << 20;
 
   /// A line is fetched as often as its hottest block runs.

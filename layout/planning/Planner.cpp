@@ -12,7 +12,8 @@ namespace hotweave {
 
 /// A smaller cold part saves less than the far jump to it costs.
 static constexpr uint64_t MinColdBytes = 8;
-/// Rarer blocks, such as first-call set-up, only dilute the hot part.
+/// A block is cold if it runs at most once in this many entries. Such blocks,
+/// like set-up on the first call, only dilute the hot part.
 static constexpr uint64_t EntriesPerColdRun = 10000;
 /// A loop is aligned if it is jumped back to this many times for each time
 /// that the function is entered or the padding is run through.
@@ -103,7 +104,8 @@ Plan planAtRandom(const FlowGraph &Flow, const PlanSettings &Settings,
   for (size_t I = 2; I < Layout.Order.size(); ++I)
     std::swap(Layout.Order[I], Layout.Order[1 + Below(I)]);
 
-  // Pads are drawn together, or they would hardly ever all be cold.
+  // One draw decides for all landing pads. They are split off only if all are
+  // cold, which separate draws would hardly ever give.
   bool PadsAreCold = Below(2);
   uint64_t ColdQuarters = Below(5);
   std::vector<bool> IsCold;

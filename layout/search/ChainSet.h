@@ -19,7 +19,8 @@ using Arrangement = std::array<Piece, 3>;
 struct Splice {
   uint32_t HostChain = None;
   uint32_t GuestChain = None;
-  /// The back's first node. With None the guest just follows the host.
+  /// The first node of the back piece. If this is None, the host is not cut,
+  /// and the guest follows it.
   uint32_t Cut = None;
   Arrangement Pieces = {Front, Back, Guest};
   double Gain = 0;
@@ -43,7 +44,8 @@ public:
     int64_t End;
     uint64_t Count;
     uint64_t Size;
-    /// Its nodes and the jumps that touch them: the work of absorbing it.
+    /// The number of its nodes and of the jumps that touch them, which measures
+    /// the work of absorbing this chain into another.
     size_t Bulk = 1;
     /// The jumps between its nodes, without self-loops.
     llvm::SmallVector<uint32_t, 4> Inner;
@@ -57,14 +59,15 @@ public:
   const Place &place(uint32_t Node) const { return Places[Node]; }
   const Run &operator[](uint32_t Id) const { return Runs[Id]; }
   size_t size() const { return Runs.size(); }
-  /// From the source's end to the target's start, each in its own chain.
+  /// The distance from the jump's source block's end to its target's start,
+  /// with each measured in its own chain's addresses.
   int64_t gap(const CleanGraph::Jump &Edge) const {
     return Places[Edge.To].Start - Places[Edge.From].Start -
            Clean.Nodes[Edge.From].Span;
   }
 
-  /// \p Between are the jumps between the two chains. Returns the one of them
-  /// that lives on.
+  /// Joins two chains, and returns the ID that the joined chain keeps.
+  /// \p Between lists the jumps between them.
   uint32_t apply(const Splice &Plan, llvm::ArrayRef<uint32_t> Between);
 
   /// The living chains, in no particular order.

@@ -14,8 +14,8 @@ public:
     uint64_t Size;
     /// At least the sum of the edges into it, and of those out of it.
     uint64_t Count;
-    /// The size, cut to just beyond the longest jump that scores. No score
-    /// changes, and no address can overflow.
+    /// The size, capped just beyond the longest jump that still scores. The cap
+    /// changes no score, and keeps addresses from overflowing.
     int64_t Span;
   };
   struct Jump {

@@ -18,7 +18,8 @@ constexpr size_t MaxJumpsToPolish = 1024;
 constexpr unsigned MaxPasses = 3;
 /// How many third cuts are scored exactly.
 constexpr size_t MaxCutsTried = 4;
-/// Shorter jumps can make up for a loss in fall-throughs of about this share.
+/// A move may lose about this share of its fall-through score and still gain,
+/// by making other jumps shorter.
 constexpr double Slack = 0.2;
 
 class Polisher {
@@ -61,8 +62,9 @@ private:
   ArrayRef<uint32_t> Jumps;
   /// By node.
   std::vector<uint32_t> Position;
-  /// By cut: its address, the premium of the fall-through that it breaks
-  /// (Bond), and that of the fall-throughs that it would make (Promise).
+  /// For each cut: its address, the premium of the fall-through that it would
+  /// break (Bond), and that of the fall-throughs that it would create
+  /// (Promise).
   SmallVector<int64_t, 32> Address;
   SmallVector<double, 32> Bond, Promise;
   SmallVector<RankedCut, 32> Ranked;
@@ -139,8 +141,9 @@ double Polisher::gainOf(Cuts Swap) const {
 bool Polisher::tryToFallThrough(const CleanGraph::Jump &Edge) {
   uint32_t AfterSource = Position[Edge.From] + 1;
   uint32_t BeforeTarget = Position[Edge.To];
-  // Lin and Kernighan's gain criterion: in a move that gains, some new
-  // fall-through beats the one that it replaces, so start only from such.
+  // This is Lin and Kernighan's gain criterion. A move that gains has some new
+  // fall-through that beats the one it replaces, so only such edges need to be
+  // tried as starting points.
   double Margin = premium(Edge) * (1 + Slack) - Bond[AfterSource];
   if (AfterSource == BeforeTarget || Edge.To == EntryNode || Margin <= 0)
     return false;

@@ -18,7 +18,8 @@ constexpr size_t MaxJumpsToCut = 1024;
 /// How many of a host's most promising cuts are scored exactly.
 constexpr size_t MaxCutsTried = 16;
 
-/// The other two orders of three pieces leave the host whole.
+/// Three pieces have six orders. The two that are missing here leave the host
+/// whole, and tryConcatenation covers them.
 constexpr std::array<Arrangement, 4> Arrangements = {{{Front, Guest, Back},
                                                       {Back, Front, Guest},
                                                       {Guest, Back, Front},
@@ -57,7 +58,8 @@ void SpliceFinder::rankCuts(uint32_t HostId, uint32_t GuestId) {
     Anywhere += Edge.Near;
     if (Edge.To != Visitor.Head && Edge.From != Visitor.Tail)
       continue;
-    // The cut that lets this jump fall through; any does at the host's ends.
+    // Find the cut that lets this jump fall through. If the jump touches an end
+    // of the host, every cut allows that.
     uint32_t Cut =
         Edge.To == Visitor.Head ? Chains.place(Edge.From).Next : Edge.To;
     if (Cut == None || Cut == Host.Head)
@@ -140,7 +142,8 @@ Splice SpliceFinder::findBest(uint32_t A, uint32_t B,
                               ArrayRef<uint32_t> Between) {
   Crossing = Between;
   Best = {};
-  // Of two equal gains the first stays, so start with the input's order.
+  // A tie goes to the splice that was tried first, so try the input's order
+  // first.
   if (Chains[B].Head < Chains[A].Head)
     std::swap(A, B);
   tryConcatenation(A, B);

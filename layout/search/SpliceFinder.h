@@ -33,7 +33,8 @@ private:
     uint32_t Node;
   };
   llvm::SmallVector<RankedCut, 32> Cuts;
-  /// By node: what a cut before it may win, less what it surely loses.
+  /// For each node, the most that a cut before it could gain, less the score of
+  /// the fall-through that it breaks.
   std::vector<double> Promise;
 };
 

@@ -16,7 +16,8 @@ public:
 
   void addBranch(uint64_t From, uint64_t To, uint64_t Count,
                  uint64_t Mispredictions);
-  /// Branches come first, since they reveal block boundaries.
+  /// Call this after adding all branches, whose targets reveal block
+  /// boundaries.
   void addRun(uint64_t First, uint64_t Last, uint64_t Count);
   void addReturn(uint64_t From, uint64_t To, uint64_t Count);
   void addSample(uint64_t Address, uint64_t Count);
@@ -44,7 +45,7 @@ static Place placeOf(const Binary &File, uint64_t Address) {
   return {true, Names[0].ProfileName, Address - Names[0].Address};
 }
 
-/// PLT stubs count as outside: they only pass a call on.
+/// Returns null for a PLT stub too, since a stub only passes a call on.
 FunctionCode *Translator::functionAt(uint64_t Address) {
   ArrayRef<FunctionSymbol> Names = File.symbolsAt(Address);
   if (Names.empty() || Names[0].IsPltStub)

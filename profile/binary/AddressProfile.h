@@ -17,7 +17,8 @@ struct CodeFit {
 
   // These show whether branch stacks were filtered by kind of branch.
   uint64_t Calls = 0, OtherBranches = 0;
-  /// A run is broken if it could not have happened without a taken branch.
+  /// Straight runs of code. A run is broken if it passes an instruction that
+  /// must branch, which means that the recording missed a branch.
   uint64_t WholeRuns = 0, BrokenRuns = 0;
 };
 
@@ -25,7 +26,7 @@ struct AddressRecord {
   enum Kind { Branch, Run, Return, Sample };
 
   Kind What = Branch;
-  /// A sample has its one address in both.
+  /// A sample's address is stored in both fields.
   uint64_t From = 0, To = 0;
   uint64_t Count = 0, Mispredictions = 0;
 };
@@ -57,7 +58,8 @@ public:
     return Branches.empty() && Runs.empty() && Samples.empty();
   }
 
-  /// Adds to \p Sum what fits the code, taking the addresses as link-time ones.
+  /// Adds the counts that fit \p File's instructions to \p Sum, by symbol. The
+  /// addresses must be link-time addresses.
   llvm::Expected<CodeFit> translate(const Binary &File, RawProfile &Sum) const;
 
 private:

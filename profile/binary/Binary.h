@@ -24,13 +24,13 @@ struct FunctionSymbol {
   std::string ProfileName;
   uint64_t Address = 0;
   uint64_t Size = 0;
-  /// Local in the linked file, as hidden symbols are too.
+  /// Whether it is local in the linked file. The linker makes hidden symbols
+  /// local.
   bool IsLocal = false;
-  bool IsHidden = false;
   bool IsPltStub = false;
 };
 
-/// A PT_LOAD segment, as far as the file holds it.
+/// The part of a PT_LOAD segment that is stored in the file.
 struct Segment {
   uint64_t Address = 0;
   uint64_t FileOffset = 0;
@@ -42,7 +42,7 @@ struct Segment {
 constexpr double MinShareMatched = 0.5;
 
 struct BinaryOptions {
-  /// The file that holds its symbols, if not one in the usual places.
+  /// The separate debug file. If this is empty, the usual places are searched.
   std::string DebugPath;
   /// Read it instead of mapping it, so that it may be rewritten meanwhile.
   bool Copy = false;

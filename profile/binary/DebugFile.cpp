@@ -42,7 +42,8 @@ codeExtents(const ElfFile &File) {
   return Extents;
 }
 
-/// By the best evidence that there is.
+/// Compares build IDs, or the debug link's checksum if there are none, and then
+/// the addresses and sizes of the code sections.
 static Error checkSameBuild(const ElfFile &Debug, const ElfFile &Program) {
   auto IdOf = [](const ElfFile &File) {
     return File.BuildId.empty() ? "no build ID" : "build ID " + File.BuildId;

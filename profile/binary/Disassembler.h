@@ -1,4 +1,4 @@
-// Decodes a binary's instructions as far as control flow goes.
+// Decodes a binary's instructions, keeping only what bears on control flow.
 
 #ifndef HOTWEAVE_PROFILE_BINARY_DISASSEMBLER_H
 #define HOTWEAVE_PROFILE_BINARY_DISASSEMBLER_H
@@ -18,14 +18,15 @@ struct DecodedInstruction {
   uint64_t Size = 0;
   /// Set for a direct jump or call.
   std::optional<uint64_t> Target;
-  /// On x86-64, a fixed address that it takes or jumps through: maybe a table.
+  /// On x86-64, a fixed address that the instruction computes or jumps through.
+  /// It may be the address of a jump table.
   std::optional<uint64_t> Reference;
 
   uint64_t end() const { return Address + Size; }
   bool isJump() const { return Flow == Jump || Flow == ConditionalJump; }
 };
 
-/// For x86-64 and AArch64. One thread at a time.
+/// Decodes x86-64 and AArch64. It is not thread-safe.
 class Disassembler {
 public:
   static llvm::Expected<std::unique_ptr<Disassembler>>

@@ -21,7 +21,8 @@ static Error checkIdentification(StringRef Start) {
   return Error::success();
 }
 
-/// A pipe or a device may never end.
+/// A pipe or a device may never end, so its header is checked first and its
+/// size is limited.
 static Expected<std::unique_ptr<MemoryBuffer>> readStream(StringRef Path) {
   Expected<std::unique_ptr<InputStream>> In = InputStream::open(Path);
   if (!In)
@@ -70,7 +71,8 @@ static Error checkSection(const ELF64LEFile &File,
   }
 }
 
-/// The iterators over symbols and relocations treat a bad table as fatal.
+/// LLVM's iterators over symbols and relocations abort on a damaged table, so
+/// the tables are checked before any iterator is used.
 static Error checkTables(const ELF64LEFile &File) {
   auto Sections = File.sections();
   if (!Sections)

@@ -27,7 +27,8 @@ FunctionCode::FunctionCode(const Binary &File, const Disassembler &Decoder,
     if (Next.Target)
       addBlockStart(*Next.Target);
     JumpsIndirectly |= Next.Flow == DecodedInstruction::Jump && !Next.Target;
-    // A conditional jump and an unconditional one after it end a single block.
+    // BOLT treats a conditional jump and the unconditional jump after it as the
+    // end of a single block.
     const DecodedInstruction *After = instructionAt(Next.end());
     if (Next.Flow != DecodedInstruction::ConditionalJump ||
         !jumpsWithin(Next) || !After ||
@@ -42,9 +43,9 @@ bool FunctionCode::jumpsWithin(const DecodedInstruction &Jump) const {
   return !Jump.Target || *Jump.Target - Symbol.Address < Symbol.Size;
 }
 
-/// Finds jump tables by guessing: any address that the code refers to may be
-/// one. It ends at the next such address, or at an entry that names no
-/// instruction.
+/// Finds jump tables by guessing: any address that the code refers to may start
+/// one. A table ends at the next such address, or at the first entry that does
+/// not point to an instruction.
 void FunctionCode::addJumpTables(const Binary &File) {
   std::vector<std::pair<uint64_t, bool>> Tables;
   for (const DecodedInstruction &Next : Instructions)

@@ -10,7 +10,8 @@
 namespace hotweave {
 
 struct RecordedFile {
-  /// As its process knew it. A name in brackets stands for code of no file.
+  /// The path as the recorded process saw it. A name in brackets stands for
+  /// code that belongs to no file.
   std::string Path;
   /// Lower-case hexadecimal; empty if there is none.
   std::string BuildId;
@@ -26,7 +27,7 @@ struct RecordedFile {
   bool ByFileOffset = false;
   AddressProfile Counts;
 
-  /// Goes by the file's name only if there is nothing better.
+  /// Compares build IDs, or else code hashes, or as a last resort file names.
   bool is(const Binary &File) const;
 };
 
@@ -55,14 +56,15 @@ struct TimeShare {
   double Share = 0;
 };
 
-/// Where the time went that is not in \p Except, by path, the largest first.
+/// The shares of the time spent in files other than \p Except, largest first.
 std::vector<TimeShare> timeByPath(const UnboundProfile &Recorded,
                                   llvm::ArrayRef<const Binary *> Except = {});
 
-/// Allows for perf, which pads short build IDs with zeros and cuts long ones.
+/// Compares build IDs, allowing for perf's habit of padding short ones with
+/// zeros and truncating long ones.
 bool hasBuildId(const Binary &File, llvm::StringRef Recorded);
 
-/// The executable ones among \p All, less the ELF header, which `strip` alters.
+/// The executable segments, without the ELF header, which `strip` alters.
 std::vector<Segment> codeSegments(llvm::ArrayRef<Segment> All);
 
 /// Identifies a file that has no build ID by the bytes of its codeSegments.

@@ -11,7 +11,8 @@ using namespace llvm::object;
 namespace hotweave {
 namespace {
 
-/// A symbol of any kind: data takes part in the numbering of locals.
+/// A symbol of any kind. Data symbols are read too, because BOLT counts them
+/// when it numbers local symbols.
 struct Candidate {
   FunctionSymbol Symbol;
   /// `name/file/N`, or empty.
@@ -53,7 +54,6 @@ static Error readSymbols(const ELFObjectFileBase &Object,
 
     Symbol.Size = Entry.getSize();
     Symbol.IsLocal = Entry.getBinding() == ELF::STB_LOCAL;
-    Symbol.IsHidden = (Entry.getOther() & 3) == ELF::STV_HIDDEN;
     if (Symbol.IsLocal)
       Symbol.File = File;
     Next.SectionEnd = Section.getAddress() + Section.getSize();
@@ -99,8 +99,8 @@ static Error readPltStubs(const ELFObjectFileBase &Object,
   return Error::success();
 }
 
-/// Locals count from 1 in address order, once by name and once by name and
-/// file.
+/// BOLT numbers local symbols from 1 in address order. It keeps one count for
+/// each name (`name/N`), and another for each name and file (`name/file/N`).
 static void assignProfileNames(std::vector<Candidate> &ByAddress) {
   StringMap<unsigned> Uses;
   auto Numbered = [&](const std::string &Name) {

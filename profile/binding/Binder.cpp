@@ -104,7 +104,8 @@ bool Binder::isInOwnSection(uint64_t Address) const {
 const FunctionSymbol *Binder::findSymbol(StringRef Name) const {
   if (const FunctionSymbol *Exact = File.findByProfileName(Name))
     return Exact;
-  // Another `.llvm.N`, or another locality, is harmless if the name is unique.
+  // If only one function has the name, it does not matter that its `.llvm.N`
+  // has changed, or whether it is local.
   auto [Bare, Number] = Name.split('/');
   ArrayRef<FunctionNames::Bearer> Bearers = Names.index().named(Bare);
   bool IsFirst = Number.empty() || Number == "1";
@@ -129,7 +130,8 @@ Spot Binder::locate(const Place &Where) {
   return {Fits, Function, Address};
 }
 
-/// The function entered at \p Address, which a library reaches through its PLT.
+/// The function that starts at \p Address. A library calls its own functions
+/// through its PLT, so a stub stands for the function behind it.
 std::optional<size_t> Binder::calleeAt(uint64_t Address) const {
   if (std::optional<size_t> Function = Map.find(Address))
     return Map.functions()[*Function].Address == Address ? Function
@@ -275,7 +277,8 @@ std::string Binder::describeFit(double Matched, double Total) const {
          listCauses(NoMap, Total);
 }
 
-/// Leads with the larger problem: counts that were lost, or code without a map.
+/// Describes the larger problem first: lost counts, or code without a block
+/// map.
 std::string Binder::describeShortfall(double Matched, double Total) const {
   if (Total == 0)
     return "it has no counts in this binary's functions";

@@ -14,11 +14,11 @@ namespace hotweave {
 static constexpr StringLiteral KnownMapVersions =
     "2 to 5, the last being that of LLVM 22";
 
-/// For a section that `objcopy --compress-debug-sections` has compressed. Fails
-/// on a damaged size, which would exhaust memory.
+/// Opens a section that `objcopy --compress-debug-sections` has compressed. A
+/// damaged size is refused, because allocating it would exhaust memory.
 static Expected<object::Decompressor>
 openCompressed(object::SectionRef Section) {
-  // The most that DEFLATE can reach.
+  // The highest compression ratio that DEFLATE can reach.
   constexpr uint64_t LargestRatio = 1032;
   Expected<StringRef> Stored = Section.getContents();
   if (!Stored)

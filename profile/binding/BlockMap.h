@@ -23,11 +23,11 @@ struct PlacedBlock {
 
 struct PlacedFunction {
   uint64_t Address = 0;
-  /// Every name of the entry; never empty.
+  /// Every symbol at the function's start; never empty.
   llvm::ArrayRef<FunctionSymbol> Symbols;
   /// In layout order, cold part last. Without a map, one block covers it all.
   std::vector<PlacedBlock> Blocks;
-  /// How many of them lie in the entry's part.
+  /// How many of the blocks lie in the part that holds the entry.
   size_t EntryPartBlocks = 0;
   bool IsMapped = false;
   bool HasSuccessors = false;

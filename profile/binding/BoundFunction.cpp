@@ -1,6 +1,7 @@
-// Raw profiles name BOLT's blocks, found by disassembly, not the compiler's.
-// BOLT cuts a block between `jcc` and `jmp`, makes one of alignment padding,
-// and cannot see an empty one. This file bridges the two.
+// A raw profile's edges join the blocks that BOLT finds by disassembly, which
+// are not quite the compiler's blocks. BOLT cuts a block between `jcc` and
+// `jmp`, treats alignment padding as a block, and cannot see an empty block.
+// This file maps BOLT's edges to the compiler's.
 
 #include "profile/binding/BoundFunction.h"
 #include "profile/support/Counts.h"
@@ -68,7 +69,8 @@ void BoundFunction::buildGraph() {
   }
 
   if (!Placed.IsMapped) {
-    // All branches inside count as one loop, which keeps the function's heat.
+    // Without a block map, every branch inside the function is counted on one
+    // self-loop, so that the profile still shows how hot the function is.
     Counts.Blocks.front().Successors.emplace_back();
   } else if (!Placed.Note && !Placed.HasSuccessors) {
     for (auto [Position, Each] : enumerate(Spans))
@@ -184,7 +186,8 @@ void BoundFunction::addCall(uint64_t Address, const FunctionName &Callee,
       {offsetInOwner(Address) + (Site ? Site->Size : 0), Callee, Count});
 }
 
-/// Follows the direct jumps that branch relaxation put in an edge's way.
+/// Branch relaxation may route an edge through extra jumps. This follows them
+/// to the edge's real target.
 uint64_t BoundFunction::skipRelaxation(uint64_t Address) const {
   for (unsigned Left = MaxHiddenBlocks; Left; --Left) {
     const Span &Around = spanAt(Address);
@@ -195,7 +198,8 @@ uint64_t BoundFunction::skipRelaxation(uint64_t Address) const {
   return Address;
 }
 
-/// Whether a profile may leave the block out: it is empty, or one jump.
+/// Whether a raw profile may skip the block, because it is empty or holds only
+/// one jump.
 bool BoundFunction::isTransparent(size_t Block) const {
   const Span *Code = SpanOfBlock[Block];
   return Counts.Blocks[Block].Successors.size() == 1 &&
@@ -236,7 +240,8 @@ bool BoundFunction::addBranch(uint64_t From, uint64_t To, uint64_t Count) {
   bool FromPadding = From >= Source.Placed->end();
   bool EndsInBranch = !Source.Code.empty() &&
                       Source.Code.back().Flow == Instruction::ConditionalJump;
-  // The edge was counted on its way into the padding or the added block.
+  // The record that led into this padding or added block has already counted
+  // the edge.
   if (Source.IsAdded || (FromPadding && EndsInBranch))
     return true;
 

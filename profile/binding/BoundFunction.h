@@ -12,7 +12,8 @@ namespace hotweave {
 
 class BoundFunction {
 public:
-  /// \p Named gives the names; the graph is added, with no counts.
+  /// \p Named supplies the function's names. The constructor adds its graph,
+  /// with every count at zero.
   BoundFunction(const PlacedFunction &Placed, const Disassembler &Decoder,
                 FunctionProfile Named);
 
@@ -25,7 +26,7 @@ public:
 
   /// Where the block with this ID starts; nothing if it is not in the binary.
   std::optional<uint64_t> addressOf(uint64_t BlockId) const;
-  /// Empty if the block is, or is not in the binary.
+  /// Empty if the block has no code, or is not in the binary.
   llvm::ArrayRef<DecodedInstruction> codeOf(uint64_t BlockId) const;
 
   void addSamples(uint64_t Address, uint64_t Count);
@@ -39,8 +40,9 @@ private:
   /// A block as it lies in the binary.
   struct Span {
     const PlacedBlock *Placed;
-    /// The position in Counts.Blocks. A block that branch relaxation added
-    /// after the plugin ran has its neighbour's.
+    /// The block's position in Counts.Blocks. Branch relaxation can add blocks
+    /// after the plugin has run; such a block IsAdded, and takes the position
+    /// of the block before it.
     size_t Owner = 0;
     bool IsAdded = false;
     llvm::SmallVector<DecodedInstruction, 4> Code;

@@ -30,7 +30,7 @@ public:
   /// Both return false if the binary has no function of that name and graph.
   bool addBranches(const FunctionProfile &Function);
   bool addSamples(const FunctionProfile &Function);
-  /// Entries that no replayed call explains came from outside the binary.
+  /// Treats the entries that no replayed call explains as calls from outside.
   void addOtherEntries();
 
   AddressProfile Addresses;

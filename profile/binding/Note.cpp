@@ -67,7 +67,8 @@ void writeNote(const FunctionNote &Note, raw_ostream &Out) {
       << char(Note.Result);
   writeBlob(Note.Source, Out);
   encodeULEB128(Note.ProfileName, Out);
-  // At a fixed width, so that the link's cache can replace it in an object.
+  // This field has a fixed width, so that the link's cache can patch it in an
+  // object file.
   encodeULEB128(Note.ProfileCounts, Out,
                 /*PadTo=*/Note.ProfileName ? getULEB128Size(UINT64_MAX) : 0);
   encodeULEB128(Note.Order, Out);

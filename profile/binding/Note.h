@@ -17,7 +17,7 @@ constexpr llvm::StringLiteral NoteSection = ".hotweave";
 /// Its name after a link with `Hotweave.ld`.
 constexpr llvm::StringLiteral LinkedNoteSection = ".debug.hotweave";
 
-/// These values are stored in binaries: add to the end only.
+/// What the layout pass did. Binaries store these values: add only at the end.
 enum class Outcome : uint8_t {
   NoProfileGiven,
   NotProfiled,
@@ -40,7 +40,7 @@ struct FunctionNote {
   Outcome Result = Outcome::NoProfileGiven;
   /// The end of the source file's path.
   std::string Source;
-  /// The profile that was matched: its name's hash and its countsHash.
+  /// FunctionName::hash and countsHash of the profile that it was matched with.
   uint64_t ProfileName = 0;
   uint64_t ProfileCounts = 0;
   /// hashOrder of the block IDs as the pass left them.

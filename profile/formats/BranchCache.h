@@ -45,7 +45,8 @@ private:
 
   RawProfile &Sum;
   std::vector<Slot> Slots = std::vector<Slot>(1);
-  /// Each slot's record in Sum; apart, so that a slot is half a cache line.
+  /// Each slot's record in Sum. These are stored apart from the slots, so that
+  /// a slot fills exactly half a cache line.
   std::vector<RawProfile::BranchId> Records;
   size_t Used = 0;
   std::optional<llvm::XXH128_hash_t> Missed;

@@ -233,7 +233,8 @@ private:
     Lines.skip(Fields.cause());
   }
 
-  /// False unless the record at \p At is a recording's summary.
+  /// If the record at \p At is a recording's summary, stores it and returns
+  /// true.
   bool takeRecording(const Place &At, uint64_t Count) {
     if (At.InSymbol)
       return false;
@@ -278,7 +279,8 @@ bool looksLikeFdata(StringRef Start) {
 }
 
 bool isEventName(StringRef Event) {
-  // No event is named by a bare number, but a glued record has some.
+  // No event's name is a bare number. Such a word comes from a record that was
+  // glued to the header.
   return !all_of(Event, isDigit) && all_of(Event, isPrint) &&
          !Event.contains(' ');
 }

@@ -20,8 +20,8 @@ constexpr llvm::StringLiteral ByteOrderMark = "\xEF\xBB\xBF";
 constexpr size_t MaxLineLength = size_t(4) << 20;
 /// A crash leaves whole disk blocks of NULs, so such a line may be longer.
 constexpr size_t MaxPaddingLength = size_t(256) << 20;
-/// After this many damaged or blank lines in a row, the input is taken to be no
-/// profile. It may have no end.
+/// After this many damaged or blank lines in a row, reading stops. The input is
+/// then probably no profile, and may be endless.
 constexpr uint64_t MaxUselessLines = 1000000;
 
 /// Whole lines, with their line feeds.
@@ -44,11 +44,11 @@ public:
   /// Whether the current line ended in a line feed.
   bool isTerminated() const { return Terminated; }
 
-  /// For readers with a quicker way through sound lines: the bytes after the
-  /// current line, at least \p Size if there are so many. If it has to read,
-  /// the current line is gone.
+  /// Lets a reader parse many lines at once. Returns the bytes after the
+  /// current line: at least \p Size of them, if the input has that many.
+  /// Reading more may invalidate the current line.
   llvm::StringRef ahead(size_t Size = 0);
-  /// Moves past the start of ahead().
+  /// Skips the first lines of ahead(), which the reader has parsed itself.
   void pass(LineSpan Sound);
 
   /// Logs the current line as left out.

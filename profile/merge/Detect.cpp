@@ -21,7 +21,8 @@ static bool looksLikeYaml(StringRef Start) {
   return false;
 }
 
-/// For a damaged first line, whose remains may look like another format's.
+/// Looks past the first line, which may be so damaged that it resembles another
+/// format.
 static bool holdsFdataRecord(StringRef Start) {
   std::unique_ptr<InputStream> In = InputStream::fromMemory("", Start);
   DamageLog Ignored("", 0);

@@ -1,5 +1,5 @@
-// Tells a profile's format from its first bytes. Names say nothing: public
-// `.fdata` files exist that hold YAML.
+// Tells a profile's format from its first bytes. A file's name is no guide:
+// some published `.fdata` files hold YAML.
 
 #ifndef HOTWEAVE_PROFILE_MERGE_DETECT_H
 #define HOTWEAVE_PROFILE_MERGE_DETECT_H
@@ -16,7 +16,7 @@ enum class Format {
   PreAggregated,
   PerfScript,
   PerfData,
-  /// Written only, and so not among AllFormats.
+  /// This format is never read, so it is not among AllFormats.
   LlvmSample
 };
 constexpr Format AllFormats[] = {

@@ -23,7 +23,7 @@ using namespace llvm;
 namespace hotweave {
 namespace {
 
-/// A thread hands its table over at this size, which bounds what it costs.
+/// A thread adds its table to the total at this size, which bounds its memory.
 constexpr size_t MaxRecordsPerThread = size_t(1) << 20;
 
 struct SharedState {
@@ -304,7 +304,7 @@ private:
   TraitTable Traits;
   std::unique_ptr<Disassembler> Decoder;
 
-  // Of the input in hand.
+  // These describe the input that is being read.
   size_t Position = 0;
   bool GaveRecords = false;
 };
@@ -314,7 +314,8 @@ private:
 LoadedProfiles loadInputs(ArrayRef<MergeInput> Inputs,
                           const LoadSettings &Settings,
                           function_ref<void(const InputReport &)> Report) {
-  // Each thread holds a file open, and the usual lowest limit is 256.
+  // Each thread holds a file open, and the limit on open files can be as low as
+  // 256.
   constexpr size_t MaxThreads = 64;
   SharedState Shared{Inputs, Settings, Report};
   size_t Threads = hardware_concurrency(Settings.Jobs).compute_thread_count();

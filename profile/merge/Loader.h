@@ -30,7 +30,8 @@ struct InputReport {
   DamageLog Damage;
   /// Why the input could not be read. The sums may then hold a part of it.
   std::optional<std::string> Failure;
-  /// What was sound but could not be used.
+  /// Messages about parts of the input that were undamaged but could not be
+  /// used.
   std::vector<std::string> Warnings;
 };
 
@@ -39,7 +40,7 @@ struct LoadedProfiles {
   RawProfile Raw;
   YamlSum Yaml;
   ProfileMerger Bound;
-  /// Of the inputs that gave a record.
+  /// The traits of the inputs that held at least one record.
   TraitTable Traits;
 
   std::optional<size_t> firstOf(Format Kind) const {

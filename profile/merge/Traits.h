@@ -28,7 +28,8 @@ enum class Trait {
 /// refusal names the same two files however the work was shared out.
 class TraitTable {
 public:
-  /// \p Value reads as a noun, such as `build ID 1f`. \p Input is a position.
+  /// \p Value is a phrase for messages, such as `build ID 1f`. \p Input is the
+  /// file's position among the inputs.
   void note(Trait Which, const llvm::Twine &Value, size_t Input);
   /// \p Other's positions count from \p FirstInput.
   void add(const TraitTable &Other, size_t FirstInput = 0);

@@ -29,8 +29,8 @@ std::optional<CacheFile> CacheFile::read(const Twine &Path) {
 }
 
 Error CacheFile::write(StringRef Path, StringRef Contents) {
-  // Replacing a file would wait for the disk, which the checksum makes
-  // needless.
+  // writeOutput syncs to disk before it replaces a file. The checksum makes
+  // that needless here, so the old file is removed first.
   if (std::error_code Cause = sys::fs::remove(Path))
     return createFileError(Path, Cause);
   return writeOutput(Path, [&](raw_ostream &Out) {

@@ -26,8 +26,9 @@ struct CacheFile {
   llvm::StringRef Contents;
 };
 
-/// Asks that the cache file \p Name hold \p Contents, followed by the file \p
-/// Attachment of \p Staging, if one is named, which may not be there yet.
+/// Asks for a cache file called \p Name that holds \p Contents. If
+/// \p Attachment names a file in \p Staging, its bytes are appended when the
+/// offer is accepted, so it need not exist yet.
 llvm::Error offerCacheFile(llvm::StringRef Staging, llvm::StringRef Name,
                            llvm::StringRef Contents,
                            llvm::StringRef Attachment = "");

@@ -51,7 +51,8 @@ static std::filesystem::path followLinks(std::filesystem::path Path) {
 
 static Error replace(StringRef Path, const fs::file_status &Old, Writer Write) {
   std::filesystem::path Target = followLinks(Path.str());
-  // Not TempFile: it would fill in any `%` of the folder's name too.
+  // LLVM's TempFile is not used, because it would also randomise any `%` in the
+  // folder's name.
   SmallString<32> Name;
   fs::createUniquePath(TemporaryPrefix + "%%%%%%%%%%%%", Name, false);
   std::string Temporary = Target.parent_path() / Name.c_str();
@@ -71,10 +72,11 @@ static Error replace(StringRef Path, const fs::file_status &Old, Writer Write) {
       return createFileError(Path, Cause);
   if (Error Failed = writeAndFlush(Out, Path, Write))
     return Failed;
-  // Or a power cut could leave neither the old contents nor the new.
+  // Without this sync, a power cut could lose both the old contents and the
+  // new.
   if (fs::exists(Old) && ::fdatasync(Descriptor) != 0)
     return createFileError(Path, errnoAsErrorCode());
-  // Network file systems report a full disk only now.
+  // Network file systems may report a full disk only when the file is closed.
   Out.close();
   std::error_code Cause = Out.error();
   Out.clear_error();
@@ -111,7 +113,8 @@ Error copyToOutput(StringRef From, StringRef Path) {
 }
 
 std::string fileReplacedBy(StringRef Path) {
-  // A loop of links has no end to follow; writing to it fails.
+  // followLinks would never return from a loop of links. Writing to one fails
+  // anyway.
   fs::file_status Old;
   if (isStream(Path) ||
       fs::status(Path, Old) == std::errc::too_many_symbolic_link_levels)

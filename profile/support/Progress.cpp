@@ -52,13 +52,14 @@ std::string Progress::describe() const {
 }
 
 void Progress::showUntilOver() {
-  // errs() belongs to the main thread.
+  // errs() is not thread-safe, so this thread has a stream of its own.
   raw_fd_ostream Out(STDERR_FILENO, /*shouldClose=*/false);
   bool IsTerminal = Out.is_displayed();
   std::unique_lock Held(Guard);
   while (!Ended.wait_for(Held, IsTerminal ? TerminalInterval : LogInterval,
                          [this] { return IsOver; })) {
-    // The cursor goes back to the margin, for other programs' output.
+    // The cursor returns to the margin, so that other output overwrites this
+    // line.
     if (IsTerminal)
       Out << (EraseLine + "hotweave: " + describe() + "\r").str();
     else

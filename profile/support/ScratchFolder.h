@@ -1,4 +1,4 @@
-// A temporary folder that goes, with its contents, when its owner does.
+// A temporary folder that is deleted, with its contents, by its destructor.
 
 #ifndef HOTWEAVE_PROFILE_SUPPORT_SCRATCHFOLDER_H
 #define HOTWEAVE_PROFILE_SUPPORT_SCRATCHFOLDER_H

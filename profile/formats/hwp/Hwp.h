@@ -21,14 +21,14 @@ bool looksLikeHwp(llvm::StringRef Bytes);
 struct HwpLimits {
   uint64_t NameTableBytes = uint64_t(256) << 20;
   uint64_t Names = uint64_t(16) << 20;
-  /// The bytes of all the names that one read spells out, repeats included.
+  /// The total length of the names that one read copies, repeats included.
   uint64_t SpelledBytes = uint64_t(1) << 30;
-  /// Of a file that is read into memory, since it may be a pipe with no end.
+  /// The size of a file that is read into memory, which may be an endless pipe.
   uint64_t StreamedBytes = uint64_t(4) << 30;
 };
 
-/// Reads as much of \p In as its header says, and enough more for HwpReader to
-/// see if it is longer. The bytes last as long as \p In.
+/// Reads the length that the file's header states, and a little more, so that
+/// HwpReader can tell if the file is too long. The bytes last as long as \p In.
 llvm::Expected<llvm::StringRef> peekHwp(InputStream &In,
                                         const HwpLimits &Limits = {});
 

@@ -119,7 +119,8 @@ struct HwpReader::Sections {
 
   std::unique_ptr<uint8_t[]> NameBytes;
   std::vector<StringRef> Names;
-  /// What the origin and the index leave of Limits.SpelledBytes.
+  /// What is left of Limits.SpelledBytes after reading the origin and the
+  /// index.
   uint64_t RecordBudget = 0;
 
   std::vector<std::string> BuildIds, Events;

@@ -1,4 +1,4 @@
-// What the readers of addresses share.
+// Helpers for the readers of formats that name places by address.
 
 #ifndef HOTWEAVE_PROFILE_FORMATS_PERF_ADDRESSINPUT_H
 #define HOTWEAVE_PROFILE_FORMATS_PERF_ADDRESSINPUT_H

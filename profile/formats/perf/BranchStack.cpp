@@ -128,15 +128,16 @@ Error checkBranchFilters(StringRef Events) {
   return Error::success();
 }
 
-/// Interrupts break a few runs of any recording. A filter breaks most, unless
-/// it keeps calls alone.
+/// Interrupts break a few straight runs in any recording, but a filter breaks
+/// most of them. A filter that keeps only calls is recognised separately.
 Error checkStacksAreWhole(const CodeFit &Fit) {
   if (Fit.Calls != 0 && Fit.OtherBranches == 0 &&
       Fit.WholeRuns + Fit.BrokenRuns != 0)
     return failure("its branch stacks hold only calls, as with --call-graph "
                    "lbr or -j any_call; " +
                    WholeStackAdvice);
-  // Another build breaks runs too, but its branches do not fit either.
+  // A recording of another build has broken runs too, but then its branches do
+  // not fit the code either.
   uint64_t Branches = Fit.Calls + Fit.OtherBranches;
   if (Fit.BrokenRuns > Fit.WholeRuns / 2 && Fit.Mismatched <= Branches)
     return failure("its branch stacks skip taken branches, as with a filter "

@@ -26,7 +26,7 @@ struct FilePlace {
   RecordedFile *File = nullptr;
   uint64_t Offset = 0;
 
-  /// As \p Viewpoint's counts name it.
+  /// The offset if this place lies in \p Viewpoint, and otherwise Outside.
   uint64_t seenFrom(const RecordedFile *Viewpoint) const {
     return File == Viewpoint ? Offset : AddressProfile::Outside;
   }

@@ -15,7 +15,7 @@ using namespace llvm;
 namespace hotweave {
 namespace {
 
-/// What perf.data says of a recording, and its text does not.
+/// Facts that perf.data holds, but that `perf script` does not print.
 struct PerfHeader {
   StringMap<std::string> BuildIdsByPath;
   /// Paths under which more than one build ran.
@@ -54,8 +54,8 @@ RecordedFile *BinaryFinder::find(const MmapEvent &Event) {
   RecordedFile &Ran = Recorded.Files.emplace_back();
   Ran.Path = Path.str();
   Ran.ByFileOffset = true;
-  // The event's own ID is that of the very file, where a path may have held
-  // several.
+  // The event's own build ID is preferred, because one path may have held
+  // several builds during the recording.
   Ran.BuildId = Event.BuildId.empty() ? Header.BuildIdsByPath.lookup(Event.Path)
                                       : Event.BuildId.lower();
   if (!Ran.is(*File))
@@ -101,7 +101,8 @@ static Expected<uint64_t> readScript(LineReader &Lines, const Binary *File,
     return Refuse("'" + File->path() +
                   "' is position-independent, so the text needs mmap events: "
                   "give perf script --show-mmap-events --show-task-events");
-  // Given mmap events, only they can say that the binary ran.
+  // With mmap events, the binary counts only where they map it. So drop the
+  // mapping that mapAsLinked assumed.
   if (Processes.sawMmap() && !File->isPositionIndependent())
     Finder.Recorded.Files.pop_front();
   if (std::optional<std::string> Cause = whyNotRecorded(Finder.Recorded, *File))

@@ -165,7 +165,7 @@ Error ScriptReader::readLine(StringRef Line) {
   const AddressSpace &Space = Processes.of(Head.Task);
   if (StackStart < Line.size())
     return readStack(Line.drop_front(StackStart), Space);
-  // Or the line's address would pass for a plain sample.
+  // Without this check, such a line would be read as a plain sample.
   if (Line.contains("/-/-/"))
     return failure("branches are named by symbol; give perf script -F brstack");
   bool IsEmptyStack = Head.Task && Fields.size() == 1;
@@ -240,7 +240,7 @@ Expected<ScriptSummary> readScriptAddresses(LineReader &Lines,
 std::vector<std::string> perfScriptCommand(bool WithBranches) {
   return {"perf", "script", "--fields",
           WithBranches ? "pid,brstack" : "pid,event,ip",
-          // Spares it loading symbols, which are not printed.
+          // perf then loads no symbols, which are not printed anyway.
           "--symfs=/dev/null", "--hide-call-graph", "--show-mmap-events",
           "--show-task-events", "--show-lost-events"};
 }

@@ -15,12 +15,13 @@ struct ScriptSummary {
   uint64_t records() const { return Stacks != 0 ? Stacks : Samples; }
 };
 
-/// The files that \p Processes finds are those of \p Recorded.
+/// \p Processes must map addresses to files that belong to \p Recorded.
 llvm::Expected<ScriptSummary> readScriptAddresses(LineReader &Lines,
                                                   Mappings &Processes,
                                                   UnboundProfile &Recorded);
 
-/// The command that prints what that reads best, but for its input.
+/// The `perf script` command, without its input, that prints the fields that
+/// readScriptAddresses needs.
 std::vector<std::string> perfScriptCommand(bool WithBranches);
 
 } // namespace hotweave

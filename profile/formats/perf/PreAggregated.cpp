@@ -10,7 +10,8 @@ using namespace llvm;
 namespace hotweave {
 namespace {
 
-/// In place of a trace's branch: none is known, or it entered from outside.
+/// Values that stand in for the address of a trace's branch, when that is
+/// unknown or lies outside the binary.
 constexpr uint64_t NoBranch = ~uint64_t(0);
 constexpr uint64_t EnteredFromOutside = NoBranch - 1;
 constexpr uint64_t ReturnedFromOutside = NoBranch - 2;

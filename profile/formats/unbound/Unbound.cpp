@@ -16,7 +16,8 @@ constexpr StringLiteral RecordLetters = "BFRS";
 /// A file's share of the time is stored in millionths.
 constexpr double WholeTime = 1e6;
 
-/// CRC-32 of the lines without their ends, so that a copy as text stays sound.
+/// A CRC-32 of the lines without their ends, so that converting the file to
+/// CRLF does not invalidate it.
 class Checksum {
 public:
   void add(StringRef Line) {

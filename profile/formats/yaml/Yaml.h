@@ -7,8 +7,8 @@
 //   YamlReader   Checks a tree's fields and fills the structures below. Only it
 //                knows BOLT's keys.
 //   YamlStream   The general parser, libyaml, with recovery after damage.
-//   LLVM's
-//                YAML library cannot resume after an error, and needs the whole
+//                LLVM's own YAML library is not used, because it cannot
+//                resume after an error, and because it needs the whole
 //                input in memory.
 //   PlainEntry   A fast path for functions spelled exactly as BOLT writes them,
 //                which is nearly every byte of a real profile. It is several

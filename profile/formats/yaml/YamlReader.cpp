@@ -129,7 +129,7 @@ public:
 private:
   bool at(yaml_event_type_t Type) const { return Stream.event().type == Type; }
 
-  /// This and the like return false after a syntax error.
+  /// The methods that read from the stream return false after a syntax error.
   bool readStream() {
     while (Stream.advance()) {
       const yaml_event_t &Event = Stream.event();

@@ -45,8 +45,8 @@ public:
   /// lasts until the next call.
   const YamlNode *readValue();
 
-  /// At the key `functions`: reads as many of its first items as need no
-  /// libyaml, which then finds a list of the rest.
+  /// Call this at the key `functions`. It reads the list's first items with the
+  /// fast parser, for as long as that succeeds. libyaml then reads the rest.
   void readPlainEntries(llvm::function_ref<void(const YamlNode &)> Take);
 
   /// Stops the stream as a syntax error does. Returns false.

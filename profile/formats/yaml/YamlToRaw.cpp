@@ -151,7 +151,7 @@ private:
   void addCall(const Place &From, const YamlCall &Site) {
     if (Site.Count == 0)
       return;
-    // Where a secondary entry lies, the profile does not say.
+    // The profile does not give the address of a secondary entry point.
     const YamlFunction *Callee =
         Site.Entry == 0 ? Callees.lookup(Site.Callee) : nullptr;
     if (Callee)
@@ -192,7 +192,7 @@ private:
   DenseMap<uint64_t, const YamlFunction *> Callees;
   DenseMap<const YamlFunction *, uint64_t> Explained;
 
-  // Of the function in hand.
+  // These describe the function that is being converted.
   const FunctionSymbol *Symbol = nullptr;
   DenseMap<uint64_t, uint64_t> Offsets;
   std::vector<uint64_t> Starts;

@@ -72,7 +72,7 @@ static int runByName(std::vector<const char *> Args) {
     return exitWith(wrapRustc(Arguments));
   if (Name == "cargo-hotweave")
     return runForCargo(std::move(Args));
-  // With or without a version.
+  // The name may end in a version, as in `merge-fdata-22`.
   if (Name.starts_with("merge-fdata"))
     return runAsMergeFdata(std::move(Args));
   return run(std::move(Args));

@@ -201,7 +201,8 @@ private:
     return Error::success();
   }
 
-  /// Each group is finished first, so that all are measured in the same way.
+  /// Each group is converted to the target format first, so that the groups'
+  /// totals are comparable.
   Expected<AnyProfile> finishShares(Format Target) {
     std::vector<AnyProfile> Parts;
     for (auto [Next, Input] : zip(Groups, Request.Shares)) {
@@ -256,7 +257,7 @@ private:
   std::vector<MergeInput> Inputs;
   std::unique_ptr<Binary> File;
   std::deque<Group> Groups;
-  /// Of all the groups.
+  /// The traits of every group's inputs.
   TraitTable Traits;
 };
 

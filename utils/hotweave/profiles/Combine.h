@@ -11,7 +11,7 @@ namespace hotweave {
 struct CombineRequest {
   /// Files and folders.
   std::vector<MergeInput> Inputs;
-  /// In place of Inputs.
+  /// The inputs of --weighted-share. Only one of Inputs and Shares may be used.
   std::vector<SharedInput> Shares;
   /// Empty if there is none.
   std::string BinaryPath, DebugPath;

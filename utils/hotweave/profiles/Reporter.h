@@ -18,7 +18,7 @@ struct ReadTally {
 
 class Reporter {
 public:
-  /// How damage is shown. A result goes to stdout, bare.
+  /// How damage is shown. AsResult prints it on stdout, without a prefix.
   enum Severity { AsWarning, AsError, AsResult };
 
   Reporter(size_t Expected, Severity Level, bool Quiet = false);

@@ -82,7 +82,8 @@ static bool isNearlyWhole(double Value) {
 static std::vector<double> roundRatios(ArrayRef<double> Exact) {
   double Smallest = *min_element(Exact);
   std::vector<double> Scaled(Exact.size());
-  // Every number from 0.5 / Tolerance up is nearly whole.
+  // Every number from 0.5 / Tolerance upwards is within the tolerance of a
+  // whole number, so the search ends there at the latest.
   for (unsigned Unit = 1; Unit <= 0.5 / Tolerance; ++Unit) {
     transform(Exact, Scaled.begin(),
               [&](double Ratio) { return Ratio / Smallest * Unit; });

@@ -9,8 +9,9 @@
 
 namespace hotweave {
 
-/// Uses up \p Parts, which have one form and are in the order of \p Inputs.
-/// Counts are only ever multiplied, so that no rare branch is rounded away.
+/// Consumes \p Parts, which all have one format and are in the order of
+/// \p Inputs. Counts are only ever multiplied, so no rare branch is rounded
+/// away.
 llvm::Expected<LoadedProfiles>
 mixByShare(llvm::MutableArrayRef<AnyProfile> Parts,
            llvm::ArrayRef<SharedInput> Inputs);

@@ -1,6 +1,6 @@
-// Records are laid on recovered graphs, which then take the same inference as a
-// bound profile: gaps in branch records are filled, and plain samples become
-// counts that balance.
+// Records are added to graphs recovered by disassembly. Those graphs then go
+// through the same inference as a bound profile: gaps in branch records are
+// filled, and plain samples become counts that balance.
 
 #include "utils/hotweave/profiles/samples/CodeCounts.h"
 #include "layout/counts/Inference.h"
@@ -143,8 +143,9 @@ private:
 
 } // namespace
 
-/// A function's entry count comes from the calls to it. So its entries that no
-/// known call explains, as of a callback, become calls from outside.
+/// llvm-profgen takes a function's entry count from the calls to it. Entries
+/// that no known call explains, such as a callback's, therefore become calls
+/// from outside.
 static void addUnexplainedEntries(std::map<uint64_t, double> Entries,
                                   CodeCounts &Result) {
   for (const auto &[Ends, Count] : Result.Calls)

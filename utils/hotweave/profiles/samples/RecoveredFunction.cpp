@@ -17,7 +17,8 @@ static bool canFallThrough(const Instruction &Each) {
   return Each.Flow != Instruction::Jump && Each.Flow != Instruction::Return;
 }
 
-/// Functions are named by address, which aliases share and namesakes do not.
+/// Functions are named by their address, so that aliases get one name and
+/// namesakes get different ones.
 static FunctionName nameAt(uint64_t Address) { return {utohexstr(Address)}; }
 
 uint64_t directTarget(const Binary &File, const Instruction &Call) {
@@ -141,7 +142,8 @@ private:
       addCalls(Exit, Last);
     }
 
-    // A call may never return. Where there are branch records, they say so.
+    // A call might never return. If the function has branch records, the edge
+    // after a call exists only if a record shows it.
     bool IsLeftToRecords =
         Last.Flow == Instruction::Call &&
         !(Function.Edges.empty() && Function.Departures.empty());

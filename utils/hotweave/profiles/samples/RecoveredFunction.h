@@ -28,11 +28,12 @@ struct RecoveredGraph {
   std::vector<RecoveredCall> Calls;
 };
 
-/// Where a direct call goes. A library's call to itself passes over its PLT.
+/// The target of a direct call. If that is a PLT stub for one of the library's
+/// own functions, the result is that function.
 uint64_t directTarget(const Binary &File, const DecodedInstruction &Call);
 
-/// Collects a function's records. They come before the graph, since their
-/// targets show block boundaries that the code alone does not.
+/// Collects a function's records, and then builds its graph. The records come
+/// first because their targets reveal block boundaries that the code does not.
 class RecoveredFunction {
 public:
   RecoveredFunction(const Binary &File, const Disassembler &Decoder,
