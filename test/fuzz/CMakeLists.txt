@@ -25,6 +25,8 @@ endfunction()
 
 hotweave_add_fuzzer(fdata FdataFuzzer.cpp)
 hotweave_add_fuzzer(hwp HwpFuzzer.cpp)
+hotweave_add_fuzzer(note NoteFuzzer.cpp)
 hotweave_add_fuzzer(perf-script PerfScriptFuzzer.cpp)
 hotweave_add_fuzzer(pre-aggregated PreAggregatedFuzzer.cpp)
+hotweave_add_fuzzer(unbound UnboundFuzzer.cpp)
 hotweave_add_fuzzer(yaml YamlFuzzer.cpp)
