@@ -188,8 +188,6 @@ Expected<CodeCounts> countCode(const RawProfile &Raw, const Binary &File) {
   Expected<std::unique_ptr<Disassembler>> Decoder = Disassembler::create(File);
   if (!Decoder)
     return Decoder.takeError();
-  if (File.isStripped() && !File.debugFileProblem().empty())
-    return checkHasSymbols(File);
   Recovery Work(File, **Decoder);
   Raw.forEachBranch([&](const BranchRecord &Record) { Work.add(Record); });
   Raw.forEachSample([&](const SampleRecord &Record) { Work.add(Record); });

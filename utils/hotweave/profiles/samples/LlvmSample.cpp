@@ -114,6 +114,9 @@ Error writeLlvmSample(StringRef Path, const RawProfile &Raw,
   std::unique_ptr<Binary> File;
   if (Error Cause = Binary::open(BinaryPath, {DebugPath.str()}).moveInto(File))
     return Cause;
+  if (!File->debugFileProblem().empty() && !hasSection(*File, ".debug_line"))
+    return failure("'" + BinaryPath + "' has no line tables of its own, and " +
+                   File->debugFileProblem());
   Expected<CodeCounts> Counts = countCode(Raw, *File);
   if (!Counts)
     return Counts.takeError();
