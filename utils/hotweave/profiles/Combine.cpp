@@ -128,7 +128,9 @@ private:
 
   Error checkFormats(Format Target) const {
     if (std::optional<std::string> Mix = conflict(Trait::Format); Mix && !File)
-      return failure(*Mix + "; different formats merge only with --binary");
+      return failure(
+          *Mix +
+          "; different formats merge only with 'hotweave merge --binary'");
     for (Format Kind : AllFormats) {
       std::optional<size_t> Input = firstOf(Kind);
       if (!Input || Kind == Target)
@@ -158,13 +160,13 @@ private:
          "only .hwp holds both: use 'hotweave merge --binary B -o OUT.hwp'"},
         {Trait::Collection, true, "their offsets mean different things"},
         {Trait::Events, !Request.AllowMixedEvents,
-         "--allow-mixed-events sums them anyway"},
+         "'hotweave merge --allow-mixed-events' sums them anyway"},
         {Trait::HashFunction, true, "their hashes cannot be compared"},
         {Trait::BlockOrder, true,
          "their block numbers are unrelated; 'hotweave merge --binary' merges "
          "them by offset"},
         {Trait::BuildId, Target == Format::Yaml && !Request.AllowMixedBuilds,
-         "--allow-mixed-builds sums them anyway"}};
+         "'hotweave merge --allow-mixed-builds' sums them anyway"}};
     for (const Rule &Check : Rules)
       if (std::optional<std::string> Mix = conflict(Check.Which);
           Mix && Check.Applies)
@@ -224,8 +226,9 @@ private:
     if (Merged.KeyConflict)
       return failure(*Merged.KeyConflict);
     if (Merged.BlockConflict && !Request.AllowMixedBuilds)
-      return failure(*Merged.BlockConflict +
-                     "; --allow-mixed-builds sums them anyway");
+      return failure(
+          *Merged.BlockConflict +
+          "; 'hotweave merge --allow-mixed-builds' sums them anyway");
     warnOfVersions(Merged.Versions, "hashes");
     if (Merged.Saturated)
       warnOfSaturation("2^63 - 1, the most that llvm-bolt reads");

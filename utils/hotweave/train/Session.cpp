@@ -1,7 +1,9 @@
 #include "utils/hotweave/train/Session.h"
+#include "profile/binding/OpenProfile.h"
 #include "profile/formats/unbound/Unbound.h"
 #include "profile/support/Messages.h"
 #include "profile/support/OutputFile.h"
+#include "profile/support/Subprocess.h"
 #include "utils/hotweave/profiles/AnyProfile.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
 #include "utils/hotweave/train/Targets.h"
@@ -48,7 +50,8 @@ static std::string describeShares(ArrayRef<TimeShare> Shares) {
   return join(Parts, ", ");
 }
 
-static void reportRestOfTime(const UnboundProfile &Recorded, BinaryList Files) {
+static void reportRestOfTime(const UnboundProfile &Recorded, BinaryList Files,
+                             bool AreNamed) {
   std::vector<TimeShare> Rest = timeByPath(Recorded, Files);
   std::string Text = describeShares(Rest);
   if (Text.empty())
@@ -56,8 +59,14 @@ static void reportRestOfTime(const UnboundProfile &Recorded, BinaryList Files) {
   auto Largest = find_if(Rest, [](const TimeShare &Next) {
     return sys::path::is_absolute(Next.Path);
   });
-  if (Largest != Rest.end() && Largest->Share >= LeastShareWorthRecording)
-    Text += "; add --binary " + Largest->Path.str() + " to profile that too";
+  if (Largest != Rest.end() && Largest->Share >= LeastShareWorthRecording) {
+    Text += "; add";
+    // Any --binary replaces the default, so that has to be named as well.
+    if (!AreNamed)
+      for (const Binary *File : Files)
+        Text += " --binary " + shellQuoted(File->path());
+    Text += " --binary " + shellQuoted(Largest->Path) + " to profile that too";
+  }
   reportNote("the rest of the time: " + Text);
 }
 
@@ -93,8 +102,8 @@ static Error writeUnboundFile(StringRef Path, const UnboundProfile &Recorded) {
         return Error::success();
       }))
     return Cause;
-  reportNote(Path + ": " + describeShares(timeByPath(Recorded)) +
-             "; bind it with 'hotweave merge --binary'");
+  reportNote(Path + ": " + describeShares(timeByPath(Recorded)) + "; " +
+             bindingAdvice(Path, /*BinaryPath=*/""));
   return Error::success();
 }
 
@@ -121,7 +130,7 @@ Error recordAndWrite(Workload &Work, const RecordRequest &Request) {
   if (Request.Unbound)
     return writeUnboundFile(Request.Output, Result->Unbound);
   Error Failures = writeTargets(*Targets, *Result);
-  reportRestOfTime(Result->Unbound, Files);
+  reportRestOfTime(Result->Unbound, Files, !Request.BinaryPaths.empty());
   return Failures;
 }
 
