@@ -24,9 +24,10 @@ public:
   std::vector<FunctionName> namesOf(size_t Function) const;
   /// A profile with the function's names, file and SharesName flag set.
   FunctionProfile identify(size_t Function) const;
+  /// The end of the path of its source file; empty if that is unknown.
+  llvm::StringRef sourceOf(const Bearer &Named) const;
 
 private:
-  llvm::StringRef sourceOf(const Bearer &Named) const;
   FunctionName nameOf(const Bearer &Named) const;
 
   const BlockMap &Map;

@@ -117,6 +117,7 @@ public:
 private:
   ArrayRef<size_t> takersOf(const FunctionProfile &Function) const;
   SmallVector<size_t> orderedFor(const FunctionProfile &Function) const;
+  SmallVector<size_t> closestBearersOf(const FunctionProfile &Function) const;
   void checkOrder(const Profile &Bound);
 
   const BlockMap &Map;
@@ -179,14 +180,45 @@ void LayoutCheck::checkOrder(const Profile &Bound) {
   }
 }
 
-/// Whether \p Placed was laid out, and has the graph of \p Function.
-static bool isLaidOutTwin(const PlacedFunction &Placed,
-                          const FunctionProfile &Function) {
-  if (!Placed.Note || !tookEffect(Placed.Note->Result))
+static bool hasGraphOf(const PlacedFunction &Placed,
+                       const FunctionProfile &Function) {
+  if (!Placed.Note)
     return false;
   FunctionProfile Noted;
   Noted.Blocks = Placed.Note->Blocks;
   return Noted.graphHash() == Function.graphHash();
+}
+
+/// Whether \p Placed was laid out, and has the graph of \p Function.
+static bool isLaidOutTwin(const PlacedFunction &Placed,
+                          const FunctionProfile &Function) {
+  return hasGraphOf(Placed, Function) && tookEffect(Placed.Note->Result);
+}
+
+/// The functions that have \p Function's name and fit it best, first by source
+/// file and then by graph. A namesake from another file is never among them.
+SmallVector<size_t>
+LayoutCheck::closestBearersOf(const FunctionProfile &Function) const {
+  const FunctionName &Name = Function.Name;
+  ArrayRef<FunctionNames::Bearer> Bearers = Names.index().named(Name.Name);
+  SmallVector<size_t> Closest;
+  std::pair<unsigned, bool> BestFit;
+  for (const auto &Named : Bearers) {
+    StringRef Source = Names.sourceOf(Named);
+    if (!sourceFit(Name.Name, Name.Source, Source))
+      continue;
+    // A name that had no namesake has no source, but its file is still a hint.
+    StringRef Hint = Name.Source.empty() ? Function.File : Name.Source;
+    std::pair Fit(sourceFit(Name.Name, Hint, Source).value_or(0),
+                  Bearers.size() > 1 &&
+                      hasGraphOf(Map.functions()[Named.Function], Function));
+    if (Fit > BestFit)
+      Closest.clear();
+    BestFit = std::max(BestFit, Fit);
+    if (Fit == BestFit)
+      Closest.push_back(Named.Function);
+  }
+  return Closest;
 }
 
 Verdict LayoutCheck::verdictOn(const FunctionProfile &Function) const {
@@ -198,8 +230,8 @@ Verdict LayoutCheck::verdictOn(const FunctionProfile &Function) const {
   };
   for (size_t Position : takersOf(Function))
     Consider(Position, judge(Map.functions()[Position], Function));
-  for (const auto &Named : Names.index().named(Function.Name.Name))
-    Consider(Named.Function, judge(Map.functions()[Named.Function], Function));
+  for (size_t Position : closestBearersOf(Function))
+    Consider(Position, judge(Map.functions()[Position], Function));
   // Once their hashes have changed, nothing tells such twins apart.
   if (Options.empty())
     for (const auto &Named : Names.index().lookalikes(Function.Name.Name))
