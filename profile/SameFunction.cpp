@@ -46,7 +46,7 @@ StringRef pathEnd(StringRef Path, unsigned Count) {
   return Slash == StringRef::npos ? Path : Path.substr(Slash + 1);
 }
 
-static bool isRust(StringRef Symbol) {
+bool isRust(StringRef Symbol) {
   return !hasUniqueSuffix(Symbol) &&
          nameWithoutDrift(Symbol) != stableName(Symbol);
 }

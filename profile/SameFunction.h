@@ -29,6 +29,9 @@ namespace hotweave {
 /// static functions of different files, or instances of one Rust generic.
 std::string nameWithoutDrift(llvm::StringRef Symbol);
 
+/// Whether \p Symbol is in one of Rust's two manglings.
+bool isRust(llvm::StringRef Symbol);
+
 /// How many components of a source path are recorded to tell namesakes apart.
 constexpr unsigned SourceComponents = 3;
 

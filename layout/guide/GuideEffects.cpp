@@ -29,12 +29,14 @@ const ProbeOrigin *promotedTarget(const FunctionProfile &Function,
   return Found == Function.Origins.end() ? nullptr : &*Found;
 }
 
+using NameAndSource = std::pair<StringRef, StringRef>;
+
 static std::vector<GuideEffects::Callee>
-largestFirst(const std::map<StringRef, double> &Counts) {
+largestFirst(const std::map<NameAndSource, double> &Counts) {
   std::vector<GuideEffects::Callee> Sorted;
   Sorted.reserve(Counts.size());
   for (auto [Name, Count] : Counts)
-    Sorted.push_back({Name.str(), Count});
+    Sorted.push_back({Name.first.str(), Name.second.str(), Count});
   stable_sort(Sorted, [](auto &A, auto &B) { return A.Count > B.Count; });
   return Sorted;
 }
@@ -42,17 +44,17 @@ largestFirst(const std::map<StringRef, double> &Counts) {
 GuideEffects effectsIn(const FunctionProfile &Function) {
   if (Function.Origins.empty())
     return {};
-  std::map<uint64_t, StringRef> Names;
+  std::map<uint64_t, NameAndSource> Names;
   for (const ProbeOrigin &Each : Function.Origins)
-    Names[Each.Key] = Each.Name;
+    Names[Each.Key] = {Each.Name, Each.Source};
   Names.erase(ownProbeKey(Function));
 
-  std::map<StringRef, double> Inlined, Promoted;
+  std::map<NameAndSource, double> Inlined, Promoted;
   std::vector<double> Counts = blockCounts(Function);
   for (auto [Block, Count] : zip(Function.Blocks, Counts))
     for (const Probe &Each : Block.Probes) {
       if (const ProbeOrigin *Target = promotedTarget(Function, Each))
-        Promoted[Target->Name] += Count;
+        Promoted[{Target->Name, Target->Source}] += Count;
       ProbeLabel Label = ProbeLabel::unpack(Each.Label);
       bool IsEntry = Label.Kind == ProbeLabel::Block && Label.Number == 0;
       if (auto Found = Names.find(Each.Function); Found != Names.end())

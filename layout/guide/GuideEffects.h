@@ -10,7 +10,8 @@ namespace hotweave {
 
 struct GuideEffects {
   struct Callee {
-    std::string Name;
+    /// As in its ProbeOrigin. The source tells static namesakes apart.
+    std::string Name, Source;
     /// How often it was entered that way, in recorded branches.
     double Count = 0;
   };

@@ -1,13 +1,18 @@
-"""A test case that drives headless Chromium, and words for the parts of a report."""
+"""A test case that drives headless Chromium, with helpers to read and work a report."""
 
 # Much of Selenium has no annotations.
 # mypy: allow-untyped-calls
 
+import atexit
+import functools
 import os
+import re
 import shutil
+import subprocess
 import unittest
 from pathlib import Path
 from typing import Any, Callable
+from urllib.parse import urlencode
 
 from selenium import webdriver
 from selenium.webdriver import ActionChains
@@ -18,9 +23,24 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 # Only a failing test waits this long, or a very busy machine.
 PATIENCE_SECONDS = 60
+# The size of a heat map's cell in a small program.
+CELL_BYTES = 64
 
 
-def start_chromium() -> webdriver.Chrome:
+def output_of(*command: str) -> str:
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def number_in(text: str) -> float:
+    """Reads the likes of −1.5K, 1,024 and 9.01e15."""
+    match = re.search(r"(−?\d[\d.,]*(?:e\d+)?)([KM]?)", text)
+    assert match, text
+    return float(match[1].replace("−", "-").replace(",", "")) * {"": 1, "K": 1e3, "M": 1e6}[match[2]]
+
+
+@functools.cache
+def chromium() -> webdriver.Chrome:
+    """One browser serves all the tests of a run, since it is slow to start."""
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium") or "chromium"
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
@@ -31,18 +51,14 @@ def start_chromium() -> webdriver.Chrome:
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")  # Chromium has none for root.
-    return webdriver.Chrome(service=Service(shutil.which("chromedriver") or ""), options=options)
+    browser = webdriver.Chrome(service=Service(shutil.which("chromedriver") or ""), options=options)
+    atexit.register(browser.quit)
+    return browser
 
 
 class BrowserTest(unittest.TestCase):
-    browser: webdriver.Chrome
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.browser = start_chromium()
-        cls.addClassCleanup(cls.browser.quit)
-
     def setUp(self) -> None:
+        self.browser = chromium()
         self.resize(1400, 900)
         self.prefer("light")
 
@@ -63,6 +79,15 @@ class BrowserTest(unittest.TestCase):
         # A new query makes it a new document, even if only the fragment differs.
         self.visits = getattr(self, "visits", 0) + 1
         self.browser.get(f"{Path(page).resolve().as_uri()}?{self.id()}-{self.visits}#{fragment}")
+
+    def show(self, symbol: str, page: str = "page.html") -> None:
+        self.open(page, urlencode({"function": symbol}))
+
+    def travel(self, steps: int) -> None:
+        """Goes back or forward, and returns once the page has answered that."""
+        self.browser.set_script_timeout(PATIENCE_SECONDS)
+        self.browser.execute_async_script(
+            "addEventListener('popstate', () => arguments[1](), {once: true}); history.go(arguments[0])", steps)
 
     def script(self, body: str, *arguments: Any) -> Any:
         return self.browser.execute_script(body, *arguments)
@@ -102,7 +127,25 @@ class BrowserTest(unittest.TestCase):
         }""") == [True]
 
     def focused(self) -> str:
-        return str(self.script("return document.activeElement.id || document.activeElement.textContent"))
+        """The text of the focused link or button, or else the focused element's ID."""
+        return str(self.script(
+            "const node = document.activeElement; return node.matches('a, button') ? node.textContent : node.id"))
+
+    def is_focus_in_view(self) -> bool:
+        return bool(self.script("""
+            const node = document.activeElement;
+            const box = node.getClientRects()[0];
+            const seen = document.elementFromPoint(box.x + 8, box.y + 8);
+            return node !== document.body && node.contains(seen);"""))
+
+    def cut_off(self) -> list[str]:
+        """The elements that stick out of the window, or that hide some of their contents sideways."""
+        return [each for each in self.each("body *:not(svg, svg *, .tip)", """{
+            const box = node.getBoundingClientRect();
+            const isCut = box.left < 0 || box.right > document.documentElement.clientWidth ||
+                (node.clientWidth && node.scrollWidth > node.clientWidth + 1);
+            return isCut && node.cloneNode().outerHTML;
+        }""") if each]
 
     def fragment(self) -> str:
         return str(self.script("return location.hash.slice(1)"))
@@ -120,3 +163,18 @@ class BrowserTest(unittest.TestCase):
 
     def open_function(self) -> str:
         return self.text("#detail h2")
+
+    def drawn(self, side: str, part: str) -> list[str]:
+        return self.each(f"#order-{side} .block .{part}")
+
+    def place_on_map(self, side: str, binary: str, symbol: str, nth: int = 0) -> tuple[float, float]:
+        """Where in the window the symbol table puts the middle of the nth function of that name."""
+        lines = output_of("llvm-nm", "-nS", "--defined-only", binary).splitlines()
+        code = [(int(at, 16), int(size, 16), name) for at, size, kind, name in map(str.split, lines) if kind in "tTwW"]
+        begin = code[0][0] // CELL_BYTES * CELL_BYTES
+        address, size, _ = [each for each in code if each[2].split(".llvm.")[0] == symbol][nth]
+        self.script("scrollTo(0, 0)")
+        [[columns, box]] = self.each(f"#map-{side} svg", "[node.viewBox.baseVal.width, node.getBoundingClientRect()]")
+        row, column = divmod((address + size // 2 - begin) // CELL_BYTES, columns)
+        cell = box["width"] / columns
+        return box["x"] + (column + 0.5) * cell, box["y"] + (row + 0.5) * cell

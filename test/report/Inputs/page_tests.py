@@ -6,16 +6,12 @@ llvm-symbolizer, and statuses against `hotweave verify`.
 
 import json
 import re
-import subprocess
-import unittest
 from typing import NamedTuple
-from urllib.parse import urlencode
 
-from browser import BrowserTest
+from browser import CELL_BYTES, BrowserTest, number_in, output_of
 from selenium.webdriver import Keys
 
-PICK, PICK_SYMBOL = "void pick<3>(int)", "_Z4pickILi3EEvi"
-CELL_BYTES = 64
+PICK, PICK_SYMBOL = "pick<3>(int)", "_Z4pickILi3EEvi"
 HOSTILE = "</script><img/src=x>&amp;#%41+"
 
 
@@ -23,10 +19,6 @@ class Block(NamedTuple):
     id: int
     address: int
     size: int
-
-
-def output_of(*command: str) -> str:
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 def blocks_in(binary: str, symbol: str) -> list[Block]:
@@ -48,13 +40,6 @@ def first_line_of(binary: str, block: Block) -> str:
     return next((f"{each['FileName']}:{each['Line']}" for each in places if each["Line"]), "")
 
 
-def number_in(text: str) -> float:
-    """Reads the likes of −1.5K and 1,024."""
-    match = re.search(r"(−?[\d.,]+)([KM]?)", text)
-    assert match, text
-    return float(match[1].replace("−", "-").replace(",", "")) * {"": 1, "K": 1e3, "M": 1e6}[match[2]]
-
-
 def contrast(first: str, second: str) -> float:
     """WCAG's ratio of two colours written as rgb(R, G, B)."""
 
@@ -68,16 +53,6 @@ def contrast(first: str, second: str) -> float:
 
 
 class PageTest(BrowserTest):
-    def show(self, symbol: str, page: str = "page.html") -> None:
-        self.open(page, urlencode({"function": symbol}))
-
-    def drawn(self, side: str, part: str) -> list[str]:
-        return self.each(f"#order-{side} .block .{part}")
-
-    def go(self, steps: int, function: str, search: str) -> None:
-        self.script("history.go(arguments[0])", steps)
-        self.wait_until(lambda: [self.open_function(), *self.each("#search", "node.value")] == [function, search])
-
     def test_totals_are_those_of_verify(self) -> None:
         self.open()
         verified = output_of("hotweave", "verify", "--profile", "p.hwp", "fast")
@@ -88,16 +63,6 @@ class PageTest(BrowserTest):
             each.replace("<0.1%", "0.0%").replace(">99.9%", "100.0%") for each in self.each("#verdicts .totals > span")]
         self.assertEqual(shown, [f"{share} {status} {number}" for status, share, number in totals])
         self.assertRegex(self.text("#figures"), r"Taken branches.*\s+>?\d+% fewer")
-
-    def test_without_binaries_it_shows_the_plan(self) -> None:
-        self.open("plan.html")
-        self.assertIn("give --optimized", self.text("#verdicts"))
-        self.assertIn("a model; give --binary", self.text("#map-before"))
-        self.assertEqual(set(self.column("status").values()), {"planned"})
-        self.assertIn("Cold part", self.text("#order-after"))
-        self.assertNotIn("Cold part", self.text("#order-before"))
-        self.assertEqual(set(self.drawn("after", "source")), {""})
-        self.assertIn("Density", self.each("#chains li")[0])
 
     def test_columns_sort_both_ways(self) -> None:
         self.open()
@@ -120,33 +85,15 @@ class PageTest(BrowserTest):
         self.assertGreaterEqual(saved, 90000)
         self.assertRegex(self.column("taken")[PICK], r"^\d+% fewer$")
         self.assertEqual(self.column("taken")["slow"], "no change")
-        self.open("reversed.html", "sort=taken")
+        self.open("reversed.html", "sort=+taken")
         self.assertEqual(number_in(self.column("saved")[PICK]), -saved)
         self.assertRegex(self.column("taken")[PICK], r" more$")
         self.assertRegex(self.each("#rows .column-taken")[0], r" more$")
 
-    def test_back_gives_the_earlier_function_with_its_search(self) -> None:
-        self.open()
-        self.search("sta")
-        self.search("stale")
-        self.click("edited", "#rows")
-        self.search("skipped")
-        self.click("slow", "#rows")
-        self.click("slow", "#rows")
-        self.click("removed", "#rows")
-        self.search("nothing at all")
-        self.go(-1, "removed", "skipped")
-        self.go(-1, "slow", "skipped")
-        self.go(-1, "edited", "stale")
-        self.assertEqual((self.names(), self.fragment()), (["edited"], "function=edited&search=stale"))
-        self.go(-1, PICK, "")
-        self.go(2, "slow", "skipped")
-        self.assertEqual(self.each("#rows [aria-current=true] a"), ["slow"])
-
     def test_an_address_opens_that_function_in_any_report(self) -> None:
         self.open()
         self.click("›", "#pager")
-        far = next(name for name in self.names() if name.startswith("void many<"))
+        far = next(name for name in self.names() if name.startswith("many<"))
         self.click(far, "#rows")
         addresses = {far: self.fragment()}
         self.search("script")
@@ -188,18 +135,6 @@ class PageTest(BrowserTest):
         self.click("1 function", "#verdicts ul")
         self.assertEqual(self.names(), ["edited"])
 
-    def place_on_map(self, side: str, binary: str, symbol: str) -> tuple[float, float]:
-        """Where the middle of a function should be in the window, by the symbol table."""
-        symbols = [line.split() for line in output_of("llvm-nm", "-S", "--defined-only", binary).splitlines()]
-        code = {name: (int(at, 16), int(size, 16)) for at, size, kind, name in symbols if kind in "tT"}
-        begin = min(at for at, _ in code.values()) // CELL_BYTES * CELL_BYTES
-        address, size = code[symbol]
-        self.script("scrollTo(0, 0)")
-        [[columns, box]] = self.each(f"#map-{side} svg", "[node.viewBox.baseVal.width, node.getBoundingClientRect()]")
-        row, column = divmod((address + size // 2 - begin) // CELL_BYTES, columns)
-        cell = box["width"] / columns
-        return box["x"] + (column + 0.5) * cell, box["y"] + (row + 0.5) * cell
-
     def test_heat_maps_name_and_open_functions(self) -> None:
         self.show("slow")
         self.assertRegex(self.text("#heat-key"), f"(?s)never ran.*10% or more.*{CELL_BYTES} bytes a cell")
@@ -211,7 +146,8 @@ class PageTest(BrowserTest):
             self.assertRegex(self.text(f"#map-{side} .tip"), rf"^{re.escape(PICK)}\n[\d.]+% of fetches")
             self.point_at(*self.place_on_map(side, binary, PICK_SYMBOL), click=True)
             self.assertEqual((self.open_function(), self.fragment()), (PICK, f"function={PICK_SYMBOL}"))
-            self.go(-1, "slow", "")
+            self.travel(-1)
+            self.assertEqual(self.open_function(), "slow")
 
     def test_heat_maps_work_by_keyboard(self) -> None:
         self.show("removed")
@@ -275,30 +211,7 @@ class PageTest(BrowserTest):
         for symbol in [HOSTILE, "edited"]:
             self.show(symbol)
             self.assertTrue(self.is_in_view("#detail h2"))
-            self.assertEqual([each for each in self.each("body *:not(svg, svg *, .tip)", """{
-                const box = node.getBoundingClientRect();
-                const isCut = box.left < 0 || box.right > document.documentElement.clientWidth ||
-                    (node.clientWidth && node.scrollWidth > node.clientWidth + 1);
-                return isCut && node.cloneNode().outerHTML;
-            }""") if each], [])
-
-    def test_the_keyboard_alone(self) -> None:
-        self.open()
-        self.press("/", "skipped", Keys.ARROW_DOWN, Keys.ARROW_DOWN, Keys.ENTER)
-        second = self.names()[1]
-        self.assertEqual((self.open_function(), self.focused()), (second, second))
-        self.press(Keys.ARROW_UP, Keys.ENTER)
-        self.assertEqual((self.open_function(), self.focused()), (self.names()[0],) * 2)
-        self.go(-2, PICK, "")
-        self.assertEqual(self.focused(), PICK)
-
-        self.press("/", Keys.TAB, Keys.TAB, Keys.ENTER, Keys.ENTER)
-        self.assertEqual(self.focused(), "next")
-        self.assertRegex(self.text("#matches"), "^101–")
-        self.press(Keys.TAB, Keys.ENTER)
-        self.assertEqual((self.focused(), self.fragment()), ("Function", "sort=name"))
-        self.press("/", "huge", Keys.ENTER)
-        self.assertEqual((self.open_function(), self.focused()), ("huge", "search"))
+            self.assertEqual(self.cut_off(), [])
 
     def test_both_colour_schemes_are_readable(self) -> None:
         self.open()
@@ -331,14 +244,3 @@ class PageTest(BrowserTest):
         self.assertEqual(self.text("#inlined .callee").split("\n"), ["20K×", "mix(unsigned int)"])
         self.click("usual(unsigned int)", "#promoted")
         self.assertEqual((self.open_function(), self.focused()), ("usual(unsigned int)", "detail"))
-
-    def test_how_good_the_recording_is(self) -> None:
-        self.open("thin.html")
-        self.assertRegex(self.text("#recording"), r"(?s)is thin.*\b4 independent bursts")
-        self.open("ample.html")
-        self.assertRegex(self.text("#recording"), r"(?s)is enough.*99\.8% of execution.*96% agreement.*5,000 independent")
-        self.open("sampled.html")
-        self.assertRegex(self.text("#recording"), r"(?s)samples\. Counts on this page are estimates.*its counts alone")
-
-
-unittest.main(verbosity=2)

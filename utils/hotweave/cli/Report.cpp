@@ -1,9 +1,7 @@
 // `hotweave report`: one HTML page on what a profile changes.
 
 #include "profile/support/Failure.h"
-#include "profile/support/OutputFile.h"
 #include "utils/hotweave/cli/Subcommand.h"
-#include "utils/hotweave/profiles/BoundProfiles.h"
 #include "utils/hotweave/report/Page.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -31,17 +29,10 @@ static Error report() {
   for (const auto *Input : {&ProfilePath, &BaselinePath, &OptimizedPath})
     if (sys::fs::equivalent(*Input, OutputPath))
       return failure("will not replace '" + OutputPath + "' with a report");
-  Expected<Profile> Bound = readBoundProfile(ProfilePath, BaselinePath);
-  if (!Bound)
-    return Bound.takeError();
-  Expected<Comparison> Facts =
-      compareBuilds(*Bound, {ProfilePath, BaselinePath, OptimizedPath});
-  if (!Facts)
-    return Facts.takeError();
-  return writeOutput(OutputPath, [&](raw_ostream &Out) {
-    writePage(*Facts, Out);
-    return Error::success();
-  });
+  ReportedProgram Only{/*Name=*/OptimizedPath,
+                       {ProfilePath, BaselinePath, OptimizedPath},
+                       /*PlainPath=*/BaselinePath};
+  return writePage(OutputPath, Only, /*Speed=*/std::nullopt);
 }
 
 static int run(ArrayRef<std::string>) { return exitWith(report()); }

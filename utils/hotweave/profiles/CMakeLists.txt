@@ -2,9 +2,11 @@ hotweave_add_library(HotweaveUserProfiles
   AnyProfile.cpp
   BoundProfiles.cpp
   Combine.cpp
+  DebugInfo.cpp
   Reporter.cpp
   Shares.cpp)
-target_link_libraries(HotweaveUserProfiles PUBLIC HotweaveGuide HotweaveMerge)
+target_link_libraries(HotweaveUserProfiles PUBLIC HotweaveGuide HotweaveMerge
+  PRIVATE LLVMDebugInfoDWARF)
 
 add_subdirectory(samples)
 add_subdirectory(show)

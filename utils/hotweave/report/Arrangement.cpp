@@ -31,7 +31,7 @@ std::vector<Subject> subjectsOf(const Profile &Bound) {
   return Subjects;
 }
 
-/// \p Function's blocks in the order of \p Layout, as yet without addresses.
+/// Puts \p Function's blocks in the order of \p Layout, but sets no addresses.
 static ArrangedFunction arrange(const FunctionProfile &Function,
                                 const FlowGraph &Flow, const Plan &Layout,
                                 ArrangedFunction::Basis Origin) {
@@ -67,9 +67,9 @@ static uint64_t pack(MutableArrayRef<ArrangedBlock> Blocks, uint64_t Address) {
   return alignTo(Address, FunctionAlignment);
 }
 
-/// Takes the order, sizes and addresses from the block map. Fails unless that
-/// has every block of \p Function; those that branch relaxation added are left
-/// out.
+/// Takes the order, sizes and addresses from the block map. Fails if the map
+/// lacks a block of \p Function. Blocks that only the map has were added by
+/// branch relaxation, and are left out.
 static std::optional<ArrangedFunction>
 arrangeAsPlaced(const FunctionProfile &Function, FlowGraph Flow,
                 const PlacedFunction &Placed, ArrangedFunction::Basis Origin) {
@@ -167,7 +167,8 @@ Arrangement modelBaseline(ArrayRef<Subject> Subjects, uint64_t TextBytes) {
   return Result;
 }
 
-/// The subjects' positions as the linker is asked to order them, then the rest.
+/// The subjects' positions in the function order that the linker is given.
+/// Subjects that are not in that order come last.
 static std::vector<size_t> plannedOrder(const Profile &Bound,
                                         ArrayRef<Subject> Subjects) {
   DenseMap<const FunctionProfile *, size_t> PositionOf;

@@ -37,27 +37,30 @@ struct ArrangedBlock {
 
 /// One subject in one build.
 struct ArrangedFunction {
-  /// How much of this is the binary's own.
+  /// Where the blocks and their addresses come from.
   enum Basis {
-    /// Its blocks, which are the profile's too.
+    /// The binary has the function, with the same graph as in the profile.
     Read,
-    /// Its blocks, with counts carried over from an earlier version.
+    /// The function has changed. The blocks are the binary's, and stale
+    /// matching has carried the counts over to them.
     Rematched,
-    /// Its place only: the blocks are the profile's, which no longer fit.
+    /// The function has changed too much to match. The profile's blocks are
+    /// laid end to end from its address in the binary.
     Unmatched,
-    /// Nothing: the binary has no such function, and it has no addresses.
+    /// The binary lacks the function. The profile's blocks have no addresses.
     Missing,
-    /// Nothing: there is no binary.
+    /// There is no binary, so the addresses are made up.
     Modelled,
   };
 
   Basis Origin = Modelled;
   /// In layout order.
   std::vector<ArrangedBlock> Blocks;
-  /// Blocks from here on are in the cold part.
+  /// The blocks at this position and after it are in the cold part.
   size_t HotCount = 0;
   /// The edges that ran, between positions in Blocks.
   std::vector<Graph::Edge> Edges;
+  /// How many branches inside the function were taken.
   double Taken = 0;
   /// The bytes of the part that holds the entry.
   uint64_t HotBytes = 0;
@@ -66,7 +69,7 @@ struct ArrangedFunction {
 struct Arrangement {
   /// One for each subject.
   std::vector<ArrangedFunction> Functions;
-  /// The program's code.
+  /// The range of addresses that holds the program's code.
   uint64_t Begin = 0, End = 0;
   /// The binary that was read; null if this is a model.
   std::unique_ptr<Binary> File;
@@ -77,11 +80,13 @@ llvm::Expected<Arrangement> arrangementIn(std::unique_ptr<Binary> File,
                                           llvm::ArrayRef<Subject> Subjects,
                                           llvm::ArrayRef<Verdict> Verdicts);
 
-/// The compiler's block order, with the functions by source file and name,
-/// spread evenly over at least \p TextBytes.
+/// Stands in for a missing baseline. Blocks keep the compiler's order.
+/// Functions are sorted by source file and name, and are spread evenly over at
+/// least \p TextBytes.
 Arrangement modelBaseline(llvm::ArrayRef<Subject> Subjects, uint64_t TextBytes);
 
-/// The planned layouts in the planned order, in at least \p TextBytes.
+/// Stands in for a missing optimised binary. Blocks and functions are in the
+/// planned order, and the code takes at least \p TextBytes.
 Arrangement modelOptimized(const Profile &Bound,
                            llvm::ArrayRef<Subject> Subjects,
                            uint64_t TextBytes);

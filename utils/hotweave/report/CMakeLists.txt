@@ -3,13 +3,16 @@ hotweave_add_library(HotweaveReport
   Comparison.cpp
   HeatMap.cpp
   Page.cpp
+  ProgramData.cpp
+  ReadableNames.cpp
   SourceLines.cpp)
 target_link_libraries(HotweaveReport PUBLIC HotweaveMatching HotweaveRecord HotweaveVerify
   PRIVATE LLVMDebugInfoDWARF)
 
 # The page's files become one string in the command. Its scripts share one
-# scope, and each uses only those before it.
-set(scripts text.js data.js view.js summary.js heatmaps.js table.js orders.js detail.js main.js)
+# scope, and each uses only the scripts that come before it.
+set(scripts text.js names.js data.js view.js project.js summary.js heatmaps.js
+  columns.js table.js orders.js detail.js main.js)
 list(TRANSFORM scripts PREPEND page/)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
   page/page.html page/page.css ${scripts})

@@ -15,7 +15,7 @@ struct Build {
 
 } // namespace
 
-/// Gives an empty build for an empty \p Path.
+/// If \p Path is empty, so is the result.
 static Expected<Build> readBuild(StringRef Path, const Profile &Bound,
                                  ArrayRef<Subject> Subjects) {
   Build Result;
@@ -29,7 +29,8 @@ static Expected<Build> readBuild(StringRef Path, const Profile &Bound,
   if (Error Cause = arrangementIn(std::move(*File), Subjects, Result.Verdicts)
                         .moveInto(Result.Code))
     return Cause;
-  readSourceLines(Result.Code);
+  if (Error Cause = readSourceLines(Result.Code))
+    return Cause;
   return Result;
 }
 

@@ -1,4 +1,5 @@
-// All that a report says: a profile's functions before and after the relink.
+// The facts in a report on one program: its profiled functions before and after
+// the relink.
 
 #ifndef HOTWEAVE_UTILS_HOTWEAVE_REPORT_COMPARISON_H
 #define HOTWEAVE_UTILS_HOTWEAVE_REPORT_COMPARISON_H
@@ -9,7 +10,7 @@ namespace hotweave {
 
 struct ReportInputs {
   std::string ProfilePath;
-  /// Either may be empty, and a model then stands in.
+  /// If either is empty, that build is modelled from the profile.
   std::string BaselinePath, OptimizedPath;
 };
 
@@ -22,7 +23,7 @@ struct Comparison {
   Arrangement Before, After;
 };
 
-/// The result points into \p Bound, the profile that \p Inputs names.
+/// \p Bound is the profile that \p Inputs names. It must outlive the result.
 llvm::Expected<Comparison> compareBuilds(const Profile &Bound,
                                          const ReportInputs &Inputs);
 

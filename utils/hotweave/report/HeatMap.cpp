@@ -5,7 +5,7 @@ using namespace llvm;
 
 namespace hotweave {
 
-/// Few enough that a cell is still large enough to point at.
+/// With more cells, each would be too small on the page to point at.
 static constexpr uint64_t MostCells = 4096;
 
 uint64_t HeatMap::cellBytesFor(const Arrangement &A, const Arrangement &B) {
@@ -61,9 +61,18 @@ void HeatMap::findOwners(const Arrangement &Code) {
   }
   if (!Code.File)
     return;
+  ArrayRef<FunctionSymbol> Symbols = Code.File->symbols();
   for (auto [Position, Cell] : enumerate(Cells)) {
-    uint64_t Middle = Begin + Position * CellBytes + CellBytes / 2;
-    ArrayRef<FunctionSymbol> Names = Code.File->symbolsAt(Middle);
+    uint64_t Start = Begin + Position * CellBytes;
+    ArrayRef<FunctionSymbol> Names =
+        Code.File->symbolsAt(Start + CellBytes / 2);
+    Symbols = Symbols.drop_while([&](const FunctionSymbol &Each) {
+      return Each.Address + Each.Size <= Start;
+    });
+    // The middle may be padding, beside a small function.
+    if (Names.empty() && !Symbols.empty() &&
+        Symbols.front().Address < Start + CellBytes)
+      Names = Symbols;
     if (!Cell.Owner && !Names.empty())
       Cell.Symbol = stableName(Names.front().Name);
   }

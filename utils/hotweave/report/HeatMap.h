@@ -1,5 +1,5 @@
-// A build's code cut into equal cells: how often each is fetched, and whose
-// code it holds.
+// Cuts a build's code into cells of equal size. For each cell it finds how
+// often the processor fetches from it, and which function it belongs to.
 
 #ifndef HOTWEAVE_UTILS_HOTWEAVE_REPORT_HEATMAP_H
 #define HOTWEAVE_UTILS_HOTWEAVE_REPORT_HEATMAP_H
@@ -11,10 +11,10 @@ namespace hotweave {
 
 struct HeatCell {
   double Fetches = 0;
-  /// The position of the subject that runs most here or, in a cell that never
-  /// ran, of one that has a block here.
+  /// The position of the subject that runs most in this cell. If the cell never
+  /// ran, this is any subject that has a block in it.
   std::optional<size_t> Owner;
-  /// In a cell without an owner, the function in its middle, if any.
+  /// If no subject has a block here, another function in the cell, if any.
   llvm::StringRef Symbol;
 };
 

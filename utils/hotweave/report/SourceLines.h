@@ -8,11 +8,11 @@
 namespace hotweave {
 
 /// Gives each block of a binary the line of its first instruction that has one.
-/// Damaged debug info costs lines and a warning, but not the report.
-void readSourceLines(Arrangement &Code);
+/// If the debug info is damaged, this warns and leaves some blocks without one.
+llvm::Error readSourceLines(Arrangement &Code);
 
-/// Lends lines to the blocks of \p To that have none, where both builds have
-/// the profile's blocks.
+/// Copies lines to the blocks of \p To that have none. It goes by block ID, so
+/// it skips functions whose graphs differ from the profile's in either build.
 void lendSourceLines(const Arrangement &From, Arrangement &To);
 
 } // namespace hotweave

@@ -5,6 +5,7 @@
 #include "profile/support/OutputFile.h"
 #include "profile/support/ScratchFolder.h"
 #include "profile/support/Subprocess.h"
+#include "utils/hotweave/profiles/DebugInfo.h"
 #include "utils/hotweave/profiles/samples/CodeCounts.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/DebugInfo/DWARF/DWARFContext.h"
@@ -32,11 +33,23 @@ static bool hasSection(const Binary &File, StringRef Name) {
 /// `-gline-tables-only` leaves that line out, and llvm-profgen would then write
 /// a profile that fits nothing.
 static Error checkLineTables(const CodeCounts &Counts, const Binary &File) {
-  std::unique_ptr<DWARFContext> Debug = DWARFContext::create(File.object());
+  auto Read = readDebugInfo(File, [&](DWARFContext &Debug, raw_ostream &Out) {
+    for (auto [First, Last] : make_first_range(Counts.Blocks)) {
+      DIInliningInfo Frames = Debug.getInliningInfoForAddress({First});
+      Out << char(Frames.getNumberOfFrames() && Frames.getFrame(0).StartLine);
+    }
+  });
+  if (!Read)
+    return Read.takeError();
+  std::string Damage = Read->Path + ": damaged debug info: " + Read->Damage;
+  if (Read->Crashed)
+    return failure(Damage);
+  if (!Read->Damage.empty())
+    reportWarning(Damage);
   double Described = 0, Total = 0;
-  for (const auto &[Extent, Count] : Counts.Blocks) {
-    DIInliningInfo Frames = Debug->getInliningInfoForAddress({Extent.first});
-    if (Frames.getNumberOfFrames() && Frames.getFrame(0).StartLine)
+  for (auto [Count, HasStart] :
+       zip_equal(make_second_range(Counts.Blocks), Read->Findings)) {
+    if (HasStart)
       Described += Count;
     Total += Count;
   }
@@ -103,7 +116,7 @@ symbolize(const CodeCounts &Counts, const Binary &File) {
   if (!File.debugPath().empty())
     Command.push_back("--debug-binary=" + File.debugPath().str());
   if (Error Cause = Subprocess::run(Command).takeError())
-    return Cause;
+    return createFileError(File.path(), std::move(Cause));
   return errorOrToExpected(MemoryBuffer::getFile(Output));
 }
 

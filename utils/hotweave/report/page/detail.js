@@ -2,32 +2,49 @@
 
 /** How many hot blocks, or callees, are listed above the orders. */
 const LISTED = 5;
+const LONGEST_HEADING = 100;
 
-/** What the reader should know about an order that is not simply the binary's. */
+/** The note above an order whose blocks or counts are not simply those of the binary. */
 const ORIGIN_NOTES = {
   read: "",
   rematched: "This build's blocks differ from the profile's; their counts are carried over.",
   unmatched: "This build's blocks no longer match; these are the profile's.",
   missing: "This build has no such function; these are the profile's blocks.",
-  modelled: "No binary was given; sizes are the profiled build's.",
+  modelled: "There is no binary; sizes are the profiled build's.",
 };
+
+const ORDER_TITLES = isPlan
+  ? { before: "Present order", after: "Planned order" }
+  : { before: "Old order", after: "New order" };
 
 /** @param {Order} order */
 const hotBytesOf = (order) => sum(order.blocks.slice(0, order.hot).map(([, size]) => size));
 
+/**
+ * The whole name, the symbol and any aliases, folded away unless there are none to add.
+ * @param {Entry} entry
+ */
+function wholeNamesOf(entry) {
+  const names = [entry, ...entry.aliases ?? []].flatMap((each) => [wholeName(each), each.symbol]);
+  const others = [...new Set(names)].filter((name) => name !== shortName(entry));
+  if (others.length === 0) return "";
+  const aliases = entry.aliases ? `, and ${counted(entry.aliases.length, "other name")}` : "";
+  return element("details", { id: "whole-name" },
+    element("summary", {}, `Whole name and symbol${aliases}`), ...others.map((name) => element("p", {}, name)));
+}
+
 /** @param {Entry} entry */
 function headingOf(entry) {
   const status = statusOf(entry);
-  const otherNames = [entry.demangled ? entry.symbol : [], entry.aliases ?? []].flat();
   const facts = [
     `${percent(entry.share, 2)} of the profile`,
-    entry.source ?? entry.file,
+    !entry.source && entry.file,
+    entry.hint,
     entry.ordered === false && "out of order among the functions",
-    entry.version > 1 && `version ${entry.version}`,
   ].filter(Boolean);
   return element("header", {},
-    element("h2", {}, entry.name),
-    otherNames.length ? element("p", { class: "symbols quiet" }, otherNames.join(", ")) : "",
+    element("h2", {}, shortName(entry)),
+    wholeNamesOf(entry),
     element("p", {}, element("b", { class: `status ${status}` }, status),
       entry.reason ? `: ${entry.reason}` : "", quiet(` · ${facts.join(" · ")}`)));
 }
@@ -43,7 +60,7 @@ function costsOf(entry, detail) {
    * @param {number} after
    */
   const cost = (title, before, after) => element("span", {},
-    `${title} `, element("b", {}, change(before, after)), quiet(` ${brief(before)} → ${brief(after)}`));
+    `${title} `, element("b", {}, costChange(before, after)), quiet(` ${brief(before)} → ${brief(after)}`));
   return element("p", { class: "totals" },
     cost("Taken branches", entry.before, entry.after),
     cost("Hot bytes", hotBytesOf(detail.before), hotBytesOf(detail.after)));
@@ -54,7 +71,7 @@ class OrderPair {
   /** @param {FunctionDetail} detail */
   constructor(detail) {
     this.drawings = { before: new OrderDrawing(detail.before), after: new OrderDrawing(detail.after) };
-    // IDs mean the same in both only if both have the profile's blocks.
+    // A block has the same ID in both orders only if neither build's graph differs from the profile's.
     this.sharesIds = SIDES.every((side) => detail[side].origin !== "rematched");
     this.node = element("div", { class: "orders" }, ...SIDES.map((side) => this.columnOf(side)));
   }
@@ -68,13 +85,13 @@ class OrderPair {
       if (row) this.mark(side, Number(row.getAttribute("data-id")));
     });
     return element("section", { id: `order-${side}` },
-      element("h3", {}, side === "before" ? "Old order" : "New order"),
+      element("h3", {}, ORDER_TITLES[side]),
       note ? element("p", { class: "note quiet" }, note) : "",
       drawing.node);
   }
 
   /**
-   * Returns the block's row on that side.
+   * Marks a block in both orders, and returns its row on the given side.
    * @param {Side} side
    * @param {number} id
    */
@@ -106,32 +123,41 @@ function hottestBlocksOf(order, orders) {
   if (hottest.length < 2) return "";
   const rows = hottest.map((block) => {
     const [id, , count] = block;
-    const row = button("", () => orders.mark("after", id)?.scrollIntoView({ block: "center" }));
+    const row = button("", () => {
+      const target = orders.mark("after", id);
+      target?.scrollIntoView({ block: "center" });
+      target?.focus({ preventScroll: true });
+    });
     return fill(row, blockLook(count, hottest[0][2]), blockCells(block));
   });
   return element("section", { id: "hottest" }, element("h3", {}, "Hottest blocks"), ...rows);
 }
 
 /**
- * A callee is a link if it also ran by itself.
+ * A callee is a link if it also ran as a function of its own.
  * @param {Callee} callee
+ * @param {number} count
+ * @param {string} hint
  */
-function calleeRow({ symbol, demangled, count }) {
-  const wanted = findFunction({ symbol });
-  const name = demangled ?? symbol;
-  return element("p", { class: "callee" },
-    element("span", { class: "runs" }, `${brief(count)}×`),
-    element("span", { class: "name" }, wanted ? viewLink({ wanted }, name) : name));
+function calleeRow(callee, count, hint) {
+  const name = callee.position === undefined
+    ? shortName(callee)
+    : viewLink({ wanted: functions[callee.position] }, shortName(callee));
+  return clickableRow(element("p", { class: "callee", title: wholeName(callee) },
+    element("span", { class: "runs" }, runs(count)),
+    element("span", {}, element("span", { class: "name" }, name), " ", quiet(hint))));
 }
 
 /**
  * @param {string} id
  * @param {string} title
- * @param {Callee[]} callees
+ * @param {CountedCall[]} calls
  */
-function calleesOf(id, title, callees) {
-  if (callees.length === 0) return "";
-  const rows = callees.map(calleeRow);
+function calleesOf(id, title, calls) {
+  if (calls.length === 0) return "";
+  const callees = calls.map(([number]) => report.callees[number]);
+  const hints = hintsFor(callees);
+  const rows = callees.map((callee, index) => calleeRow(callee, calls[index][1], hints.get(callee) ?? ""));
   const rest = rows.splice(LISTED);
   return element("section", { id }, element("h3", {}, title), ...rows,
     rest.length ? element("details", {}, element("summary", {}, `${whole(rest.length)} more`), ...rest) : "");
@@ -165,14 +191,18 @@ function describeFunction(entry) {
   ];
 }
 
-/** @param {string} symbol */
-const describeAbsence = (symbol) => [element("header", {},
-  element("h2", {}, symbol),
-  element("p", {}, "This report has no such function. It did not run, or was inlined, renamed or removed."))];
+function describeAbsence() {
+  const [name, explanation] = isProgramAbsent()
+    ? [view.program, "This report has no profile of such a program."]
+    : [view.wanted?.symbol, "This report has no such function. It did not run, or was inlined, renamed or removed."];
+  return [element("header", {},
+    element("h2", {}, clipped(name ?? "", LONGEST_HEADING)), element("p", {}, explanation))];
+}
 
 /**
  * Scrolls to the function's heading, with the table if that is beside it. A choice
- * moves nothing while the heading can be seen.
+ * moves nothing while the heading can be seen. If scrolling hides the focused
+ * element, the focus moves to the function.
  * @param {Cause} cause
  */
 function bringDetailIntoView(cause) {
@@ -181,17 +211,14 @@ function bringDetailIntoView(cause) {
   const isBesideTable = top - browser.getBoundingClientRect().top < innerHeight / 4;
   const isSeen = top >= 0 && top < innerHeight * 2 / 3;
   if (cause === "address" || !isSeen) (isBesideTable ? browser : detail).scrollIntoView();
+  if (!isInWindow(document.activeElement ?? document.body)) detail.focus({ preventScroll: true });
 }
 
 function showDetail() {
   const pane = byId("detail");
-  viewListeners.push((cause) => {
-    if (cause === "draft") return;
-    const hadFocus = pane.contains(document.activeElement);
-    const entry = chosenFunction();
-    pane.replaceChildren(...(entry ? describeFunction(entry) : describeAbsence(view.wanted?.symbol ?? "")));
-    pane.scrollTop = 0;
-    if (hadFocus) pane.focus({ preventScroll: true });
-    if (view.wanted) bringDetailIntoView(cause);
-  });
+  const hadFocus = pane.contains(document.activeElement);
+  const entry = chosenFunction();
+  pane.replaceChildren(...(entry ? describeFunction(entry) : describeAbsence()));
+  pane.scrollTop = 0;
+  if (hadFocus) pane.focus({ preventScroll: true });
 }

@@ -1,30 +1,40 @@
 // Each build's code as a grid of cells in reading order, coloured by fetches.
 
 const MAP_ASPECT = 4;
-const cellCount = Math.max(report.before.heat.length, report.after.heat.length, 1);
-const mapRows = Math.ceil(Math.sqrt(cellCount / MAP_ASPECT));
-const mapColumns = mapRows * MAP_ASPECT;
-const peakHeat = largest([...report.before.heat, ...report.after.heat]);
 
-/**
- * An SVG path around some cells, with one box for each run of them in a row.
- * @param {number[]} cells In ascending order.
- */
-function outline(cells) {
-  let path = "";
-  for (let index = 0; index < cells.length;) {
-    const first = cells[index++];
-    let width = 1;
-    for (; cells[index] === first + width && cells[index] % mapColumns !== 0; ++index) ++width;
-    path += `M${first % mapColumns} ${Math.floor(first / mapColumns)}h${width}v1h-${width}z`;
+/** The shape and the scale of colours that both maps share, so that they can be compared. */
+class MapScale {
+  constructor() {
+    const cellCount = Math.max(report.before.heat.length, report.after.heat.length, 1);
+    this.rows = Math.ceil(Math.sqrt(cellCount / MAP_ASPECT));
+    this.columns = this.rows * MAP_ASPECT;
+    this.peak = largest([...report.before.heat, ...report.after.heat]);
   }
-  return path;
+
+  /**
+   * An SVG path around some cells, with one box for each run of them in a row.
+   * @param {number[]} cells In ascending order.
+   */
+  outline(cells) {
+    let path = "";
+    for (let index = 0; index < cells.length;) {
+      const first = cells[index++];
+      let width = 1;
+      for (; cells[index] === first + width && cells[index] % this.columns !== 0; ++index) ++width;
+      path += `M${first % this.columns} ${Math.floor(first / this.columns)}h${width}v1h-${width}z`;
+    }
+    return path;
+  }
 }
 
 class HeatMap {
-  /** @param {Side} side */
-  constructor(side) {
+  /**
+   * @param {Side} side
+   * @param {MapScale} scale
+   */
+  constructor(side, scale) {
     this.side = side;
+    this.scale = scale;
     this.build = report[side];
     this.allFetches = sum(this.build.heat);
     /** The cell under the pointer or the keyboard's cursor; -1 for none. */
@@ -33,7 +43,8 @@ class HeatMap {
     this.cursor = shape("path", { class: "cursor" });
     this.tip = element("p", { class: "tip", role: "status" });
     this.grid = shape("svg", {
-      viewBox: `0 0 ${mapColumns} ${mapRows}`,
+      id: `heat-${side}`,
+      viewBox: `0 0 ${this.scale.columns} ${this.scale.rows}`,
       tabindex: 0,
       role: "application",
       "aria-label": `Heat map, ${side}. Left and right arrows step through the code that ran; Enter opens it.`,
@@ -46,21 +57,21 @@ class HeatMap {
     this.grid.addEventListener("keydown", (event) => this.onKey(event));
   }
 
-  /** One path for each colour, so that the style sheet's scheme applies. */
+  /** Makes one path for each level of heat. The style sheet colours them, for light or dark. */
   paint() {
-    const classes = this.build.heat.map((fetches) => heatClass(fetches, peakHeat));
+    const classes = this.build.heat.map((fetches) => heatClass(fetches, this.scale.peak));
     return [...new Set(classes)].map((level) => shape("path", {
       class: level,
-      d: outline([...classes.keys()].filter((cell) => classes[cell] === level)),
+      d: this.scale.outline([...classes.keys()].filter((cell) => classes[cell] === level)),
     }));
   }
 
   /** @param {MouseEvent} event */
   cellUnder(event) {
     const box = this.grid.getBoundingClientRect();
-    const column = Math.floor((event.clientX - box.left) / box.width * mapColumns);
-    const row = Math.floor((event.clientY - box.top) / box.height * mapRows);
-    const cell = row * mapColumns + column;
+    const column = Math.floor((event.clientX - box.left) / box.width * this.scale.columns);
+    const row = Math.floor((event.clientY - box.top) / box.height * this.scale.rows);
+    const cell = row * this.scale.columns + column;
     return cell in this.build.heat ? cell : -1;
   }
 
@@ -68,9 +79,10 @@ class HeatMap {
   describe(cell) {
     const owner = this.build.owners[cell];
     const fetches = this.build.heat[cell];
-    const name = typeof owner === "number" ? functions[owner].name : owner ?? "No function";
+    const entry = typeof owner === "number" ? functions[owner] : undefined;
     return [
-      element("b", {}, name),
+      element("b", {}, entry ? shortName(entry) : String(owner ?? "No function")),
+      entry?.hint ? quiet(entry.hint) : "",
       quiet(fetches ? `${percent(fetches / this.allFetches, 2)} of fetches are from this cell` : "Never ran"),
     ];
   }
@@ -79,10 +91,10 @@ class HeatMap {
   pointAt(cell) {
     if (cell === this.cell) return;
     this.cell = cell;
-    this.cursor.setAttribute("d", cell < 0 ? "" : outline([cell]));
+    this.cursor.setAttribute("d", cell < 0 ? "" : this.scale.outline([cell]));
     this.tip.replaceChildren(...(cell < 0 ? [] : this.describe(cell)));
-    this.tip.style.setProperty("--across", `${100 * (cell % mapColumns) / mapColumns}%`);
-    this.tip.style.setProperty("--down", `${100 * (Math.floor(cell / mapColumns) + 1) / mapRows}%`);
+    this.tip.style.setProperty("--across", `${100 * (cell % this.scale.columns) / this.scale.columns}%`);
+    this.tip.style.setProperty("--down", `${100 * (Math.floor(cell / this.scale.columns) + 1) / this.scale.rows}%`);
     this.grid.classList.toggle("opens", typeof this.build.owners[cell] === "number");
   }
 
@@ -105,7 +117,7 @@ class HeatMap {
 
   markChosen() {
     const entry = chosenFunction();
-    this.chosenMark.setAttribute("d", entry ? outline(detailOf(entry)[this.side].cells) : "");
+    this.chosenMark.setAttribute("d", entry ? this.scale.outline(detailOf(entry)[this.side].cells) : "");
   }
 }
 
@@ -116,7 +128,7 @@ function showHeatKey() {
    */
   const item = (look, label) => element("span", {}, element("i", { class: look }), label);
   const steps = ["under 0.01%", "0.01%", "0.1%", "1%", "10% or more of the hottest cell's fetches"];
-  byId("heat-key").append(
+  byId("heat-key").replaceChildren(
     item("heat-0", "never ran"),
     ...steps.map((label, level) => item(`heat-${level + 1}`, label)),
     item("chosen-cells", "the open function"),
@@ -125,16 +137,17 @@ function showHeatKey() {
 
 function showHeatMaps() {
   const captions = {
-    before: ["Before", report.before.path || "a model; give --binary BASELINE for the real places"],
-    after: ["After", report.after.path || "the plan"],
+    before: ["Before", report.before.path || "a model, since there is no baseline binary"],
+    after: isPlan ? ["Planned", "a model of what a relink would give"] : ["After", report.after.path],
   };
-  for (const side of SIDES) {
-    const map = new HeatMap(side);
+  const scale = new MapScale();
+  const maps = SIDES.map((side) => new HeatMap(side, scale));
+  byId("maps").replaceChildren(...maps.map(({ side, grid, tip }) => {
     const [title, source] = captions[side];
-    byId("maps").append(element("figure", { id: `map-${side}` },
+    return element("figure", { id: `map-${side}` },
       element("figcaption", {}, element("b", {}, title), " ", quiet(source)),
-      element("div", { class: "map" }, map.grid, map.tip)));
-    viewListeners.push((cause) => cause === "draft" || map.markChosen());
-  }
+      element("div", { class: "map" }, grid, tip));
+  }));
   showHeatKey();
+  return maps;
 }

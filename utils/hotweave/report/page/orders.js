@@ -1,7 +1,7 @@
 // One order of a function's blocks, top to bottom, with its cold runs folded.
 // A taken branch is an arc on the right; a fall-through, a bar on the left.
 
-/** Only so many of a function's blocks count as hot, however many ran. */
+/** At most this many of a function's blocks count as hot. The others may be folded. */
 const MOST_HOT_BLOCKS = 100;
 const SHORTEST_FOLD = 3;
 const ARC_GUTTER = 52;
@@ -22,6 +22,15 @@ function sourceOf([, , , path, line]) {
 }
 
 /**
+ * Counts that come from samples are not numbers of runs, and only compare with each other.
+ * @param {number} count
+ */
+function exactRuns(count) {
+  if (count === 0) return "never seen in the recording";
+  return report.recording.samples ? `a weight of ${brief(count)}, estimated from samples` : counted(count, "time");
+}
+
+/**
  * The cells of a block's row.
  * @param {Block} block
  */
@@ -29,7 +38,7 @@ function blockCells(block) {
   const [id, size, count] = block;
   return [
     element("span", { class: "id" }, `#${id}`),
-    element("span", { class: "runs", title: `ran ${counted(count, "time")}` }, `${brief(count)}×`),
+    element("span", { class: "runs", title: exactRuns(count) }, runs(count)),
     element("span", { class: "size" }, `${whole(size)} B`),
     sourceOf(block),
   ];
@@ -67,7 +76,7 @@ class OrderDrawing {
 
     this.addPart(0, order.hot);
     if (order.hot < order.blocks.length) {
-      this.list.append(element("p", { class: "part" }, "Cold part, moved away"));
+      this.list.append(element("p", { class: "part" }, `Cold part, ${isPlan ? "to be " : ""}moved away`));
       this.addPart(order.hot, order.blocks.length);
     }
     // Rows move when a fold opens, and when a narrow window wraps them.
@@ -95,7 +104,8 @@ class OrderDrawing {
   makeRow(position) {
     const block = this.order.blocks[position];
     const [id, , count] = block;
-    this.rowOf[position] = element("div", { ...blockLook(count, this.peak), "data-id": id }, ...blockCells(block));
+    const attributes = { ...blockLook(count, this.peak), "data-id": id, tabindex: -1 };
+    this.rowOf[position] = element("div", attributes, ...blockCells(block));
     return this.rowOf[position];
   }
 
@@ -107,7 +117,7 @@ class OrderDrawing {
     const blocks = this.order.blocks.slice(begin, end);
     const most = largest(blocks.map(([, , count]) => count));
     const size = bytes(sum(blocks.map(([, each]) => each)));
-    const label = `${whole(blocks.length)} blocks, ${size}, ${most ? `up to ${brief(most)}×` : "never ran"}`;
+    const label = `${whole(blocks.length)} blocks, ${size}, ${most ? "up to " : ""}${runs(most)}`;
     /** @type {Fold} */
     const fold = { begin, end, rows: [], button: button(label, () => this.setOpen(fold, !fold.rows.length)) };
     this.folds.push(fold);
@@ -161,7 +171,7 @@ class OrderDrawing {
     return next === to;
   }
 
-  /** The edges between rows: those of a fold are summed, and those inside it left out. */
+  /** The edges between rows. A fold's edges to one row are summed, and those inside it are left out. */
   visibleEdges() {
     /** @type {Map<string, {from: HTMLElement, to: HTMLElement, through: boolean, count: number}>} */
     const edges = new Map();
@@ -193,7 +203,7 @@ class OrderDrawing {
         d: through
           ? `M3 ${start}V${end}`
           : `M${right} ${start}C${reach} ${start} ${reach} ${end} ${right + 1} ${end}m5 -3l-5 3l5 3`,
-      }, shape("title", {}, `${nameOf(from)} to ${nameOf(to)}: ${counted(count, "time")}`));
+      }, shape("title", {}, `${nameOf(from)} to ${nameOf(to)}: ${exactRuns(count)}`));
     });
     this.arcs.replaceChildren();
     fill(this.arcs, {}, paths);

@@ -1,21 +1,28 @@
-// The top of the page: what changed in all, and how far to trust it.
+// The summary of the open program: what changed in all, and how far to trust it.
 
 function showFigures() {
+  // Cache lines and pages depend on where the functions lie, which only a binary knows.
+  const footprint = `for 99% of fetches${report.before.path ? "" : ", against a model"}`;
   /** @type {["taken" | "hotBytes" | "lines" | "pages", string, string][]} */
   const figures = [
     ["taken", "Taken branches", "inside functions"],
     ["hotBytes", "Hot bytes", "without cold parts"],
-    ["lines", "Cache lines", "for 99% of fetches"],
-    ["pages", "4 KiB pages", "for 99% of fetches"],
+    ["lines", "Cache lines", footprint],
+    ["pages", "4 KiB pages", footprint],
   ];
-  for (const [key, title, scope] of figures) {
+  byId("figures").replaceChildren(...figures.map(([key, title, scope]) => {
     const [before, after] = [report.before[key], report.after[key]];
-    byId("figures").append(element("div", { class: "card" },
-      element("h2", {}, title, " ", quiet(scope)),
-      element("p", { class: "figure" }, change(before, after)),
-      element("p", { class: "quiet" }, `${brief(before)} → ${brief(after)}`)));
-  }
+    return figureCard([title, " ", quiet(scope)], costChange(before, after), `${brief(before)} → ${brief(after)}`);
+  }));
 }
+
+/**
+ * How a cost changed or, in a plan, how it would change.
+ * @param {number} before
+ * @param {number} after
+ */
+const costChange = (before, after) =>
+  element("span", {}, isPlan ? element("span", { class: "forecast" }, "would be ") : "", change(before, after));
 
 /**
  * A link that lists functions in the table.
@@ -24,26 +31,26 @@ function showFigures() {
  */
 function searchLink(search, text) {
   const link = viewLink({ search }, text);
-  link.addEventListener("click", () => byId("browser").scrollIntoView());
-  return link;
+  link.addEventListener("click", (event) => {
+    if (asksForAnotherTab(event)) return;
+    byId("browser").scrollIntoView();
+    byId("search").focus({ preventScroll: true });
+  });
+  // The ID lets Back return the focus here.
+  return fill(link, { id: `search-${encodeURIComponent(search)}` });
 }
 
 /** The functions that were not applied, by reason, largest share first. */
 function groupByReason() {
-  /** @type {Map<string, Entry[]>} */
-  const groups = new Map();
-  for (const entry of functions) {
-    if (!entry.reason) continue;
-    if (!groups.has(entry.reason)) groups.set(entry.reason, []);
-    groups.get(entry.reason)?.push(entry);
-  }
+  const groups = groupBy(functions.filter((each) => each.reason), (each) => each.reason ?? "");
   return [...groups].sort(([, a], [, b]) => shareOf(b) - shareOf(a));
 }
 
 function showVerdicts() {
   const card = byId("verdicts");
-  if (!report.after.path) {
-    card.append(element("p", {}, "Unknown: give --optimized BINARY. This page shows the plan."));
+  if (isPlan) {
+    card.replaceChildren(element("h2", {}, "Nothing has taken effect yet"),
+      element("p", {}, "After the relink, give --optimized BINARY to see what did."));
     return;
   }
   const bar = element("div", { class: "bar" });
@@ -62,24 +69,34 @@ function showVerdicts() {
   const reasons = groupByReason().map(([reason, those]) => element("li", {},
     `${percent(shareOf(those))} ${statusOf(those[0])}, `,
     searchLink(`"${reason}"`, counted(those.length, "function")), `: ${reason}`));
-  card.append(bar, totals, element("ul", {}, ...reasons));
+  card.replaceChildren(element("h2", {}, "What took effect"), bar, totals, element("ul", {}, ...reasons));
 }
 
-/** What the probes of a guided build show; nothing for any other. */
+/**
+ * Says how many functions pass a test, with a link that lists them; nothing if none does.
+ * @param {string} lead
+ * @param {string} search
+ * @param {(entry: Entry) => unknown} test
+ */
+function functionTotal(lead, search, test) {
+  const count = functions.filter(test).length;
+  return count ? element("span", {}, lead, searchLink(search, counted(count, "function"))) : "";
+}
+
+function showLosses() {
+  const lead = isPlan ? "More branches would be taken in " : "More branches are taken in ";
+  byId("verdicts").append(element("p", { id: "losses" }, functionTotal(lead, "is:worse", isWorse)));
+}
+
+/** Shows what the probes of a guided build say, and nothing for any other build. */
 function showGuideTotals() {
-  const inlined = functions.filter((each) => each.inlined).length;
-  const promoted = functions.filter((each) => each.promoted).length;
-  /**
-   * @param {string} lead
-   * @param {string} search
-   * @param {number} count
-   */
-  const total = (lead, search, count) =>
-    (count ? element("span", {}, lead, searchLink(search, counted(count, "function"))) : "");
+  const totals = [
+    functionTotal("Calls inlined in ", "has:inlined", (each) => each.inlined),
+    functionTotal("Indirect calls promoted in ", "has:promoted", (each) => each.promoted),
+  ];
+  const scope = "The recorded build had these too, so the four figures above show the layout alone.";
   byId("verdicts").append(element("p", { id: "guide-totals", class: "totals" },
-    total("Calls inlined in ", "has:inlined", inlined),
-    total("Indirect calls promoted in ", "has:promoted", promoted),
-    inlined || promoted ? quiet("Both builds have these, so the figures above show the layout's gain alone.") : ""));
+    ...totals, totals.some(Boolean) ? quiet(scope) : ""));
 }
 
 function showRecording() {
@@ -95,10 +112,11 @@ function showRecording() {
     samples && "Counts on this page are estimates: compare them only with each other.",
     !bursts && "It has no bursts (it is exact, or another tool's), so it is judged from its counts alone.",
   ];
-  byId("recording-verdict").append(isThin
+  const verdict = isThin
     ? element("span", { class: "doubtful" }, "is thin: recording longer would help")
-    : element("span", { class: "better" }, "is enough: recording longer would add little"));
-  byId("recording").append(
+    : element("span", { class: "enough" }, "is enough: recording longer would add little");
+  byId("recording").replaceChildren(
+    element("h2", {}, "The recording ", verdict),
     element("p", { class: "totals" },
       fact(percent(coverage), "of execution covered"),
       fact(percent(agreement, 0), "agreement of its halves"),
@@ -107,11 +125,11 @@ function showRecording() {
 }
 
 function showSummary() {
-  const subject = report.after.path || report.before.path || report.profile;
-  document.title = `${subject.split("/").pop()} · Hotweave report`;
-  byId("subject").textContent = `${report.profile}, ${counted(functions.length, "function")}`;
+  byId("subject").replaceChildren(program?.name ?? "", " ",
+    quiet(`${counted(functions.length, "function")} in ${report.profile}`));
   showFigures();
   showVerdicts();
+  showLosses();
   showGuideTotals();
   showRecording();
 }

@@ -1,102 +1,16 @@
-// The table of functions: searching, sorting, paging and moving by keyboard.
+// The table of functions: paging, marking the open one, and moving by keyboard.
 
 const PAGE_ROWS = 100;
+/** How far Page Up and Page Down move. */
+const LEAP_ROWS = 10;
 const LONG_NAME = 30;
-const STATUS_ORDER = ["skipped", "stale", "applied", "planned"];
-
-/**
- * @typedef {object} Column
- * @property {string} key Its name in an address.
- * @property {string} title
- * @property {string} meaning
- * @property {boolean} largestFirst How the first click sorts it.
- * @property {(entry: Entry) => number | string} value
- * @property {(entry: Entry) => Child[]} cell
- */
-
-/** @param {Entry} entry */
-const savedBy = (entry) => entry.before - entry.after;
-
-/**
- * A row names its file to tell namesakes apart, or to show why a search found it.
- * @param {Entry} entry
- */
-const fileToShow = (entry) => entry.source ?? (view.search && entry.file) ?? "";
-
-/** @type {Column[]} */
-const COLUMNS = [{
-  key: "name", title: "Function", meaning: "Its name", largestFirst: false,
-  value: (entry) => entry.name.toLowerCase(),
-  cell: (entry) => [fill(viewLink({ wanted: entry }, entry.name), { tabindex: -1 }), " ", quiet(fileToShow(entry))],
-}, {
-  key: "share", title: "Share", meaning: "Its share of the profile's counts", largestFirst: true,
-  value: (entry) => entry.share,
-  cell: (entry) => [percent(entry.share, 2)],
-}, {
-  key: "blocks", title: "Blocks", meaning: "How many blocks it has", largestFirst: true,
-  value: (entry) => entry.blocks,
-  cell: (entry) => [whole(entry.blocks)],
-}, {
-  key: "saved", title: "Saved", meaning: "Taken branches saved: before, less after", largestFirst: true,
-  value: savedBy,
-  cell: (entry) => [brief(savedBy(entry)).replace("-", "−")],
-}, {
-  key: "taken", title: "Taken", meaning: "The change in its taken branches", largestFirst: true,
-  value: (entry) => savedBy(entry) && savedBy(entry) / entry.before,
-  cell: (entry) => [change(entry.before, entry.after)],
-}, {
-  key: "status", title: "Status", meaning: "Whether its profile took effect", largestFirst: false,
-  value: (entry) => STATUS_ORDER.indexOf(statusOf(entry)),
-  cell: (entry) => [element("span", { class: `status ${statusOf(entry)}` }, statusOf(entry))],
-}];
-
-/** @type {string[] | undefined} */
-let searchableTexts;
-
-/**
- * Terms that match only whole, or a search for "app" would list all that were applied.
- * @param {Entry} entry
- */
-const tagsOf = (entry) =>
-  [statusOf(entry), `status:${statusOf(entry)}`, entry.inlined && "has:inlined", entry.promoted && "has:promoted"];
-
-/**
- * The functions that match every word or "quoted phrase".
- * @param {string} search
- */
-function searchFunctions(search) {
-  const terms = [...search.toLowerCase().matchAll(/"([^"]*)"?|\S+/g)].map(([word, phrase]) => phrase ?? word);
-  if (terms.length === 0) return [...functions];
-  const texts = (searchableTexts ??= functions.map((each) =>
-    [each.name, each.symbol, each.aliases, each.source, each.file, each.reason].join("\n").toLowerCase()));
-  return functions.filter((each) =>
-    terms.every((term) => texts[each.position].includes(term) || tagsOf(each).includes(term)));
-}
-
-/** The sort order in the view: a column's key, after a minus sign if descending. */
-function sortOrder() {
-  /** @param {string} sort */
-  const columnFor = (sort) => COLUMNS.find(({ key }) => sort === key || sort === `-${key}`);
-  const sort = columnFor(view.sort) ? view.sort : DEFAULT_SORT;
-  return { column: /** @type {Column} */ (columnFor(sort)), descending: sort.startsWith("-") };
-}
-
-/** @param {Entry[]} entries */
-function sortFunctions(entries) {
-  const { column, descending } = sortOrder();
-  const values = functions.map(column.value);
-  const sign = descending ? -1 : 1;
-  return entries.sort((a, b) => {
-    const [first, second] = [values[a.position], values[b.position]];
-    return sign * (Number(first > second) - Number(first < second));
-  });
-}
+const PHONE = matchMedia("(max-width: 640px)");
 
 class FunctionTable {
   constructor() {
     /** @type {Entry[]} */
     this.matches = [];
-    /** The search and order that gave `matches`. */
+    /** The program, search and order that gave `matches`. */
     this.query = "";
     this.page = 0;
     /** @type {Map<Entry, HTMLTableRowElement>} */
@@ -110,36 +24,39 @@ class FunctionTable {
     byId("rows").addEventListener("keydown", (event) => this.onRowKey(event));
     byId("previous").addEventListener("click", () => this.turnTo(this.page - 1));
     byId("next").addEventListener("click", () => this.turnTo(this.page + 1));
+    PHONE.addEventListener("change", chooseRowLayout);
   }
 
   /** @param {Column} column */
   makeHeader(column) {
-    const sortButton = button(column.title, () => {
-      const now = sortOrder();
-      const descending = now.column === column ? !now.descending : column.largestFirst;
-      changeView({ sort: (descending ? "-" : "") + column.key });
-    });
-    return element("th", { scope: "col", class: `column-${column.key}`, title: column.meaning }, sortButton);
+    const sortButton = button(column.title, () => changeView({ sort: sortAfterClick(column) }));
+    return element("th", { scope: "col", class: `column-${column.key}`, title: column.meaning },
+      fill(sortButton, { id: `sort-${column.key}` }));
   }
 
-  /** @param {Cause} cause */
-  update(cause) {
+  /**
+   * @param {Cause} cause
+   * @param {string} [focusId] The element that is about to get the focus back.
+   */
+  update(cause, focusId) {
     const hadFocus = byId("rows").contains(document.activeElement);
-    const query = addressOf({ search: view.search, sort: view.sort });
-    const isNewQuery = query !== this.query;
-    if (isNewQuery) {
+    const query = addressOf({ program: program?.name, search: view.search, sort: view.sort });
+    if (query !== this.query) {
       this.query = query;
       this.matches = sortFunctions(searchFunctions(view.search));
       this.showQuery();
+      this.showPage(0);
     }
-    const chosen = chosenFunction();
-    const rank = chosen && cause !== "draft" ? this.matches.indexOf(chosen) : -1;
-    const page = rank < 0 ? 0 : Math.floor(rank / PAGE_ROWS);
-    // Rows are made again only when they must be, so that the focus stays.
-    if (isNewQuery || (rank >= 0 && page !== this.page)) this.showPage(page);
-    const row = this.markChosen();
-    if (row && rank >= 0) this.scrollTo(row);
-    if (hadFocus) this.tabStop()?.focus({ preventScroll: true });
+    // The list stays at its top unless the reader has asked for one function in it.
+    const chosen = view.wanted && cause !== "draft" ? chosenFunction() : undefined;
+    const current = this.matches.find((each) => linkIdOf(each) === focusId) ?? chosen;
+    const rank = current ? this.matches.indexOf(current) : -1;
+    if (rank >= 0) this.moveTo(rank);
+    this.markChosen();
+    if (rank < 0 && !hadFocus) return;
+    const link = this.tabStop();
+    if (link) this.scrollTo(/** @type {HTMLElement} */ (link.closest("tr")));
+    if (hadFocus) (link ?? this.search).focus({ preventScroll: true });
   }
 
   showQuery() {
@@ -160,34 +77,41 @@ class FunctionTable {
     this.page = page;
     const first = page * PAGE_ROWS;
     const shown = this.matches.slice(first, first + PAGE_ROWS);
-    this.rows = new Map(shown.map((entry) => [entry, element("tr", {}, ...COLUMNS.map((column) =>
-      element("td", { class: `column-${column.key}` }, ...column.cell(entry))))]));
+    this.rows = new Map(shown.map((entry) => [entry, clickableRow(element("tr", {}, ...COLUMNS.map((column) =>
+      element("td", { class: `column-${column.key}` }, ...column.cell(entry)))))]));
     byId("rows").replaceChildren(...this.rows.values());
+    this.moveTabStop(this.rows.get(shown[0]));
+    this.markChosen();
     byId("list").scrollTop = 0;
 
     const isPaged = this.matches.length > PAGE_ROWS;
     const range = isPaged ? `${whole(first + 1)}–${whole(first + shown.length)} of ` : "";
     byId("matches").textContent = range + counted(this.matches.length, "function");
     byId("pager").hidden = !isPaged;
-    // A button that is really disabled would drop the focus.
+    // With the `disabled` attribute, a button would lose the focus on reaching the last page.
     fill(byId("previous"), { "aria-disabled": !this.hasPage(page - 1) });
     fill(byId("next"), { "aria-disabled": !this.hasPage(page + 1) });
   }
 
   /** @param {number} page */
   turnTo(page) {
-    if (!this.hasPage(page)) return;
-    this.showPage(page);
-    this.markChosen();
+    if (this.hasPage(page)) this.showPage(page);
   }
 
-  /** Returns the open function's row, if it is on this page. */
+  /**
+   * Puts the tab stop on one of the matches. Rows are made again only if it is on
+   * another page, since that takes the focus from them.
+   * @param {number} rank
+   */
+  moveTo(rank) {
+    const page = Math.floor(rank / PAGE_ROWS);
+    if (page !== this.page) this.showPage(page);
+    this.moveTabStop(this.rows.get(this.matches[rank]));
+  }
+
   markChosen() {
     const chosen = chosenFunction();
     for (const [entry, row] of this.rows) fill(row, { "aria-current": entry === chosen });
-    const row = chosen && this.rows.get(chosen);
-    this.moveTabStop(row ?? byId("rows").firstElementChild);
-    return row;
   }
 
   /** Tab stops at one row only, and the arrows move among them (a roving tabindex). */
@@ -195,7 +119,7 @@ class FunctionTable {
     return /** @type {HTMLElement | null} */ (byId("rows").querySelector("[tabindex='0']"));
   }
 
-  /** @param {Element | null} row */
+  /** @param {Element | undefined} row */
   moveTabStop(row) {
     this.tabStop()?.setAttribute("tabindex", "-1");
     row?.querySelector("a")?.setAttribute("tabindex", "0");
@@ -210,7 +134,7 @@ class FunctionTable {
     const box = row.getBoundingClientRect();
     const frame = list.getBoundingClientRect();
     const top = frame.top + byId("columns").offsetHeight;
-    if (box.bottom <= top || box.bottom > frame.bottom) list.scrollTop += box.top - top - frame.height / 4;
+    if (box.top < top || box.bottom > frame.bottom) list.scrollTop += box.top - top - frame.height / 4;
   }
 
   /** @param {KeyboardEvent} event */
@@ -223,30 +147,22 @@ class FunctionTable {
 
   /** @param {KeyboardEvent} event */
   onRowKey(event) {
-    const rows = [...this.rows.values()];
-    const now = rows.findIndex((row) => row.contains(document.activeElement));
+    const inPage = [...this.rows.values()].findIndex((row) => row.contains(document.activeElement));
     /** @type {Record<string, number>} */
-    const targets = { ArrowDown: now + 1, ArrowUp: now - 1, Home: 0, End: rows.length - 1 };
-    const row = rows[targets[event.key]];
-    if (!row) return;
+    const steps = {
+      ArrowDown: 1, ArrowUp: -1, PageDown: LEAP_ROWS, PageUp: -LEAP_ROWS, End: Infinity, Home: -Infinity,
+    };
+    if (!(event.key in steps) || event.altKey) return;
     event.preventDefault();
-    this.moveTabStop(row);
+    const rank = this.page * PAGE_ROWS + inPage + steps[event.key];
+    this.moveTo(Math.max(0, Math.min(rank, this.matches.length - 1)));
     this.tabStop()?.focus();
   }
 }
 
-/** Puts each name above its figures where there is no room beside them. */
+/** Puts each name on a line of its own if many are too long to fit beside their figures. */
 function chooseRowLayout() {
   const hottest = functions.slice(0, PAGE_ROWS);
-  const hasLongNames = sum(hottest.map((each) => each.name.length)) > LONG_NAME * hottest.length;
-  const phone = matchMedia("(max-width: 640px)");
-  const apply = () => byId("list").classList.toggle("stacked", hasLongNames || phone.matches);
-  phone.addEventListener("change", apply);
-  apply();
-}
-
-function showTable() {
-  chooseRowLayout();
-  const table = new FunctionTable();
-  viewListeners.push((cause) => table.update(cause));
+  const longNames = hottest.filter((each) => shortName(each).length > LONG_NAME);
+  byId("list").classList.toggle("stacked", longNames.length > hottest.length / 5 || PHONE.matches);
 }

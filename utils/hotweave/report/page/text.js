@@ -52,8 +52,47 @@ function button(label, action) {
   return node;
 }
 
-const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
+/**
+ * Whether the start of an element can be seen: all of it, if it is no taller than a row.
+ * @param {Element} node
+ */
+function isInWindow(node) {
+  const ROW_HEIGHT = 20;
+  const { top, height } = node.getBoundingClientRect();
+  return top >= 0 && top + Math.min(height, ROW_HEIGHT) <= innerHeight;
+}
+
+/**
+ * @param {string} text
+ * @param {number} length
+ */
+const clipped = (text, length) => (text.length > length ? `${text.slice(0, length)}…` : text);
+
+/**
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => string} keyOf
+ */
+function groupBy(items, keyOf) {
+  /** @type {Map<string, Item[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)?.push(item);
+  }
+  return groups;
+}
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
+const scientific = new Intl.NumberFormat("en", { notation: "scientific", maximumSignificantDigits: 3 }).format;
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
+
+/**
+ * Three digits of a number. The compact notation has no suffix beyond trillions.
+ * @param {number} number
+ */
+const brief = (number) => (Math.abs(number) < 999.5e12 ? compact(number) : scientific(number).toLowerCase());
 
 /** @param {number[]} numbers */
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
@@ -62,16 +101,27 @@ const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 const largest = (numbers) => numbers.reduce((most, each) => Math.max(most, each), 0);
 
 /**
+ * A profile's counts have 64 bits, but JavaScript rounds those past 2^53. Their last
+ * digits would be made up, so they are left out.
  * @param {number} count
  * @param {string} noun
  */
-const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+function counted(count, noun) {
+  const number = count > Number.MAX_SAFE_INTEGER ? `about ${brief(count)}` : whole(count);
+  return `${number} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {number} count */
+const runs = (count) => (count ? `${brief(count)}×` : "never ran");
 
 /** @param {number} size */
-const bytes = (size) => (size < 1000 ? `${size} B` : brief(size).replace(/\D$/, " $&B").replace("K", "k"));
+function bytes(size) {
+  const [, digits, suffix] = /** @type {string[]} */ (brief(size).match(/^(.*\d)(\D?)$/));
+  return `${digits} ${suffix.replace("K", "k").replace("B", "G")}B`;
+}
 
 /**
- * A percentage that is not rounded to nothing or to all unless it is that.
+ * A percentage that reads 0% or 100% only if that is exact.
  * @param {number} share
  */
 function percent(share, digits = 1) {
@@ -90,6 +140,7 @@ function percent(share, digits = 1) {
  */
 function change(before, after) {
   if (after === before) return quiet("no change");
+  if (before && after >= 10 * before) return element("span", { class: "worse" }, `${brief(after / before)}× as many`);
   const amount = before ? percent(Math.abs(after - before) / before, 0) : brief(after);
   return after < before
     ? element("span", { class: "better" }, `${amount} fewer`)

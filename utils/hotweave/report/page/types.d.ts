@@ -1,5 +1,39 @@
-// The data that Page.cpp writes into the page.
+// The data that Page.cpp and ProgramData.cpp write into the page.
 
+/** The `project` element. */
+interface Project {
+  programs: Program[];
+  /** Absent unless it was measured. */
+  speed?: Speed;
+}
+
+/** The optimised build's speed over the plain build's, with a 95% interval. */
+interface Speed {
+  median: number;
+  low: number;
+  high: number;
+  rounds: number;
+}
+
+interface Program {
+  name: string;
+  /** What became of it, in a few words. */
+  result: string;
+  /** Whether the page has the elements `overview-N` and `details-N` for it. */
+  hasProfile: boolean;
+  /** The plain build and the optimised one, where there are binaries of them. */
+  before?: Sizes;
+  after?: Sizes;
+}
+
+/** In bytes. */
+interface Sizes {
+  code: number;
+  /** All that is loaded from the file: its code and its data. */
+  loaded: number;
+}
+
+/** An `overview-N` element. */
 interface Overview {
   profile: string;
   recording: Recording;
@@ -9,6 +43,8 @@ interface Overview {
   after: Build;
   /** Largest share first. */
   functions: FunctionRow[];
+  /** The functions that were inlined, or whose calls were promoted. */
+  callees: Callee[];
   /** The source files that blocks name. */
   paths: string[];
 }
@@ -34,20 +70,22 @@ interface Build {
   pages: number;
   /** Fetches from each cell. */
   heat: number[];
-  /** For each cell: a position in `functions`, or the name of one that never ran. */
+  /** For each cell: a position in `functions`, or the short name of a function that never ran. */
   owners: (number | string | null)[];
 }
 
+/** See ReadableNames.h. A name that is the same as the symbol is left out. */
 interface Names {
   symbol: string;
-  demangled?: string;
+  whole?: string;
+  short?: string;
 }
 
 interface FunctionRow extends Names {
-  /** What tells it from functions of the same name. */
+  /** The end of its source path, if another function has the same symbol. */
   source?: string;
   file?: string;
-  aliases?: string[];
+  aliases?: Names[];
   share: number;
   blocks: number;
   /** Taken branches. */
@@ -59,21 +97,27 @@ interface FunctionRow extends Names {
   /** Absent without an optimised binary. */
   status?: "applied" | "stale" | "skipped";
   reason?: string;
-  /** Whether it lies where the function order put it; absent if it is nowhere. */
+  /** Whether it lies where the function order put it; absent if the binary lacks it. */
   ordered?: boolean;
 }
 
-/** One line of the `details` element. */
+/** One line of a `details-N` element. */
 interface FunctionDetail {
   before: Order;
   after: Order;
   chains: [density: string, blockIds: number[]][];
-  inlined: Callee[];
-  promoted: Callee[];
+  inlined: CountedCall[];
+  promoted: CountedCall[];
 }
 
+/** The callee is a position in the overview's `callees`. */
+type CountedCall = [callee: number, count: number];
+
 interface Callee extends Names {
-  count: number;
+  /** The end of its source path, if it is private to that file. */
+  source?: string;
+  /** Its position in `functions`, if it also ran as a function of its own. */
+  position?: number;
 }
 
 interface Order {
