@@ -8,6 +8,7 @@
 #include "utils/hotweave/profiles/DebugInfo.h"
 #include "utils/hotweave/profiles/samples/CodeCounts.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/DebugInfo/DWARF/DWARFCompileUnit.h"
 #include "llvm/DebugInfo/DWARF/DWARFContext.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -29,26 +30,50 @@ static bool hasSection(const Binary &File, StringRef Name) {
   });
 }
 
-/// A profile counts lines from the start of their function. Plain
-/// `-gline-tables-only` leaves that line out, and llvm-profgen would then write
-/// a profile that fits nothing.
-static Error checkLineTables(const CodeCounts &Counts, const Binary &File) {
+/// LLVM passes over a missing `.dwo` file without a word.
+static void checkSplitFile(DWARFContext &Debug, uint64_t Address) {
+  DWARFUnit *Unit = Debug.getCompileUnitForCodeAddress(Address);
+  if (!Unit || !Unit->getDWOId() ||
+      Unit->getNonSkeletonUnitDIE() != Unit->getUnitDIE())
+    return;
+  StringRef Name = dwarf::toStringRef(Unit->getUnitDIE().find(
+      {dwarf::DW_AT_dwo_name, dwarf::DW_AT_GNU_dwo_name}));
+  Debug.getRecoverableErrorHandler()(failure(
+      "its split debug file '" + Name + "' is missing or of another build"));
+}
+
+/// For each block, a byte that says whether its function's first line is known.
+/// Damage is a warning, unless it leaves nothing known or crashes the parser.
+static Expected<std::string> findStartLines(const CodeCounts &Counts,
+                                            const Binary &File) {
   auto Read = readDebugInfo(File, [&](DWARFContext &Debug, raw_ostream &Out) {
     for (auto [First, Last] : make_first_range(Counts.Blocks)) {
       DIInliningInfo Frames = Debug.getInliningInfoForAddress({First});
-      Out << char(Frames.getNumberOfFrames() && Frames.getFrame(0).StartLine);
+      bool IsKnown = Frames.getNumberOfFrames() && Frames.getFrame(0).StartLine;
+      if (!IsKnown)
+        checkSplitFile(Debug, First);
+      Out << char(IsKnown);
     }
   });
   if (!Read)
     return Read.takeError();
-  std::string Damage = Read->Path + ": damaged debug info: " + Read->Damage;
-  if (Read->Crashed)
-    return failure(Damage);
-  if (!Read->Damage.empty())
+  if (!Read->Damage.empty()) {
+    std::string Damage = Read->Path + ": damaged debug info: " + Read->Damage;
+    if (Read->Crashed || !is_contained(Read->Findings, char(true)))
+      return failure(Damage);
     reportWarning(Damage);
+  }
+  return std::move(Read->Findings);
+}
+
+/// A profile counts lines from the start of their function. Plain
+/// `-gline-tables-only` leaves that line out, and llvm-profgen would then write
+/// a profile that fits nothing.
+static Error checkLineTables(const CodeCounts &Counts, StringRef StartLines,
+                             const Binary &File) {
   double Described = 0, Total = 0;
   for (auto [Count, HasStart] :
-       zip_equal(make_second_range(Counts.Blocks), Read->Findings)) {
+       zip_equal(make_second_range(Counts.Blocks), StartLines)) {
     if (HasStart)
       Described += Count;
     Total += Count;
@@ -69,8 +94,12 @@ static Error checkLineTables(const CodeCounts &Counts, const Binary &File) {
 }
 
 static Error checkSourceInfo(const CodeCounts &Counts, const Binary &File) {
+  // llvm-profgen reads the debug info even if there are pseudo-probes.
+  Expected<std::string> StartLines = findStartLines(Counts, File);
+  if (!StartLines)
+    return StartLines.takeError();
   if (!hasSection(File, ".pseudo_probe"))
-    return checkLineTables(Counts, File);
+    return checkLineTables(Counts, *StartLines, File);
   if (!hasSection(File, ".debug_line"))
     reportWarning(File.path() +
                   " has no line tables. Pseudo-probes cover calls and inlined "
