@@ -1,0 +1,202 @@
+"""The situations that a generated program is made of.
+
+Each is well defined, and hot in the training. Its checking run also does what the
+training never did, which is where a wrong promotion or inlining shows.
+"""
+
+import platform
+from collections.abc import Callable
+
+from .program_source import Source
+
+IS_X86 = platform.machine() == "x86_64"
+
+# Each has two bodies with equal machine code, of which the second promises more.
+# The last part is how a caller uses the first, where that promise would be false.
+TWINS = [
+    ("return a + b;", "return (long)a + (long)b;", "(long)CALL(BIG, 5) < BIG"),
+    ("return a << (b & 63);", "return a << b;", "CALL(x | 1, 65)"),
+    ("return a ^ b;", "__builtin_assume(a != b); return a ^ b;", "CALL(x, sink) == 0"),
+]
+
+
+def callback_twins(source: Source) -> None:
+    loose, strict = source.name(), source.name()
+    *bodies, use = source.chance.choice(TWINS)
+    for name, body in zip([loose, strict], bodies):
+        source.define(f"u64 {name}(u64 a, u64 b)", body)
+    use = use.replace("CALL", f"OPAQUE(&{loose})")
+    use = use.replace("BIG", "(long)(0x7ffffffffffffff8 + i % 8)")
+    source.scene(f"sink = x + i % 2; x += {use};", f"x += OPAQUE(&{strict})(7, 3);")
+
+
+def virtual_twins(source: Source) -> None:
+    item, other = source.name(), source.name()
+    source.header += [
+        f"struct {item} {{ virtual u64 *get(); u64 *held; }};",
+        f"struct {other} {{ virtual u64 &get(); u64 *held; }};",
+    ]
+    source.module().append(f"u64 *{item}::get() {{ return held; }}")
+    source.module().append(f"u64 &{other}::get() {{ return *held; }}")
+    source.scene(
+        f"static u64 cell; {item} one; one.held = i % 4 ? &cell : nullptr;"
+        "x += OPAQUE(&one)->get() == nullptr;",
+        f"u64 cell = 3; {other} two; two.held = &cell; x += OPAQUE(&two)->get();",
+    )
+
+
+def virtual_calls(source: Source) -> None:
+    base, count = source.name(), source.chance.randrange(2, 5)
+    source.header.append(f"struct {base} {{ virtual u64 step(u64 x) = 0; }};")
+    makers = []
+    for number in range(count):
+        kind, maker, module = source.name(), source.name(), source.module()
+        method = f"u64 step(u64 x) override {{ {source.work()} return x * {number + 3}; }}"
+        text = f"struct {kind} : {base} {{ {method} }};"
+        if source.chance.random() < 0.5:
+            source.header.append(text)
+        else:
+            module.append(f"namespace {{ {text} }}")
+        source.define(f"{base} *{maker}()", f"static {kind} one; return &one;", module)
+        makers.append(f"{maker}()")
+    source.scene(
+        f"static {base} *all[] = {{{', '.join(makers)}}};"
+        f"x = all[checking ? i % {count} : i % 5 == 0]->step(x);"
+    )
+
+
+def callbacks(source: Source) -> None:
+    """Static functions of one name in several files, called through a table."""
+    name, getters = source.name(), []
+    source.header.append(f"typedef u64 (*{name}_type)(u64);")
+    for number, module in enumerate(source.modules):
+        getters.append(source.name())
+        module.append(f"static u64 {name}(u64 x) {{ {source.work()} return x + {number}; }}")
+        source.define(f"{name}_type {getters[-1]}(void)", f"return {name};", module)
+    first, second = source.chance.sample(getters, 2)
+    source.scene(f"x = OPAQUE(checking && i % 2 ? {first}() : {second}())(x);")
+
+
+def weak_symbol(source: Source) -> None:
+    name, (weak, strong) = source.name(), source.two_modules()
+    source.header.append(f"u64 {name}(u64 x);")
+    weak.append(f"__attribute__((weak)) u64 {name}(u64 x) {{ {source.work()} return x + 1; }}")
+    if source.chance.random() < 0.7:
+        strong.append(f"u64 {name}(u64 x) {{ {source.work()} return x * 5; }}")
+    source.scene(f"x = {name}(x) + OPAQUE(&{name})(i);")
+
+
+def interposed_symbol(source: Source) -> None:
+    name = source.name()
+    # A pure function also tempts the optimiser to merge two calls of it.
+    pure = " ".join(f"x = (x ^ x >> {7 + n % 9}) * {2 * n + 3};" for n in range(40))
+    body = source.chance.choice([pure, source.work(), source.work()])
+    source.define(f"u64 {name}(u64 x)", f"{body} return x + 2;")
+    source.overrides.append(f"u64 {name}(u64 x) {{ static u64 calls; return ++calls; }}")
+    call = source.chance.choice([name, f"OPAQUE(&{name})"])
+    source.scene(f"u64 first = {call}(x); x = first * 3 + {call}(x);")
+
+
+def target_features(source: Source) -> None:
+    name, module = source.name(), source.module()
+    inline = source.chance.choice(["", "inline __attribute__((always_inline))"])
+    module.append(
+        f'static {inline} __attribute__((target("sse4.2"))) u64 {name}(u64 x) '
+        f"{{ {source.work()} return __builtin_ia32_crc32di(x, 99); }}"
+    )
+    source.scene(f"x = OPAQUE(&{name})(x);", module=module)
+
+
+def exceptions(source: Source) -> None:
+    guard, thrower, middle = source.name(), source.name(), source.name()
+    source.header.append(f"struct {guard} {{ u64 *at; ~{guard}() {{ *at += 11; }} }};")
+    source.define(
+        f"u64 {thrower}(u64 x, bool fails)",
+        f"{source.work()} if (fails) throw x; return x + 1;",
+    )
+    call = source.chance.choice([thrower, f"OPAQUE(&{thrower})"])
+    source.define(
+        f"void {middle}(u64 *at, bool fails)",
+        f"{guard} held{{at}}; *at = {call}(*at, fails);",
+    )
+    source.scene(
+        f"try {{ {middle}(&x, checking && i % 7 == 0); }} catch (u64 thrown) {{ x ^= thrown; }}"
+    )
+
+
+def keep_address(source: Source, name: str) -> None:
+    """Without a second use, even a baseline would inline a large function."""
+    source.module().append(f"__attribute__((used)) void *{name}_kept = (void *){name};")
+
+
+def buffered_leaf(source: Source, attribute: str = "") -> str:
+    name, size = source.name(), source.chance.choice([512, 1024, 4096, 65536])
+    if attribute:
+        size = 32
+    source.define(
+        f"u64 {name}(u64 x)",
+        f"char buffer[{size}] {attribute}; buffer[x % {size}] = 1;"
+        f'__asm__ volatile("" :: "r"(buffer) : "memory"); {source.work(True)} return x;',
+    )
+    keep_address(source, name)
+    return name
+
+
+def recursion(source: Source) -> None:
+    leaf, walk, child = buffered_leaf(source), source.name(), source.name()
+    deeper = source.chance.choice([walk, child, f"OPAQUE(&{walk})"])
+    source.define(
+        f"NOINLINE u64 {walk}(u64 depth, u64 x)",
+        f"if (!depth) return x; x = {deeper}(depth - 1, {leaf}(x)); sink = x; return x + 1;",
+    )
+    source.define(
+        f"NOINLINE u64 {child}(u64 depth, u64 x)",
+        f"x = {walk}(depth, x); sink = x; return x;",
+    )
+    source.scene(f"if (i % 8 == 0) x = {walk}(8, x);", f"x = {walk}(3000, x);")
+
+
+def tail_calls(source: Source) -> None:
+    """A state machine that needs each of its tail calls to stay one."""
+    states = [source.name() for _ in range(3)]
+    leaf = buffered_leaf(source, "__attribute__((aligned(32)))")
+    for state, following in zip(states, [*states[1:], states[0]]):
+        call = source.chance.choice([following, f"OPAQUE(&{following})"])
+        work = source.chance.choice([source.work(), f"x = {leaf}(x);"])
+        source.define(
+            f"u64 {state}(u64 left, u64 x)",
+            f"if (!left) return x; {work} return {call}(left - 1, x + left);",
+        )
+    first = states[0]
+    source.scene(f"if (i % 8 == 0) x = {first}(12, x);", f"x = {first}(200000, x);")
+
+
+def named_assembly(source: Source) -> None:
+    name, module = source.name(), source.module()
+    if source.chance.random() < 0.5:
+        assembly = f"{name}_label: nop"
+    else:
+        assembly = f"{name}_macro"
+        module.append(f'__asm__(".macro {assembly}\\nnop\\n.endm");')
+    body = f'{source.work(True)} __asm__ volatile("{assembly}"); return x + 1;'
+    source.define(f"u64 {name}(u64 x)", body, module)
+    source.scene(f"x = {name}({name}(x) * 3);")
+
+
+def return_address(source: Source) -> None:
+    name = source.name()
+    body = f"{source.work(True)} sink = x; return (u64)__builtin_return_address(0);"
+    source.define(f"u64 {name}(u64 x)", body)
+    source.scene(f"u64 first = {name}(x); x += first == {name}(x + 1);")
+
+
+def scenes_for(source: Source) -> list[Callable[[Source], None]]:
+    scenes = [callback_twins, callbacks, weak_symbol, recursion, tail_calls]
+    scenes += [named_assembly, return_address]
+    if IS_X86:
+        scenes += [target_features]
+    if source.is_cxx:
+        scenes += [virtual_twins, virtual_calls, exceptions]
+    if source.is_preemptible:
+        scenes += [interposed_symbol] * 3
+    return scenes
