@@ -1,5 +1,6 @@
 #include "plugin/Options.h"
 #include "layout/counts/Inference.h"
+#include "passes/guide/ImportList.h"
 #include "passes/host/HostCommand.h"
 #include "profile/binding/OpenProfile.h"
 #include "profile/support/Failure.h"
@@ -41,6 +42,15 @@ static std::string snapshotOf(const std::string &Path) {
   return Snapshots.contains(Path) ? Snapshots[Path] : Path;
 }
 
+/// Returns the path of a file that holds \p Bytes until the host exits.
+static Expected<std::string> fileInMemory(StringRef Bytes, StringRef What) {
+  int Copy = memfd_create("hotweave", MFD_CLOEXEC);
+  if (Copy < 0 ||
+      write(Copy, Bytes.data(), Bytes.size()) != ssize_t(Bytes.size()))
+    return systemFailure("cannot copy " + What);
+  return "/proc/self/fd/" + itostr(Copy);
+}
+
 /// Checks that the file has the hash \p Promised, and makes a private copy.
 /// Caches store this job's output under the digest, so the job must use exactly
 /// the bytes that were hashed, even if the file is replaced meanwhile.
@@ -56,12 +66,7 @@ static Error takeSnapshot(const std::string &Path, StringRef Promised) {
   if (Promised != utohexstr(xxh3_64bits(Bytes), /*LowerCase=*/true))
     return failure(Path + " has changed since 'hotweave flags' ran; run it "
                           "again, or caches would mix the two versions");
-  int Copy = memfd_create("snapshot", MFD_CLOEXEC);
-  if (Copy < 0 ||
-      write(Copy, Bytes.data(), Bytes.size()) != ssize_t(Bytes.size()))
-    return systemFailure("cannot copy " + Path);
-  Snapshots[Path] = "/proc/self/fd/" + itostr(Copy);
-  return Error::success();
+  return fileInMemory(Bytes, Path).moveInto(Snapshots[Path]);
 }
 
 /// `hotweave flags` writes `PLUGIN[.BINARY][.PROFILE][+GUIDE]`, all hashes.
@@ -97,6 +102,36 @@ static Error onDigest(StringRef Text) {
   return joinErrors(checkDigest(Text), warnOfClashes());
 }
 
+static Preemption Exports;
+
+const Preemption &preemption() { return Exports; }
+
+/// Gives ThinLTO the guide's list of imports, unless the user has given one.
+static Error onImports(StringRef) {
+  Words Command;
+  if (Error Cause = hostCommand().moveInto(Command))
+    return Cause;
+  Exports = Preemption(Command);
+  constexpr StringLiteral ListOption = "thinlto-workload-def";
+  cl::Option *List = cl::getRegisteredOptions().lookup(ListOption);
+  if (!List || GuidePath.empty())
+    return failure("this needs -hotweave-guide, and LLVM's -" + ListOption);
+  if (List->getNumOccurrences())
+    return Error::success();
+  Expected<Profile> Bound = readProfile(snapshotOf(GuidePath));
+  if (!Bound)
+    return Bound.takeError();
+  Expected<GuideCounts> Guide = GuideCounts::from(*Bound);
+  if (!Guide)
+    return createFileError(GuidePath, Guide.takeError());
+  Expected<std::string> Path = fileInMemory(
+      listImports(*Bound, *Guide, Command, Exports), "the list of imports");
+  if (!Path)
+    return Path.takeError();
+  List->addOccurrence(0, ListOption, *Path);
+  return Error::success();
+}
+
 static Error onStage(StringRef) {
   Expected<const HwpReader *> Reader = session().profileOrFailure();
   if (!Reader)
@@ -128,6 +163,9 @@ struct ActingParser : cl::parser<std::string> {
 static cl::opt<std::string, false, ActingParser<onDigest>>
     Digest("hotweave-digest", cl::cat(Category), cl::value_desc("text"),
            cl::desc("Ties cached objects to the plugin and the profile"));
+static cl::opt<std::string, false, ActingParser<onImports>>
+    Imports("hotweave-imports", cl::cat(Category), cl::ValueDisallowed,
+            cl::desc("For lld, after the digest: import what the guide needs"));
 static cl::opt<std::string, false, ActingParser<onStage>>
     Stage("hotweave-stage-objects", cl::cat(Category), cl::ValueDisallowed,
           cl::desc("For 'hotweave optimize', last: fill lld's cache folder"));
@@ -160,16 +198,16 @@ static Expected<std::unique_ptr<HwpReader>> openLayout(std::string &Warning) {
                      });
 }
 
-static Expected<std::optional<Guide>> openGuide() {
+static Expected<std::optional<GuideCounts>> openGuide() {
   if (GuidePath.empty())
     return std::nullopt;
   Expected<Profile> Bound = readProfile(snapshotOf(GuidePath));
   if (!Bound)
     return Bound.takeError();
-  Expected<Guide> Advice = Guide::from(*Bound);
-  if (!Advice)
-    return createFileError(GuidePath, Advice.takeError());
-  return std::move(*Advice);
+  Expected<GuideCounts> Guide = GuideCounts::from(*Bound);
+  if (!Guide)
+    return createFileError(GuidePath, Guide.takeError());
+  return std::move(*Guide);
 }
 
 static std::optional<LinkCache> Cache;

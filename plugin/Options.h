@@ -4,6 +4,7 @@
 #define HOTWEAVE_PLUGIN_OPTIONS_H
 
 #include "passes/cache/LinkCache.h"
+#include "passes/guide/Preemption.h"
 #include "passes/host/Session.h"
 
 namespace hotweave {
@@ -14,6 +15,8 @@ const Session &session();
 
 /// Null unless this link has a cache.
 const LinkCache *linkCache();
+
+const Preemption &preemption();
 
 } // namespace hotweave
 

@@ -3,6 +3,7 @@
 #include "passes/annotate/AnnotatePass.h"
 #include "passes/cache/KeptModules.h"
 #include "passes/guide/GuidePass.h"
+#include "passes/guide/InlineGuard.h"
 #include "passes/guide/Probes.h"
 #include "passes/guide/SearchLoops.h"
 #include "passes/machine/LayoutPass.h"
@@ -30,9 +31,9 @@ static bool addNamedPass(StringRef Name, ModulePassManager &Passes,
   return true;
 }
 
-static void addGuidePass(ModulePassManager &Passes, OptimizationLevel) {
+static void addGuidePass(ModulePassManager &Passes, OptimizationLevel Level) {
   if (session().Settings.Probes)
-    Passes.addPass(GuidePass(session()));
+    Passes.addPass(GuidePass(session(), preemption(), Level));
 }
 
 static void addLatePasses(ModulePassManager &Passes, OptimizationLevel) {
@@ -42,7 +43,8 @@ static void addLatePasses(ModulePassManager &Passes, OptimizationLevel) {
   Passes.addPass(PairCallsPass());
 }
 
-/// Bitcode is left for its link to mark.
+/// Adds the passes only where machine code follows. A compilation that writes
+/// bitcode leaves them to its link.
 template <void (*Add)(ModulePassManager &, OptimizationLevel)>
 static void beforeCodeIsMade(ModulePassManager &Passes, OptimizationLevel Level,
                              ThinOrFullLTOPhase Phase) {
@@ -53,13 +55,18 @@ static void beforeCodeIsMade(ModulePassManager &Passes, OptimizationLevel Level,
 
 static void registerCallbacks(PassBuilder &Builder) {
   Builder.registerPipelineParsingCallback(addNamedPass);
-  // Both come before the last inliner.
+  Builder.registerAnalysisRegistrationCallback(
+      [](ModuleAnalysisManager &Analyses) {
+        if (session().hasGuide())
+          registerInlineGuard(Analyses);
+      });
+  // Both of these extension points come before the last inliner.
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(addGuidePass);
   Builder.registerPipelineEarlySimplificationEPCallback(
       beforeCodeIsMade<addGuidePass>);
   Builder.registerFullLinkTimeOptimizationLastEPCallback(addLatePasses);
   Builder.registerOptimizerLastEPCallback(beforeCodeIsMade<addLatePasses>);
-  // Last, so that what a guide adds is part of what a module is known by.
+  // This comes last, so that a module's key in the cache covers its guide.
   keepOptimizedModules(Builder, linkCache);
 }
 

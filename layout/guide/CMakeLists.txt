@@ -1,5 +1,5 @@
 hotweave_add_library(HotweaveGuide
-  Guide.cpp
+  GuideCounts.cpp
   GuideEffects.cpp
   GuideMatcher.cpp
   GuidedFlow.cpp

@@ -1,4 +1,4 @@
-#include "layout/guide/Guide.h"
+#include "layout/guide/GuideCounts.h"
 #include "layout/guide/GuideEffects.h"
 #include "profile/Probes.h"
 #include "profile/SameFunction.h"
@@ -11,9 +11,10 @@ using namespace llvm;
 
 namespace hotweave {
 
-/// The inliner divides counts, so a single record must come to many. But a
-/// block that never ran has odds of 2^-31, and is free to inline only if that
-/// comes to 0.
+/// All counts are scaled to this sum. It is large, because the inliner divides
+/// counts and one recorded branch must not round to nothing. It is below 2^31,
+/// because LLVM gives a branch that was never taken odds of 2^-31, and the
+/// count of the block behind it has to round to zero.
 static constexpr double ScaledTotal = 1e9;
 
 /// In a flat profile, such as a compiler's, HotShare takes in nearly all that
@@ -21,6 +22,11 @@ static constexpr double ScaledTotal = 1e9;
 /// never fewer than LLVM's own PGO would choose.
 static constexpr size_t MaxHotBlocks = 50000;
 static constexpr uint32_t MinHotShare = 990000;
+
+static constexpr size_t MaxTargetsTested = 3;
+/// A target earns its comparison if it takes this share of the calls that the
+/// comparisons before it have let through.
+static constexpr double MinShareOfRest = 0.3;
 
 /// The targets of the block's call that has \p Position calls before it.
 static ArrayRef<Call> callAt(const BlockProfile &Block, uint32_t Position) {
@@ -35,8 +41,8 @@ static ArrayRef<Call> callAt(const BlockProfile &Block, uint32_t Position) {
   return {};
 }
 
-void Guide::addTargets(const FunctionProfile &Function,
-                       ArrayRef<double> Counts) {
+void GuideCounts::addTargets(const FunctionProfile &Function,
+                             ArrayRef<double> Counts) {
   for (auto [Block, BlockCount] : zip(Function.Blocks, Counts))
     for (const Probe &Each : Block.Probes) {
       auto Owner = Functions.find(Each.Function);
@@ -49,9 +55,68 @@ void Guide::addTargets(const FunctionProfile &Function,
       if (Label.Kind == ProbeLabel::IndirectCall)
         for (const Call &Target : callAt(Block, Label.Detail))
           Add(Target.Callee, Target.Count);
-      if (const ProbeOrigin *Target = promotedTarget(Function, Each))
+      if (const ProbeOrigin *Target = promotedTarget(Function.Origins, Each))
         Add({Target->Name, Target->Source}, BlockCount);
     }
+}
+
+void GuideCounts::resolveTargets(const Profile &Bound) {
+  for (const GuidedFunction &Caller : make_second_range(Functions))
+    for (const auto &Targets : make_second_range(Caller.Targets))
+      for (const FunctionName &Target : make_first_range(Targets))
+        if (!Target.Name.empty())
+          FunctionsAt[Target] = {Target};
+  // A target that has no profile of its own was promoted and then inlined.
+  for (const FunctionProfile &Each : Bound.Functions)
+    if (auto Found = FunctionsAt.find(Each.Name); Found != FunctionsAt.end()) {
+      Found->second = {Each.Name};
+      append_range(Found->second, Each.Aliases);
+      if (!hasProbes(Each.Blocks))
+        Found->second.clear();
+    }
+  for (const auto &Names : make_second_range(FunctionsAt))
+    for (const FunctionName &Each : Names)
+      TargetNames.insert(nameWithoutDrift(Each.Name));
+}
+
+ArrayRef<FunctionName>
+GuideCounts::functionsAt(const FunctionName &Target) const {
+  auto Found = FunctionsAt.find(Target);
+  return Found == FunctionsAt.end() ? ArrayRef<FunctionName>()
+                                    : ArrayRef(Found->second);
+}
+
+bool GuideCounts::isCallTarget(StringRef Symbol) const {
+  return TargetNames.contains(nameWithoutDrift(Symbol));
+}
+
+size_t GuideCounts::targetsWorthTesting(ArrayRef<uint64_t> Descending,
+                                        uint64_t Total) const {
+  size_t Tested = 0;
+  for (uint64_t Count : Descending.take_front(MaxTargetsTested)) {
+    if (Count < HotCount || Count < MinShareOfRest * Total)
+      break;
+    Total -= Count;
+    ++Tested;
+  }
+  return Tested;
+}
+
+std::vector<std::pair<const FunctionName *, uint64_t>>
+GuideCounts::usualTargets(uint64_t Key, GuidedFunction::Site Site) const {
+  std::vector<std::pair<const FunctionName *, uint64_t>> Usual;
+  auto Caller = Functions.find(Key);
+  if (Caller == Functions.end() || !Caller->second.Targets.count(Site))
+    return Usual;
+  uint64_t Total = 0;
+  for (const auto &[Target, Count] : Caller->second.Targets.at(Site)) {
+    Total += Count;
+    if (!functionsAt(Target).empty())
+      Usual.emplace_back(&Target, Count);
+  }
+  stable_sort(Usual, [](auto &A, auto &B) { return A.second > B.second; });
+  Usual.resize(targetsWorthTesting(to_vector(make_second_range(Usual)), Total));
+  return Usual;
 }
 
 /// The last of the \p Descending counts that it takes to make up \p Share.
@@ -67,7 +132,7 @@ static uint64_t countAtShare(ArrayRef<uint64_t> Descending, uint32_t Share) {
   return Last;
 }
 
-void Guide::summarize() {
+void GuideCounts::summarize() {
   StableHash Everything;
   std::vector<uint64_t> Counts;
   for (const auto &[Key, Function] : Functions) {
@@ -90,13 +155,13 @@ void Guide::summarize() {
                           countAtShare(Counts, MinHotShare));
 }
 
-Expected<Guide> Guide::from(const Profile &Bound) {
+Expected<GuideCounts> GuideCounts::from(const Profile &Bound) {
   std::vector<std::pair<const FunctionProfile *, std::vector<double>>> Probed;
   for (const FunctionProfile &Function : Bound.Functions)
     if (Function.ran() && hasProbes(Function.Blocks))
       Probed.emplace_back(&Function, blockCounts(Function));
 
-  Guide Result;
+  GuideCounts Result;
   std::map<Probe, double> Sums;
   double Total = 0;
   for (const auto &[Function, Counts] : Probed)
@@ -131,11 +196,12 @@ Expected<Guide> Guide::from(const Profile &Bound) {
           Named != Result.Functions.end())
         Named->second.Origin = Each;
   }
+  Result.resolveTargets(Bound);
   Result.summarize();
   return Result;
 }
 
-ArrayRef<uint64_t> Guide::keysNamed(StringRef Name) const {
+ArrayRef<uint64_t> GuideCounts::keysNamed(StringRef Name) const {
   auto Found = KeysByName.find(nameWithoutDrift(Name));
   return Found == KeysByName.end() ? ArrayRef<uint64_t>()
                                    : ArrayRef(Found->second);

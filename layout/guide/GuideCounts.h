@@ -1,11 +1,11 @@
 // A profile as the optimiser needs it: how often each block of the unoptimised
 // program ran, wherever its copies are, and where its indirect calls went.
 
-#ifndef HOTWEAVE_LAYOUT_GUIDE_GUIDE_H
-#define HOTWEAVE_LAYOUT_GUIDE_GUIDE_H
+#ifndef HOTWEAVE_LAYOUT_GUIDE_GUIDECOUNTS_H
+#define HOTWEAVE_LAYOUT_GUIDE_GUIDECOUNTS_H
 
 #include "profile/Profile.h"
-#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Error.h"
 #include <map>
 
@@ -20,7 +20,7 @@ struct GuidedFunction {
   /// A block's number, and a position among its indirect calls.
   using Site = std::pair<uint32_t, uint32_t>;
 
-  /// Only the key is set in a guide from release 0.1.
+  /// Only the key is set if the recorded build had version 2 notes.
   ProbeOrigin Origin;
   /// A block that the optimiser removed everywhere is missing.
   std::map<uint32_t, Block> Blocks;
@@ -28,11 +28,11 @@ struct GuidedFunction {
   std::map<Site, std::map<FunctionName, uint64_t>> Targets;
 };
 
-class Guide {
+class GuideCounts {
 public:
   /// Scales the counts to one total, whatever the length of the recording.
   /// Fails if no probe ran.
-  static llvm::Expected<Guide> from(const Profile &Bound);
+  static llvm::Expected<GuideCounts> from(const Profile &Bound);
 
   /// By Probe::Function; only those that ran.
   const std::map<uint64_t, GuidedFunction> &functions() const {
@@ -41,6 +41,19 @@ public:
   /// The keys of all recorded functions and versions that have this name, but
   /// for the hashes in it.
   llvm::ArrayRef<uint64_t> keysNamed(llvm::StringRef Name) const;
+  /// The functions that a call which was recorded to reach \p Target may be
+  /// promoted to. There are several if the linker gave them one address, and
+  /// none if the plugin did not compile the target.
+  llvm::ArrayRef<FunctionName> functionsAt(const FunctionName &Target) const;
+  /// Whether \p Symbol is among the functionsAt of any target, hashes aside.
+  bool isCallTarget(llvm::StringRef Symbol) const;
+  /// How many of a call's targets earn a comparison. \p Descending has their
+  /// counts, and \p Total counts all calls made there.
+  size_t targetsWorthTesting(llvm::ArrayRef<uint64_t> Descending,
+                             uint64_t Total) const;
+  /// The targets of an indirect call that its counts alone would promote.
+  std::vector<std::pair<const FunctionName *, uint64_t>>
+  usualTargets(uint64_t Key, GuidedFunction::Site Site) const;
   /// The count from which a block or call is worth making larger for speed.
   uint64_t hotCount() const { return HotCount; }
   /// What one recorded branch counts as.
@@ -51,17 +64,20 @@ public:
 private:
   void addTargets(const FunctionProfile &Function,
                   llvm::ArrayRef<double> Counts);
+  void resolveTargets(const Profile &Bound);
   void summarize();
 
   std::map<uint64_t, GuidedFunction> Functions;
   llvm::StringMap<std::vector<uint64_t>> KeysByName;
+  std::map<FunctionName, std::vector<FunctionName>> FunctionsAt;
+  llvm::StringSet<> TargetNames;
   uint64_t HotCount = 0;
   double Scale = 0;
   uint64_t Hash = 0;
 };
 
 /// Blocks are hot if they and hotter ones make up this much of a million runs,
-/// unless that is too many: see MaxHotBlocks in Guide.cpp.
+/// unless that is too many: see MaxHotBlocks in GuideCounts.cpp.
 constexpr uint32_t HotShare = 999000;
 
 } // namespace hotweave

@@ -18,15 +18,15 @@ std::vector<double> blockCounts(const FunctionProfile &Function) {
   return Counts;
 }
 
-const ProbeOrigin *promotedTarget(const FunctionProfile &Function,
+const ProbeOrigin *promotedTarget(ArrayRef<ProbeOrigin> Origins,
                                   const Probe &Promotion) {
   ProbeLabel Label = ProbeLabel::unpack(Promotion.Label);
   if (Label.Kind != ProbeLabel::Promotion)
     return nullptr;
-  auto Found = find_if(Function.Origins, [&](const ProbeOrigin &Each) {
+  const auto *Found = find_if(Origins, [&](const ProbeOrigin &Each) {
     return targetTag(Each.Key) == Label.Detail;
   });
-  return Found == Function.Origins.end() ? nullptr : &*Found;
+  return Found == Origins.end() ? nullptr : Found;
 }
 
 using NameAndSource = std::pair<StringRef, StringRef>;
@@ -53,7 +53,7 @@ GuideEffects effectsIn(const FunctionProfile &Function) {
   std::vector<double> Counts = blockCounts(Function);
   for (auto [Block, Count] : zip(Function.Blocks, Counts))
     for (const Probe &Each : Block.Probes) {
-      if (const ProbeOrigin *Target = promotedTarget(Function, Each))
+      if (const ProbeOrigin *Target = promotedTarget(Function.Origins, Each))
         Promoted[{Target->Name, Target->Source}] += Count;
       ProbeLabel Label = ProbeLabel::unpack(Each.Label);
       bool IsEntry = Label.Kind == ProbeLabel::Block && Label.Number == 0;

@@ -5,6 +5,7 @@
 #define HOTWEAVE_LAYOUT_GUIDE_GUIDEEFFECTS_H
 
 #include "profile/Profile.h"
+#include "llvm/ADT/ArrayRef.h"
 
 namespace hotweave {
 
@@ -19,14 +20,15 @@ struct GuideEffects {
   std::vector<Callee> Inlined, Promoted;
 };
 
-/// Empty for a function without probes, or with those of release 0.1.
+/// Empty for a function without probes, or without their origins.
 GuideEffects effectsIn(const FunctionProfile &Function);
 
 /// How often each block ran, in recorded branches.
 std::vector<double> blockCounts(const FunctionProfile &Function);
 
-/// The function that the probe of a promotion calls, or null.
-const ProbeOrigin *promotedTarget(const FunctionProfile &Function,
+/// The function that a promoted call goes to, from among its caller's
+/// \p Origins. Null for any other kind of probe.
+const ProbeOrigin *promotedTarget(llvm::ArrayRef<ProbeOrigin> Origins,
                                   const Probe &Promotion);
 
 } // namespace hotweave

@@ -27,12 +27,12 @@ static uint64_t shapeOf(const ProbeOrigin &Origin) {
 }
 
 /// The recorded function that \p Present is another version of, or null.
-static const GuidedFunction *earlierVersion(const Guide &Advice,
+static const GuidedFunction *earlierVersion(const GuideCounts &Guide,
                                             const FunctionOutline &Present) {
   const GuidedFunction *Best = nullptr;
   std::tuple<NameFit, bool, uint64_t> BestRank;
-  for (uint64_t Key : Advice.keysNamed(Present.Origin.Name)) {
-    const GuidedFunction &Each = Advice.functions().at(Key);
+  for (uint64_t Key : Guide.keysNamed(Present.Origin.Name)) {
+    const GuidedFunction &Each = Guide.functions().at(Key);
     std::optional<NameFit> Fit =
         nameFit({Each.Origin.Name, Each.Origin.Source},
                 {Present.Origin.Name, Present.Origin.Source});
@@ -82,15 +82,15 @@ static bool isRecognised(const GuideMatch &Match) {
   return Kept >= MinShareRecognised * count_if(Blocks, Ran);
 }
 
-std::optional<GuideMatch> matchGuide(const Guide &Advice,
+std::optional<GuideMatch> matchGuide(const GuideCounts &Guide,
                                      const FunctionOutline &Present) {
   GuideMatch Match;
   for (uint64_t Key : {sourcelessKey(Present.Origin), Present.Origin.Key})
-    if (auto Found = Advice.functions().find(Key);
-        Found != Advice.functions().end())
+    if (auto Found = Guide.functions().find(Key);
+        Found != Guide.functions().end())
       Match.Recorded = &Found->second;
   if (!Match.Recorded)
-    Match.Recorded = earlierVersion(Advice, Present);
+    Match.Recorded = earlierVersion(Guide, Present);
   if (!Match.Recorded)
     return std::nullopt;
 

@@ -7,7 +7,7 @@
 #ifndef HOTWEAVE_LAYOUT_GUIDE_GUIDEMATCHER_H
 #define HOTWEAVE_LAYOUT_GUIDE_GUIDEMATCHER_H
 
-#include "layout/guide/Guide.h"
+#include "layout/guide/GuideCounts.h"
 #include <optional>
 
 namespace hotweave {
@@ -27,7 +27,7 @@ struct GuideMatch {
 };
 
 /// Nothing if the function never ran, or has changed beyond recognition.
-std::optional<GuideMatch> matchGuide(const Guide &Advice,
+std::optional<GuideMatch> matchGuide(const GuideCounts &Guide,
                                      const FunctionOutline &Present);
 
 } // namespace hotweave

@@ -2,8 +2,6 @@
 #include "layout/guide/GuideEffects.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/JSON.h"
-#include <set>
 
 using namespace llvm;
 
@@ -15,9 +13,6 @@ static constexpr int64_t MaxChainBytes = 8000;
 /// as much as the functions that ran.
 static constexpr int64_t MinBudget = 8000000;
 static constexpr double PriceStep = 1.5;
-/// The file names a module by a function in it, and LLVM passes over one that
-/// several modules define. Of a module's few largest, one is surely its own.
-static constexpr size_t NamesPerModule = 4;
 
 static int64_t bytesOf(const FunctionProfile &Function) {
   int64_t Bytes = 0;
@@ -28,11 +23,9 @@ static int64_t bytesOf(const FunctionProfile &Function) {
 
 namespace {
 
-using Module = std::vector<const FunctionProfile *>;
-
 class ImportChooser {
 public:
-  ImportChooser(const Profile &Bound, const Guide &Advice) : Advice(Advice) {
+  ImportChooser(const Profile &Bound, const GuideCounts &Guide) : Guide(Guide) {
     std::map<FunctionName, const FunctionProfile *> ByName;
     for (const FunctionProfile &Each : Bound.Functions) {
       ByName[Each.Name] = &Each;
@@ -50,9 +43,9 @@ public:
           auto Callee = ByName.find(Site.Callee);
           if (Callee == ByName.end() || Count <= 0)
             continue;
-          Count *= Advice.scale();
+          Count *= Guide.scale();
           Nodes[Callee->second].Calls += Count;
-          if (Count + 1 >= Advice.hotCount())
+          if (Count + 1 >= Guide.hotCount())
             Nodes[&Caller].HotCallees[Callee->second] += Count;
         }
       }
@@ -60,19 +53,19 @@ public:
   }
 
   /// Raises the price until the imports of all \p Modules fit \p Budget.
-  void fitBudget(ArrayRef<Module> Modules, int64_t Budget) {
+  void fitBudget(ArrayRef<RecordedModule> Modules, int64_t Budget) {
     while (true) {
       int64_t Bytes = 0;
-      for (const Module &Own : Modules)
+      for (const RecordedModule &Own : Modules)
         Bytes += importedBytes(Own);
       if (Bytes <= Budget)
         return;
       Price =
-          Price ? Price * PriceStep : 1.0 * Advice.hotCount() / MaxChainBytes;
+          Price ? Price * PriceStep : 1.0 * Guide.hotCount() / MaxChainBytes;
     }
   }
 
-  std::set<StringRef> importsFor(const Module &Own) {
+  std::set<StringRef> importsFor(const RecordedModule &Own) {
     visitCallees(Own);
     std::set<StringRef> Names;
     for (const FunctionProfile *Each : make_first_range(Reached)) {
@@ -95,20 +88,21 @@ private:
   /// The best way found from a module's own code to a function.
   struct Chain {
     int64_t BytesLeft = -1;
-    /// Of the function's runs, those that are made along this chain.
+    /// The share of the function's calls that come along this chain.
     double Share = 0;
   };
 
-  /// However large these are: a call can be promoted only to a function that
-  /// the module has.
+  /// Adds the hot targets of a function's indirect calls, whatever their size,
+  /// because a call can be promoted only to a function that the module has.
   void addHotTargets(uint64_t Key, std::set<StringRef> &Names) const {
-    auto Caller = Advice.functions().find(Key);
-    if (Caller == Advice.functions().end())
+    auto Caller = Guide.functions().find(Key);
+    if (Caller == Guide.functions().end())
       return;
     for (const auto &Targets : make_second_range(Caller->second.Targets))
       for (const auto &[Target, Count] : Targets)
-        if (Count >= Advice.hotCount() && !Target.Name.empty())
-          Names.insert(Target.Name);
+        if (Count >= Guide.hotCount())
+          for (const FunctionName &Each : Guide.functionsAt(Target))
+            Names.insert(Each.Name);
   }
 
   void visit(const FunctionProfile &Function, Chain Arrived) {
@@ -125,13 +119,13 @@ private:
     }
   }
 
-  void visitCallees(const Module &Own) {
+  void visitCallees(const RecordedModule &Own) {
     Reached.clear();
     for (const FunctionProfile *Each : Own)
       visit(*Each, {MaxChainBytes, 1});
   }
 
-  int64_t importedBytes(const Module &Own) {
+  int64_t importedBytes(const RecordedModule &Own) {
     visitCallees(Own);
     for (const FunctionProfile *Each : Own)
       Reached.erase(Each);
@@ -141,7 +135,7 @@ private:
     return Bytes;
   }
 
-  const Guide &Advice;
+  const GuideCounts &Guide;
   /// The calls that an import must serve for each of its bytes.
   double Price = 0;
   std::map<const FunctionProfile *, Node> Nodes;
@@ -150,36 +144,20 @@ private:
 
 } // namespace
 
-void writeImports(const Profile &Bound, const Guide &Advice, raw_ostream &Out) {
-  // Without origins, what the recorded build inlined is not known and would be
-  // lost, so the thin link's own choice is better.
-  std::map<StringRef, Module> ByFile;
+std::vector<std::set<StringRef>>
+chooseImports(const Profile &Bound, const GuideCounts &Guide,
+              ArrayRef<RecordedModule> Modules) {
   int64_t BytesThatRan = 0;
-  for (const FunctionProfile &Each : Bound.Functions)
-    if (Each.ran() && !Each.Origins.empty()) {
-      ByFile[Each.File].push_back(&Each);
-      BytesThatRan += bytesOf(Each);
-    }
-  auto Modules = to_vector(make_second_range(ByFile));
-
-  ImportChooser Chooser(Bound, Advice);
+  for (const RecordedModule &Own : Modules)
+    for (const FunctionProfile *Each : Own)
+      BytesThatRan += bytesOf(*Each);
+  ImportChooser Chooser(Bound, Guide);
   Chooser.fitBudget(Modules, std::max(BytesThatRan / 2, MinBudget));
-  json::Object Lists;
-  for (Module &Functions : Modules) {
-    json::Array Imports;
-    for (StringRef Name : Chooser.importsFor(Functions))
-      if (json::isUTF8(Name))
-        Imports.push_back(Name);
-    erase_if(Functions, [](const FunctionProfile *Each) {
-      return (Each->Flags & FunctionProfile::SharesName) ||
-             !json::isUTF8(Each->Name.Name);
-    });
-    stable_sort(Functions,
-                [](auto *A, auto *B) { return bytesOf(*A) > bytesOf(*B); });
-    for (const auto *Each : ArrayRef(Functions).take_front(NamesPerModule))
-      Lists[Each->Name.Name] = json::Array(Imports);
-  }
-  Out << json::Value(std::move(Lists)) << '\n';
+  std::vector<std::set<StringRef>> Chosen;
+  Chosen.reserve(Modules.size());
+  for (const RecordedModule &Own : Modules)
+    Chosen.push_back(Chooser.importsFor(Own));
+  return Chosen;
 }
 
 } // namespace hotweave

@@ -12,15 +12,19 @@
 #ifndef HOTWEAVE_LAYOUT_GUIDE_IMPORTS_H
 #define HOTWEAVE_LAYOUT_GUIDE_IMPORTS_H
 
-#include "layout/guide/Guide.h"
-#include "llvm/Support/raw_ostream.h"
+#include "layout/guide/GuideCounts.h"
+#include <set>
 
 namespace hotweave {
 
-/// Writes JSON that maps a function to the imports of its module. \p Advice is
-/// the guide made from \p Bound.
-void writeImports(const Profile &Bound, const Guide &Advice,
-                  llvm::raw_ostream &Out);
+/// The functions of one module that ran.
+using RecordedModule = std::vector<const FunctionProfile *>;
+
+/// For each of \p Modules, the recorded names of the functions that it should
+/// have. \p Guide was made from \p Bound.
+std::vector<std::set<llvm::StringRef>>
+chooseImports(const Profile &Bound, const GuideCounts &Guide,
+              llvm::ArrayRef<RecordedModule> Modules);
 
 } // namespace hotweave
 

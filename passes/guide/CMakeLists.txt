@@ -1,7 +1,14 @@
 hotweave_add_library(HotweaveGuidePasses
+  BitcodeInputs.cpp
   BranchWeights.cpp
+  CopyHazards.cpp
   GuidePass.cpp
+  ImportList.cpp
+  InlineGuard.cpp
+  Preemption.cpp
   Probes.cpp
   Promotion.cpp
-  SearchLoops.cpp)
+  SearchLoops.cpp
+  StackBudget.cpp
+  UniqueAddress.cpp)
 target_link_libraries(HotweaveGuidePasses PUBLIC HotweaveHost)

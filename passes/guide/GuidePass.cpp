@@ -1,6 +1,10 @@
 #include "passes/guide/GuidePass.h"
+#include "passes/guide/BitcodeInputs.h"
 #include "passes/guide/BranchWeights.h"
+#include "passes/guide/InlineGuard.h"
 #include "passes/guide/Promotion.h"
+#include "passes/guide/UniqueAddress.h"
+#include "profile/binding/Note.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
@@ -10,7 +14,8 @@ using namespace llvm;
 
 namespace hotweave {
 
-static constexpr StringLiteral GuideFlag = "hotweave.guide";
+static constexpr StringLiteral GuideFlag = "hotweave.guide",
+                               DeclinedFlag = "hotweave.declined";
 
 uint64_t guideHashOf(const Module &M) {
   const auto *Hash =
@@ -18,19 +23,24 @@ uint64_t guideHashOf(const Module &M) {
   return Hash ? Hash->getZExtValue() : 0;
 }
 
+uint64_t guideNoteOf(const Module &M) {
+  return M.getModuleFlag(DeclinedFlag) ? GuideDeclined : guideHashOf(M);
+}
+
 /// Tells LLVM which counts are hot.
-static void addSummary(Module &M, const Guide &Advice) {
+static void addSummary(Module &M, const GuideCounts &Guide) {
   InstrProfSummaryBuilder Summary(ProfileSummaryBuilder::DefaultCutoffs);
-  for (const GuidedFunction &Each : make_second_range(Advice.functions()))
+  for (const GuidedFunction &Each : make_second_range(Guide.functions()))
     for (auto [Number, Block] : Each.Blocks)
       Number == 0 ? Summary.addEntryCount(Block.Count)
                   : Summary.addInternalCount(Block.Count);
   std::unique_ptr<ProfileSummary> Plain = Summary.getSummary();
-  // In a flat profile the guide asks more of a hot block than its share does.
+  // In a flat profile, the guide's threshold is above the one that HotShare
+  // would give.
   SummaryEntryVector Entries;
   for (auto [Cutoff, MinCount, Blocks] : Plain->getDetailedSummary())
     Entries.emplace_back(
-        Cutoff, std::max(MinCount, Cutoff <= HotShare ? Advice.hotCount() : 0),
+        Cutoff, std::max(MinCount, Cutoff <= HotShare ? Guide.hotCount() : 0),
         Blocks);
   ProfileSummary Limited(Plain->getKind(), Entries, Plain->getTotalCount(),
                          Plain->getMaxCount(), Plain->getMaxInternalCount(),
@@ -39,7 +49,8 @@ static void addSummary(Module &M, const Guide &Advice) {
   M.setProfileSummary(Limited.getMD(M.getContext()), ProfileSummary::PSK_Instr);
 }
 
-/// Given entry counts, LLVM adds a call graph, and aborts if there are two.
+/// Such a module cannot take a guide as well. LLVM derives a "CG Profile" from
+/// entry counts, and aborts if the module already has one.
 static bool hasOwnProfile(const Module &M) {
   return M.getModuleFlag("CG Profile") || M.getProfileSummary(/*IsCS=*/false) ||
          M.getProfileSummary(/*IsCS=*/true) || hasLlvmProbes(M);
@@ -66,53 +77,76 @@ static void promoteCalls(ArrayRef<IndirectCall> Calls, const GuideMatch &Match,
 
 using Matches = DenseMap<const Function *, GuideMatch>;
 
-/// None for a module that never ran, though it imports what did.
-static Matches matchModule(const Guide &Advice, const Outlines &Defined) {
+/// Returns no match at all if only imported functions of the module ran.
+static Matches matchModule(const GuideCounts &Guide, const Outlines &Defined) {
   Matches Found;
   bool Ran = false;
   for (const auto &[F, Outline] : Defined)
-    if (std::optional<GuideMatch> Match = matchGuide(Advice, Outline)) {
+    if (std::optional<GuideMatch> Match = matchGuide(Guide, Outline)) {
       Found[F] = std::move(*Match);
       Ran |= !F->hasAvailableExternallyLinkage();
     }
   return Ran ? Found : Matches();
 }
 
-static void weighBranches(const Guide &Advice, const Matches &Found, Module &M,
-                          ModuleAnalysisManager &Analyses) {
+static void weighBranches(const GuideCounts &Guide, const Matches &Found,
+                          Module &M, ModuleAnalysisManager &Analyses) {
   FunctionAnalysisManager &PerFunction =
       Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   for (Function &F : M)
     if (auto Match = Found.find(&F); Match != Found.end())
       weighFunction(F, Match->second, PerFunction);
-  addSummary(M, Advice);
+  addSummary(M, Guide);
   Analyses.getResult<ProfileSummaryAnalysis>(M).refresh();
   M.setModuleFlag(
       Module::Max, GuideFlag,
-      ConstantInt::get(Type::getInt64Ty(M.getContext()), Advice.hash()));
+      ConstantInt::get(Type::getInt64Ty(M.getContext()), Guide.hash()));
+}
+
+/// A module may have a list of imports though all that ran in it was rewritten.
+static bool hasUnusualImports(const Module &M) {
+  return any_of(M, [](const Function &F) {
+    return isImported(F) && F.getInstructionCount() > UsualImportLimit;
+  });
 }
 
 PreservedAnalyses GuidePass::run(Module &M, ModuleAnalysisManager &Analyses) {
-  // A module that has been here before may meet a second pipeline.
-  if (!isSupported(M.getTargetTriple()) || hasOwnProfile(M) ||
-      Intrinsic::getDeclarationIfExists(&M, Intrinsic::pseudoprobe))
+  if (!isSupported(M.getTargetTriple()))
     return PreservedAnalyses::all();
+  // Any module may define a function that another one promotes a call to.
+  const GuideCounts *Guide = Shared.guide(M.getContext());
+  if (Guide)
+    keepTargetsUnique(M, *Guide);
+  // A module that has been here before may meet a second pipeline.
+  if (!hasLlvmProbes(M) &&
+      Intrinsic::getDeclarationIfExists(&M, Intrinsic::pseudoprobe))
+    return PreservedAnalyses::none();
+  if (hasOwnProfile(M)) {
+    if (Guide)
+      M.setModuleFlag(Module::Max, DeclinedFlag, 1U);
+    return PreservedAnalyses::none();
+  }
   Outlines Defined;
   for (Function &F : make_filter_range(M, takesProbes))
     Defined[&F] = outlineOf(F);
 
-  const Guide *Advice = Shared.guide(M.getContext());
-  Matches Found = Advice ? matchModule(*Advice, Defined) : Matches();
-  if (!Found.empty())
-    weighBranches(*Advice, Found, M, Analyses);
+  Matches Found = Guide ? matchModule(*Guide, Defined) : Matches();
+  if (!Found.empty() || (Guide && hasUnusualImports(M)))
+    guardInlining(M, Analyses, Level, Exports);
+  std::optional<Promoter> Promotion;
+  if (!Found.empty()) {
+    weighBranches(*Guide, Found, M, Analyses);
+    Promotion.emplace(
+        Defined, *Guide, Exports,
+        Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager());
+  }
 
-  Promoter Promotion(Defined, Advice ? Advice->hotCount() : 0);
   for (auto &[F, Outline] : Defined) {
     // Promotion adds blocks, so whatever goes by their numbers comes first.
     std::vector<IndirectCall> Calls = indirectCallsIn(*F);
     probeBlocks(*F, Outline);
     if (auto Match = Found.find(F); Match != Found.end())
-      promoteCalls(Calls, Match->second, Outline.Origin, Promotion);
+      promoteCalls(Calls, Match->second, Outline.Origin, *Promotion);
     for (const IndirectCall &Each : Calls)
       probeIndirectCall(Each, Outline.Origin);
   }

@@ -35,7 +35,8 @@ static StringRef privateSourceOf(const Function &F) {
                  SourceComponents);
 }
 
-/// Leaves out values and types, which most edits elsewhere would change.
+/// Hashes opcodes and callees. Values and types are left out, because most
+/// edits elsewhere would change them.
 static uint32_t hashOf(const BasicBlock &Block) {
   StableHash Hash;
   for (const Instruction &Each : Block) {
@@ -125,7 +126,8 @@ void probePromotion(CallBase &Direct, const IndirectCall &Indirect,
               Target);
 }
 
-/// The key of a probe that only holds an indirect call's place in the queue.
+/// The key of a placeholder, which stands before an indirect call that has no
+/// probe so that the block's later calls still pair with theirs.
 static constexpr uint64_t NoFunction = 0;
 
 static bool marksIndirectCall(uint64_t Label) {

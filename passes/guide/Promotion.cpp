@@ -1,5 +1,5 @@
 #include "passes/guide/Promotion.h"
-#include "profile/SameFunction.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/MDBuilder.h"
@@ -10,55 +10,110 @@ using namespace llvm;
 
 namespace hotweave {
 
-static constexpr size_t MaxTargets = 3;
-/// A target earns its comparison if it takes this much of the calls that come
-/// that far.
-static constexpr double MinShareOfRest = 0.3;
-
-Promoter::Promoter(const Outlines &Defined, uint64_t HotCount)
-    : HotCount(HotCount) {
+Promoter::Promoter(const Outlines &Defined, const GuideCounts &Guide,
+                   const Preemption &Exports, FunctionAnalysisManager &Analyses)
+    : Guide(Guide), Exports(Exports), Analyses(Analyses) {
   for (const auto &Each : Defined)
-    ByName.emplace(Each.second.Origin.Name, &Each);
+    ByName.add(Each.second.Origin.Name, &Each);
 }
 
-/// Only a function with a body here can be named: ThinLTO may have made any
-/// other private to its module, or removed it.
-const Outlines::value_type *Promoter::find(const FunctionName &Name) const {
-  for (auto [Same, Each] : make_range(ByName.equal_range(Name.Name)))
-    if (sourceFit(Same, Each->second.Origin.Source, Name.Source))
-      return Each;
-  return nullptr;
-}
-
-/// A call with a bundle is checked or signed, as by CFI.
-static bool canPromote(const CallBase &Call, Function &Target) {
-  return !Call.hasOperandBundles() &&
-         Call.getFunctionType() == Target.getFunctionType() &&
+/// Whether both sides pass each value in the same way. Through a cast pointer
+/// they may not, and inlining would then change what the callee receives.
+static bool agreeOnPassing(const CallBase &Call, const Function &Target) {
+  auto Agree = [](AttributeSet Given, AttributeSet Taken) {
+    return all_of(ArrayRef{Attribute::ZExt, Attribute::SExt, Attribute::InReg,
+                           Attribute::Nest, Attribute::SwiftSelf,
+                           Attribute::SwiftAsync, Attribute::SwiftError,
+                           Attribute::StructRet, Attribute::ByVal,
+                           Attribute::ByRef, Attribute::Preallocated},
+                  [&](Attribute::AttrKind Kind) {
+                    return Given.hasAttribute(Kind) == Taken.hasAttribute(Kind);
+                  });
+  };
+  AttributeList Given = Call.getAttributes(), Taken = Target.getAttributes();
+  return Call.getFunctionType() == Target.getFunctionType() &&
          Call.getCallingConv() == Target.getCallingConv() &&
-         isLegalToPromote(Call, &Target);
+         Agree(Given.getRetAttrs(), Taken.getRetAttrs()) &&
+         all_of(seq<unsigned>(Target.arg_size()), [&](unsigned I) {
+           return Agree(Given.getParamAttrs(I), Taken.getParamAttrs(I));
+         });
+}
+
+/// Whether \p Caller may refer to \p Target, which it has not done so far.
+static bool canName(const Function &Caller, const Function &Target) {
+  // The linker may discard a private function together with its group.
+  if (Target.hasLocalLinkage() && Target.hasComdat())
+    return Target.getComdat() == Caller.getComdat();
+  // The body of a C `inline` function does not promise that a symbol exists.
+  return !Target.hasAvailableExternallyLinkage() || isImported(Target);
+}
+
+bool Promoter::canPromote(const CallBase &Call, Function &Target) const {
+  // A call with a bundle is checked or signed, as by CFI.
+  if (Call.hasOperandBundles() || Call.cannotDuplicate() || Call.isConvergent())
+    return false;
+  // A function that never returns may have no instructions, and then shares its
+  // address with whatever follows it.
+  if (Target.doesNotReturn() || Target.hasFnAttribute(Attribute::ReturnsTwice))
+    return false;
+  const Function &Caller = *Call.getCaller();
+  return !Exports.appliesTo(Target) && canName(Caller, Target) &&
+         agreeOnPassing(Call, Target) && isLegalToPromote(Call, &Target) &&
+         Analyses.getResult<TargetIRAnalysis>(Target).areInlineCompatible(
+             &Caller, &Target);
+}
+
+/// The functions here that the recorded \p Target may have been.
+SmallVector<Promoter::Candidate>
+Promoter::candidatesFor(const FunctionName &Target,
+                        const CallBase &Call) const {
+  SmallVector<Candidate> Found;
+  for (const FunctionName &Name : Guide.functionsAt(Target)) {
+    SmallVector<Candidate> Best;
+    std::optional<NameFit> BestFit;
+    for (Candidate Each : ByName.candidates(Name.Name)) {
+      const ProbeOrigin &Origin = Each->second.Origin;
+      std::optional<NameFit> Fit = nameFit(Name, {Origin.Name, Origin.Source});
+      if (!Fit || Fit < BestFit || !canPromote(Call, *Each->first))
+        continue;
+      // Of a generic function's instances, only one that ran can be meant.
+      if (!Fit->first && !matchGuide(Guide, Each->second))
+        continue;
+      if (std::exchange(BestFit, Fit) < Fit)
+        Best.clear();
+      Best.push_back(Each);
+    }
+    append_range(Found, Best);
+  }
+  return Found;
 }
 
 void Promoter::promote(const IndirectCall &Indirect, const ProbeOrigin &Caller,
                        const std::map<FunctionName, uint64_t> &Targets) const {
   uint64_t Rest = 0;
-  MapVector<const Outlines::value_type *, uint64_t> Counts;
+  MapVector<Candidate, uint64_t> Counts;
   for (const auto &[Name, Count] : Targets) {
     Rest += Count;
-    if (const auto *Found = find(Name);
-        Found && canPromote(*Indirect.Call, *Found->first))
-      Counts[Found] += Count;
+    SmallVector<Candidate> Found = candidatesFor(Name, *Indirect.Call);
+    for (Candidate Each : Found)
+      Counts[Each] += Count / Found.size();
   }
-  auto Candidates = Counts.takeVector();
-  stable_sort(Candidates, [](auto &A, auto &B) { return A.second > B.second; });
+  auto Sorted = Counts.takeVector();
+  stable_sort(Sorted, [](auto &A, auto &B) { return A.second > B.second; });
+  Sorted.resize(
+      Guide.targetsWorthTesting(to_vector(make_second_range(Sorted)), Rest));
 
   MDBuilder Metadata(Indirect.Call->getContext());
-  for (auto [Target, Count] : ArrayRef(Candidates).take_front(MaxTargets)) {
-    if (Count < HotCount || Count < MinShareOfRest * Rest)
-      break;
+  for (auto [Target, Count] : Sorted) {
     Rest -= Count;
     CallBase &Direct = promoteCallWithIfThenElse(
         *Indirect.Call, Target->first,
         Metadata.createBranchWeights(downscaleWeights({Count, Rest})));
+    // LLVM would inline this call without asking InlineGuard.h.
+    if (Direct.hasFnAttr(Attribute::AlwaysInline)) {
+      Direct.removeFnAttr(Attribute::AlwaysInline);
+      Direct.setIsNoInline();
+    }
     probePromotion(Direct, Indirect, Caller, Target->second.Origin);
   }
 }

@@ -2,11 +2,16 @@
 // function becomes `if (pointer == f) f(); else pointer();`, so that `f` can be
 // inlined. LLVM's own pass is not used, since its direct calls would get no
 // probe, and a recording of the result would have lost their targets.
+//
+// The comparison proves that `f` is the callee only if no other function has
+// its address. UniqueAddress.h sees to that.
 
 #ifndef HOTWEAVE_PASSES_GUIDE_PROMOTION_H
 #define HOTWEAVE_PASSES_GUIDE_PROMOTION_H
 
+#include "passes/guide/Preemption.h"
 #include "passes/guide/Probes.h"
+#include "profile/SameFunction.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace hotweave {
@@ -16,16 +21,25 @@ using Outlines = llvm::MapVector<llvm::Function *, FunctionOutline>;
 
 class Promoter {
 public:
-  Promoter(const Outlines &Defined, uint64_t HotCount);
+  Promoter(const Outlines &Defined, const GuideCounts &Guide,
+           const Preemption &Exports, llvm::FunctionAnalysisManager &Analyses);
 
   void promote(const IndirectCall &Indirect, const ProbeOrigin &Caller,
                const std::map<FunctionName, uint64_t> &Targets) const;
 
 private:
-  const Outlines::value_type *find(const FunctionName &Name) const;
+  using Candidate = const Outlines::value_type *;
 
-  std::multimap<llvm::StringRef, const Outlines::value_type *> ByName;
-  uint64_t HotCount;
+  llvm::SmallVector<Candidate> candidatesFor(const FunctionName &Target,
+                                             const llvm::CallBase &Call) const;
+  bool canPromote(const llvm::CallBase &Call, llvm::Function &Target) const;
+
+  /// Only a function with a body in the module can be named. ThinLTO may have
+  /// made any other private to its own module, or removed it.
+  NameIndex<Candidate> ByName;
+  const GuideCounts &Guide;
+  const Preemption &Exports;
+  llvm::FunctionAnalysisManager &Analyses;
 };
 
 } // namespace hotweave

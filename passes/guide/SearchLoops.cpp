@@ -4,6 +4,7 @@
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -16,10 +17,10 @@ namespace hotweave {
 /// A search's step is short; this bounds the time spent on other loops.
 static constexpr size_t MaxInstructionsFollowed = 128;
 
-/// Whether the condition comes from a call that takes, from an earlier turn of
-/// \p Around, what \p Choice chose.
+/// Whether the condition of \p Choice depends on a call, whose arguments depend
+/// in turn on what \p Choice chose in an earlier turn of \p Around.
 static bool waitsForOwnCall(SelectInst &Choice, const Loop &Around) {
-  // Each with whether a call lies between it and the condition.
+  // Each instruction, with whether a call lies between it and the condition.
   SetVector<std::pair<Instruction *, unsigned>> Sources;
   auto Add = [&](Value *Operand, bool PastCall) {
     if (auto *Source = dyn_cast<Instruction>(Operand);
@@ -36,6 +37,40 @@ static bool waitsForOwnCall(SelectInst &Choice, const Loop &Around) {
     for (Value *Operand : Source->operands())
       Add(Operand, PastCall || IsCall);
   }
+  return false;
+}
+
+/// Whether \p Operand is an address that its instruction is certain to read.
+static bool isReadFrom(const Use &Operand, const TargetLibraryInfo &Library) {
+  if (isa<LoadInst>(Operand.getUser()))
+    return true;
+  const auto *Call = dyn_cast<CallBase>(Operand.getUser());
+  LibFunc Known;
+  return Call && Operand->getType()->isPointerTy() &&
+         Library.getLibFunc(*Call, Known) &&
+         is_contained({LibFunc_bcmp, LibFunc_memcmp, LibFunc_strcasecmp,
+                       LibFunc_strcmp, LibFunc_strcoll, LibFunc_strncasecmp,
+                       LibFunc_strncmp},
+                      Known);
+}
+
+/// Whether \p Around reads from an address that is computed from \p Choice. The
+/// cache then reveals the choice anyway, so this is no constant-time code.
+static bool picksAddress(SelectInst &Choice, const Loop &Around,
+                         const TargetLibraryInfo &Library) {
+  SetVector<Instruction *> Derived;
+  Derived.insert(&Choice);
+  for (size_t I = 0; I < std::min(Derived.size(), MaxInstructionsFollowed); ++I)
+    for (const Use &Operand : Derived[I]->uses()) {
+      auto *User = cast<Instruction>(Operand.getUser());
+      if (!Around.contains(User))
+        continue;
+      if (isReadFrom(Operand, Library))
+        return true;
+      if (isa<PHINode, GetElementPtrInst, BinaryOperator, CastInst, FreezeInst,
+              SelectInst>(User))
+        Derived.insert(User);
+    }
   return false;
 }
 
@@ -88,6 +123,7 @@ static bool rewriteSearches(Function &F, const ProfileSummaryInfo &Summary,
   if (Loops.empty())
     return false;
   auto &Frequencies = Analyses.getResult<BlockFrequencyAnalysis>(F);
+  const auto &Library = Analyses.getResult<TargetLibraryAnalysis>(F);
   // A handle turns null when its select goes with an earlier one's group.
   SmallVector<WeakVH> Choices;
   for (BasicBlock &Block : F)
@@ -95,7 +131,9 @@ static bool rewriteSearches(Function &F, const ProfileSummaryInfo &Summary,
         Around && Summary.isHotBlock(&Block, &Frequencies))
       for (Instruction &Each : Block)
         if (auto *Choice = dyn_cast<SelectInst>(&Each);
-            Choice && canBeBranch(*Choice) && waitsForOwnCall(*Choice, *Around))
+            Choice && canBeBranch(*Choice) &&
+            waitsForOwnCall(*Choice, *Around) &&
+            picksAddress(*Choice, *Around, Library))
           Choices.emplace_back(Choice);
   for (Value *Choice : Choices)
     if (Choice)

@@ -4,6 +4,9 @@
 // The optimiser makes that choice a conditional move, so each step must wait
 // for the comparison before it. If comparing takes a call, a branch is faster
 // even when it is often mispredicted: the processor runs ahead meanwhile.
+//
+// Constant-time code also selects in a loop, and a branch there would leak its
+// secret. So a select counts as a search only if it picks an address to read.
 
 #ifndef HOTWEAVE_PASSES_GUIDE_SEARCHLOOPS_H
 #define HOTWEAVE_PASSES_GUIDE_SEARCHLOOPS_H

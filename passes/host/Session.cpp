@@ -24,11 +24,11 @@ void reportError(LLVMContext &Context, const Twine &Message) {
 
 Session::Session(PassSettings Settings,
                  Expected<std::unique_ptr<HwpReader>> Opened,
-                 Expected<std::optional<Guide>> OpenedGuide, Error OtherFailure,
-                 std::string Warning)
+                 Expected<std::optional<GuideCounts>> OpenedGuide,
+                 Error OtherFailure, std::string Warning)
     : Settings(Settings), Warning(std::move(Warning)) {
   Error Cause = joinErrors(std::move(Opened).moveInto(Reader),
-                           std::move(OpenedGuide).moveInto(Advice));
+                           std::move(OpenedGuide).moveInto(Guide));
   Failure = toString(joinErrors(std::move(Cause), std::move(OtherFailure)));
 }
 
@@ -54,9 +54,9 @@ const HwpReader *Session::requireProfile(LLVMContext &Context) const {
   return profile(Context);
 }
 
-const Guide *Session::guide(LLVMContext &Context) const {
+const GuideCounts *Session::guide(LLVMContext &Context) const {
   profile(Context);
-  return Advice ? &*Advice : nullptr;
+  return Guide ? &*Guide : nullptr;
 }
 
 } // namespace hotweave

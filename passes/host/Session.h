@@ -3,7 +3,7 @@
 #ifndef HOTWEAVE_PASSES_HOST_SESSION_H
 #define HOTWEAVE_PASSES_HOST_SESSION_H
 
-#include "layout/guide/Guide.h"
+#include "layout/guide/GuideCounts.h"
 #include "layout/planning/Decision.h"
 #include "profile/formats/hwp/Hwp.h"
 #include <atomic>
@@ -28,7 +28,7 @@ public:
   /// no such file. Failures are kept until a pass can report them.
   Session(PassSettings Settings,
           llvm::Expected<std::unique_ptr<HwpReader>> Opened,
-          llvm::Expected<std::optional<Guide>> OpenedGuide,
+          llvm::Expected<std::optional<GuideCounts>> OpenedGuide,
           llvm::Error OtherFailure, std::string Warning);
 
   /// Null without a usable profile. The first call reports any failure or
@@ -37,7 +37,8 @@ public:
   /// Like profile(), but reports an error if the user named no profile.
   const HwpReader *requireProfile(llvm::LLVMContext &Context) const;
   /// Null without a usable guide. It reports failures as profile() does.
-  const Guide *guide(llvm::LLVMContext &Context) const;
+  const GuideCounts *guide(llvm::LLVMContext &Context) const;
+  bool hasGuide() const { return Guide.has_value(); }
   /// Like profile(), but returns any failure, so it needs no LLVMContext and
   /// can be called before a pass runs.
   llvm::Expected<const HwpReader *> profileOrFailure() const;
@@ -46,7 +47,7 @@ public:
 
 private:
   std::unique_ptr<HwpReader> Reader;
-  std::optional<Guide> Advice;
+  std::optional<GuideCounts> Guide;
   std::string Failure, Warning;
   mutable std::atomic<bool> Reported{false};
 };

@@ -3,6 +3,7 @@
 #include "passes/cache/KeptObject.h"
 #include "passes/guide/GuidePass.h"
 #include "passes/guide/Probes.h"
+#include "passes/guide/UniqueAddress.h"
 #include "passes/host/ReleaseHeap.h"
 #include "passes/machine/Describe.h"
 #include "passes/machine/Hazards.h"
@@ -85,6 +86,7 @@ void LayoutPass::attachWriters(LLVMContext &Context) {
   Notes = Writer.get();
   Printer->addAsmPrinterHandler(std::move(Writer));
   Printer->addAsmPrinterHandler(std::make_unique<SplitPartWriter>(*Printer));
+  Printer->addAsmPrinterHandler(makeUniqueAddressWriter(*Printer));
 }
 
 static ModuleFacts factsOf(const Module &M) {
@@ -236,7 +238,7 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
           return uint64_t(Block.getBBID()->BaseID);
         }));
   Note.Source = pathEnd(F.getParent()->getSourceFileName(), SourceComponents);
-  Note.GuideHash = guideHashOf(*F.getParent());
+  Note.GuideHash = guideNoteOf(*F.getParent());
   Note.Blocks = std::move(Facts.Present.Blocks);
   Note.Origins = std::move(Facts.Present.Origins);
   if (Notes)

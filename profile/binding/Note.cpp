@@ -62,7 +62,7 @@ static void writeHash(uint64_t Hash, raw_ostream &Out) {
 }
 
 void writeNote(const FunctionNote &Note, raw_ostream &Out) {
-  bool HasProbes = hasProbes(Note.Blocks);
+  bool HasProbes = hasProbes(Note.Blocks) || Note.GuideHash == GuideDeclined;
   Out << char(HasProbes ? VersionWithOrigins : PlainVersion)
       << char(Note.Result);
   writeBlob(Note.Source, Out);

@@ -35,6 +35,9 @@ enum class Outcome : uint8_t {
 bool tookEffect(Outcome Result);
 llvm::StringRef describe(Outcome Result);
 
+/// Stands for a guide's hash where the code already had a profile of LLVM's.
+constexpr uint64_t GuideDeclined = 1;
+
 struct FunctionNote {
   uint64_t Address = 0;
   Outcome Result = Outcome::NoProfileGiven;
@@ -45,7 +48,7 @@ struct FunctionNote {
   uint64_t ProfileCounts = 0;
   /// hashOrder of the block IDs as the pass left them.
   uint64_t Order = 0;
-  /// The hash of the guide that the optimiser had; stored only with probes.
+  /// The hash of the guide that the optimiser had, or GuideDeclined.
   uint64_t GuideHash = 0;
   /// In the compiler's order: IDs, fingerprints, flags, successors and probes.
   std::vector<BlockProfile> Blocks;

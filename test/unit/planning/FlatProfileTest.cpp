@@ -3,7 +3,6 @@
 #include "layout/guide/Imports.h"
 #include "profile/Probes.h"
 #include "test/unit/planning/Sketch.h"
-#include "llvm/Support/JSON.h"
 #include <gtest/gtest.h>
 
 using namespace hotweave;
@@ -34,8 +33,8 @@ double hotFrom(const std::vector<Tier> &Tiers) {
   for (auto [Blocks, Count] : Tiers)
     for (size_t I = 0; I < Blocks; ++I)
       addFunction(Bound, "f" + std::to_string(Bound.Functions.size()), Count);
-  Guide Advice = llvm::cantFail(Guide::from(Bound));
-  return std::round(Advice.hotCount() / Advice.scale());
+  GuideCounts Guide = llvm::cantFail(GuideCounts::from(Bound));
+  return std::round(Guide.hotCount() / Guide.scale());
 }
 
 TEST(FlatProfile, HasFewerHotBlocksThanItsShareWouldGive) {
@@ -57,17 +56,14 @@ std::pair<size_t, size_t> importers(size_t Busy, size_t Idle) {
     addFunction(Bound, (I < Busy ? "busy" : "idle") + std::to_string(I), Calls)
         .Calls = {{0, {"callee", ""}, Calls}};
   }
-  std::string Text;
-  llvm::raw_string_ostream Out(Text);
-  writeImports(Bound, llvm::cantFail(Guide::from(Bound)), Out);
-
-  llvm::json::Value Lists = llvm::cantFail(llvm::json::parse(Text));
+  std::vector<RecordedModule> Modules;
+  for (const FunctionProfile &Each : llvm::drop_begin(Bound.Functions))
+    Modules.push_back({&Each});
+  auto Lists =
+      chooseImports(Bound, llvm::cantFail(GuideCounts::from(Bound)), Modules);
   std::pair<size_t, size_t> Found;
-  for (const auto &[Key, Imports] : *Lists.getAsObject())
-    if (llvm::is_contained(*Imports.getAsArray(), "callee")) {
-      Found.first += llvm::StringRef(Key).starts_with("busy");
-      Found.second += llvm::StringRef(Key).starts_with("idle");
-    }
+  for (auto [Position, Imports] : llvm::enumerate(Lists))
+    (Position < Busy ? Found.first : Found.second) += Imports.count("callee");
   return Found;
 }
 

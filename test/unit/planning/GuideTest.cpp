@@ -1,6 +1,6 @@
-#include "layout/guide/Guide.h"
 #include "layout/counts/Inference.h"
 #include "layout/counts/VisitSolver.h"
+#include "layout/guide/GuideCounts.h"
 #include "layout/guide/GuideMatcher.h"
 #include "layout/guide/GuidedFlow.h"
 #include "profile/Probes.h"
@@ -119,9 +119,9 @@ TEST(Guide, SumsTheCopiesOfABlock) {
     Each.Blocks[2].Probes = {{Callee, 2}};
   }
   Bound.Functions[1].Blocks[2].Probes.push_back({Idle, 0});
-  Guide Advice = llvm::cantFail(Guide::from(Bound));
-  ASSERT_EQ(Advice.functions().size(), 1u);
-  const auto &Blocks = Advice.functions().at(Callee).Blocks;
+  GuideCounts Guide = llvm::cantFail(GuideCounts::from(Bound));
+  ASSERT_EQ(Guide.functions().size(), 1u);
+  const auto &Blocks = Guide.functions().at(Callee).Blocks;
   EXPECT_NEAR(double(Blocks.at(1).Count) / Blocks.at(2).Count, 5, 1e-6);
 }
 
@@ -149,41 +149,41 @@ ProbeOrigin origin(const std::string &Name, uint64_t Shape,
   return {probeKey(Name, Shape, Source), Name, Source};
 }
 
-Guide guideOf(std::vector<FunctionProfile> Functions) {
+GuideCounts guideOf(std::vector<FunctionProfile> Functions) {
   Profile Bound;
   Bound.Functions = std::move(Functions);
-  return llvm::cantFail(Guide::from(Bound));
+  return llvm::cantFail(GuideCounts::from(Bound));
 }
 
 TEST(GuideMatcher, FollowsBlocksThroughAnEdit) {
-  Guide Advice = guideOf({recorded(origin("f", 1), {1, 2, 3, 4, 5})});
+  GuideCounts Guide = guideOf({recorded(origin("f", 1), {1, 2, 3, 4, 5})});
   // Two blocks are new, and the one with hash 4 has changed.
   auto Match =
-      matchGuide(Advice, outline(origin("f", 2), {1, 8, 9, 2, 3, 7, 5}));
+      matchGuide(Guide, outline(origin("f", 2), {1, 8, 9, 2, 3, 7, 5}));
   ASSERT_TRUE(Match);
   EXPECT_TRUE(Match->IsEdited);
   std::map<uint32_t, uint32_t> Right = {{0, 0}, {3, 1}, {4, 2}, {5, 3}, {6, 4}};
   EXPECT_EQ(Match->OldNumbers, Right);
-  EXPECT_FALSE(matchGuide(Advice, outline(origin("f", 2), {6, 7, 8})));
+  EXPECT_FALSE(matchGuide(Guide, outline(origin("f", 2), {6, 7, 8})));
 }
 
 TEST(GuideMatcher, TellsStaticFunctionsOfOneNameApart) {
   ProbeOrigin First = origin("f", 1, "old/a/util.c"),
               Second = origin("f", 1, "old/b/util.c");
-  Guide Advice = guideOf({recorded(First, {1}), recorded(Second, {1})});
-  auto Match = matchGuide(Advice, outline(origin("f", 1, "new/b/util.c"), {1}));
+  GuideCounts Guide = guideOf({recorded(First, {1}), recorded(Second, {1})});
+  auto Match = matchGuide(Guide, outline(origin("f", 1, "new/b/util.c"), {1}));
   ASSERT_TRUE(Match);
   EXPECT_EQ(Match->Recorded->Origin, Second);
   EXPECT_FALSE(Match->IsEdited);
-  EXPECT_FALSE(matchGuide(Advice, outline(origin("f", 1, "old/a/x.c"), {1})));
+  EXPECT_FALSE(matchGuide(Guide, outline(origin("f", 1, "old/a/x.c"), {1})));
 }
 
 TEST(GuideMatcher, SeesThroughRustsHashes) {
   auto Version = [](const std::string &Hash) {
     return origin("_ZN3app4work17h" + Hash + "E", 1, "app." + Hash + "-cgu.0");
   };
-  Guide Advice = guideOf({recorded(Version("0123456789abcdef"), {1})});
-  EXPECT_TRUE(matchGuide(Advice, outline(Version("fedcba9876543210"), {1})));
+  GuideCounts Guide = guideOf({recorded(Version("0123456789abcdef"), {1})});
+  EXPECT_TRUE(matchGuide(Guide, outline(Version("fedcba9876543210"), {1})));
 }
 
 TEST(Probes, LabelsKeepEveryField) {

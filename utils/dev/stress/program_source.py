@@ -49,7 +49,7 @@ class Source:
         return " ".join(
             f"if ((x >> {pick(20)}) % {pick(3, 40)} == 1) "
             f"{{ sink = x; x ^= {pick(1, 9999)}; }}"
-            for _ in range(pick(14, 19) if large else pick(2))
+            for _ in range(pick(19, 24) if large else pick(2))
         )
 
     def scene(self, step: str, check: str = "", module: list[str] | None = None) -> None:

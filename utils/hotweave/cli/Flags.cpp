@@ -37,10 +37,9 @@ static cl::opt<bool>
 static cl::opt<std::string>
     GuidePath("guide", cl::sub(Command), cl::value_desc("file"),
               cl::desc("Inline and generate code by this .hwp profile"));
-static cl::opt<std::string>
-    OrderFile("order-file", cl::sub(Command), cl::value_desc("file"),
-              cl::desc("Write the function order here, not beside the profile, "
-                       "and a guide's imports beside it"));
+static cl::opt<std::string> OrderFile(
+    "order-file", cl::sub(Command), cl::value_desc("file"),
+    cl::desc("Write the function order here, not beside the profile"));
 static cl::opt<std::string>
     ResponseFile("response-file", cl::sub(Command), cl::value_desc("file"),
                  cl::desc("Write the flags here, quoted, and print @file"));

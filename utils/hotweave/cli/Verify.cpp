@@ -68,6 +68,10 @@ static void printJson(ArrayRef<Verdict> Verdicts) {
     Root[Name] = jsonOf(Sum);
   if (std::optional<Total> Ordered = orderedTotal(Verdicts))
     Root["ordered"] = jsonOf(*Ordered);
+  for (auto [Name, Calls] :
+       zip(std::array{"inlined", "promoted"}, hotCallTotals(Verdicts)))
+    if (Calls.All > 0)
+      Root[Name] = json::Object{{"share", Calls.share()}};
   json::Array Functions;
   for (const Verdict &Each : Verdicts)
     Functions.push_back(jsonOf(Each));

@@ -1,13 +1,17 @@
 #include "utils/hotweave/link/GuideOptions.h"
-#include "layout/guide/Imports.h"
-#include "llvm/ADT/STLExtras.h"
-
-using namespace llvm;
+#include "layout/guide/GuideCounts.h"
 
 namespace hotweave {
 
-std::vector<std::string> optimizerOptionsForGuide() {
-  return {
+/// Makes ThinLTO say which file an imported function came from.
+static constexpr const char *NameImports = "-enable-import-metadata";
+
+Words optionsForProbes() { return {"-hotweave-probes", NameImports}; }
+
+Words optionsForGuide(const std::string &Path, bool RunsThinLink) {
+  Words Options = {
+      "-hotweave-guide=" + Path,
+      NameImports,
       // What a recording missed may still run, and must not be made small and
       // slow.
       "-pgso=false",
@@ -17,15 +21,16 @@ std::vector<std::string> optimizerOptionsForGuide() {
       "-inline-savings-profitable-multiplier=16",
       "-inline-savings-multiplier=1",
       "-profile-summary-cutoff-hot=" + std::to_string(HotShare),
+      // These passes turn conditional moves in loops into branches. Inlining
+      // would expose constant-time code to them that they did not reach before.
+      "-x86-cmov-converter=false",
+      "-aarch64-select-opt=false",
   };
-}
-
-std::string importsFor(const Profile &Bound, const Guide &Advice) {
-  std::string Text;
-  raw_string_ostream Out(Text);
-  if (any_of(Bound.Functions, [](auto &Each) { return !Each.Origins.empty(); }))
-    writeImports(Bound, Advice, Out);
-  return Text;
+  // ThinLTO hides a read-only variable, trusting every user to import a copy.
+  // A module with a list of imports does not, and the link would fail.
+  if (RunsThinLink)
+    Options.push_back("-propagate-attrs=false");
+  return Options;
 }
 
 } // namespace hotweave

@@ -3,16 +3,13 @@
 #ifndef HOTWEAVE_UTILS_HOTWEAVE_LINK_GUIDEOPTIONS_H
 #define HOTWEAVE_UTILS_HOTWEAVE_LINK_GUIDEOPTIONS_H
 
-#include "layout/guide/Guide.h"
+#include "profile/support/Subprocess.h"
 
 namespace hotweave {
 
-/// LLVM's own options, for every host that optimises with a guide.
-std::vector<std::string> optimizerOptionsForGuide();
-
-/// The text for `-thinlto-workload-def`, or nothing if ThinLTO should choose
-/// its imports itself. \p Advice is the guide made from \p Bound.
-std::string importsFor(const Profile &Bound, const Guide &Advice);
+/// Both return the plugin's options and LLVM's own, for any host.
+Words optionsForProbes();
+Words optionsForGuide(const std::string &Path, bool RunsThinLink);
 
 } // namespace hotweave
 

@@ -98,32 +98,12 @@ static bool runsThinLink(const FlagRequest &Request) {
   return Request.For == Host::Lto || Request.For == Host::Distributor;
 }
 
-/// \p Imports names the list of imports, or is empty.
-static void addGuideOptions(const FlagRequest &Request, StringRef Imports,
-                            Words &Options) {
-  if (Request.Guide.empty()) {
-    Options.push_back("-hotweave-probes");
-  } else {
-    Options.push_back("-hotweave-guide=" + absolute(Request.Guide));
-    append_range(Options, optimizerOptionsForGuide());
-  }
-  // Tells which file an imported static function came from.
-  Options.push_back("-enable-import-metadata");
-  if (Imports.empty())
-    return;
-  Options.push_back(("-thinlto-workload-def=" + Imports).str());
-  // ThinLTO hides a read-only variable, trusting every user to import a copy.
-  // With a list of imports they do not, and the link would fail.
-  Options.push_back("-propagate-attrs=false");
-}
-
 /// Other options are LLVM's.
 static bool isForPlugin(StringRef Option) {
   return optionName(Option).starts_with("hotweave-");
 }
 
-static Words pluginOptions(const FlagRequest &Request, StringRef Imports,
-                           StringRef Digest) {
+static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
   Words Options;
   if (!Request.Profile.empty())
     Options.push_back("-hotweave-profile=" + absolute(Request.Profile));
@@ -138,8 +118,11 @@ static Words pluginOptions(const FlagRequest &Request, StringRef Imports,
         return optionName(Option) == "hotweave-split";
       }))
     Options.push_back("-hotweave-split=false");
-  if (Request.Probes || !Request.Guide.empty())
-    addGuideOptions(Request, Imports, Options);
+  if (!Request.Guide.empty())
+    append_range(Options, optionsForGuide(absolute(Request.Guide),
+                                          runsThinLink(Request)));
+  else if (Request.Probes)
+    append_range(Options, optionsForProbes());
   if (Request.RandomSeed)
     Options.push_back("-hotweave-random-seed=" + utostr(*Request.RandomSeed));
   if (Request.Own) {
@@ -188,8 +171,9 @@ static void addLinkerScript(Words &Flags, StringRef Plugin) {
                          "sections in the output; llvm-strip removes them");
 }
 
-static void addLtoFlags(const CacheFolder *Cache, const std::string &Plugin,
+static void addLtoFlags(const FlagRequest &Request, const std::string &Plugin,
                         const Words &Options, Words &Flags) {
+  const CacheFolder *Cache = Request.Cache;
   Flags.push_back("-Wl,--lto-basic-block-address-map");
   // The options exist only once the plugin is loaded.
   passToLinker(Flags, {"-mllvm", "-load=" + Plugin});
@@ -202,6 +186,9 @@ static void addLtoFlags(const CacheFolder *Cache, const std::string &Plugin,
                             ? Words{"--plugin-opt=" + Option}
                             : Words{"-mllvm", Option});
   passToLinker(Flags, {"--load-pass-plugin=" + Plugin});
+  // This acts as soon as it is read, so it follows the other options.
+  if (!Request.Guide.empty())
+    passToLinker(Flags, {"-mllvm", "-hotweave-imports"});
   if (Cache)
     passToLinker(Flags, {"--thinlto-cache-dir=" + Cache->staging(), "-mllvm",
                          "-hotweave-stage-objects"});
@@ -221,7 +208,7 @@ static Words linkFlags(const FlagRequest &Request, const std::string &Plugin,
   if (!HasProfile || Request.EmitRelocs)
     Flags.push_back("-Wl,--emit-relocs");
   if (Request.For != Host::Link)
-    addLtoFlags(Request.Cache, Plugin, Options, Flags);
+    addLtoFlags(Request, Plugin, Options, Flags);
   if (Request.For == Host::Distributor)
     for (const std::string &Flag : compileFlags(Plugin, Options))
       passToLinker(Flags, {"--thinlto-remote-compiler-arg=" + Flag});
@@ -266,25 +253,6 @@ static Error updateOrderFile(const FlagRequest &Request, const Profile &Bound,
   return updateFile(Path, Text);
 }
 
-/// Checks the guide. Returns the path of its list of imports, if it needs one.
-static Expected<std::string> prepareGuide(const FlagRequest &Request) {
-  if (Request.Guide.empty())
-    return "";
-  Guide Advice;
-  Expected<Profile> Bound = readGuide(Request.Guide, &Advice);
-  if (!Bound)
-    return Bound.takeError();
-  std::string Text = runsThinLink(Request) ? importsFor(*Bound, Advice) : "";
-  if (Text.empty())
-    return "";
-  std::string Path =
-      absolute((Request.OrderFile.empty() ? Request.Guide : Request.OrderFile) +
-               ".imports");
-  if (Error Cause = updateFile(Path, Text))
-    return Cause;
-  return Path;
-}
-
 Expected<Words> prepareFlags(const FlagRequest &Request) {
   Expected<std::string> Plugin = findPlugin();
   if (!Plugin)
@@ -315,14 +283,14 @@ Expected<Words> prepareFlags(const FlagRequest &Request) {
       if (Error Cause = updateOrderFile(Request, *Bound, OrderFile))
         return Cause;
   }
-  Expected<std::string> Imports = prepareGuide(Request);
-  if (!Imports)
-    return Imports.takeError();
+  if (!Request.Guide.empty())
+    if (Error Cause = readGuide(Request.Guide).takeError())
+      return Cause;
   Expected<std::string> Digest = digestOf(Request, *Plugin);
   if (!Digest)
     return Digest.takeError();
 
-  Words Options = pluginOptions(Request, *Imports, *Digest);
+  Words Options = pluginOptions(Request, *Digest);
   if (Links)
     return linkFlags(Request, *Plugin, Options, OrderFile);
   if (Request.For == Host::Compile)

@@ -1,6 +1,6 @@
 #include "utils/hotweave/profiles/BoundProfiles.h"
 #include "layout/counts/Inference.h"
-#include "layout/guide/Guide.h"
+#include "layout/guide/GuideCounts.h"
 #include "profile/binding/OpenProfile.h"
 #include "profile/formats/hwp/Hwp.h"
 #include "profile/support/Messages.h"
@@ -41,15 +41,12 @@ Expected<Profile> readBoundProfile(StringRef Path, StringRef BinaryPath) {
   });
 }
 
-Expected<Profile> readGuide(StringRef Path, Guide *Advice) {
+Expected<Profile> readGuide(StringRef Path) {
   Expected<Profile> Bound = readBoundProfile(Path);
   if (!Bound)
     return Bound;
-  Expected<Guide> Made = Guide::from(*Bound);
-  if (!Made)
-    return createFileError(Path, Made.takeError());
-  if (Advice)
-    *Advice = std::move(*Made);
+  if (Error Cause = GuideCounts::from(*Bound).takeError())
+    return createFileError(Path, std::move(Cause));
   return Bound;
 }
 

@@ -13,8 +13,6 @@ class Value;
 
 namespace hotweave {
 
-class Guide;
-
 /// Binds \p Raw and warns of what did not match. Fails if it does not fit.
 llvm::Expected<Profile> bindAndReport(const RawProfile &Raw,
                                       const Binary &File);
@@ -27,8 +25,7 @@ llvm::Expected<Profile> readBoundProfile(llvm::StringRef Path,
                                          llvm::StringRef BinaryPath = "");
 
 /// Reads a `.hwp` file, and fails unless it can be a guide.
-llvm::Expected<Profile> readGuide(llvm::StringRef Path,
-                                  Guide *Advice = nullptr);
+llvm::Expected<Profile> readGuide(llvm::StringRef Path);
 
 /// Each function's share of the profile. Branch records and samples count half
 /// each when it has both. All zero if it has neither.

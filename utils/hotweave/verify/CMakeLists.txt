@@ -1,3 +1,5 @@
 hotweave_add_library(HotweaveVerify
+  GuideCheck.cpp
+  LayoutCheck.cpp
   Verification.cpp)
 target_link_libraries(HotweaveVerify PUBLIC HotweavePlanning HotweaveUserProfiles)

@@ -11,6 +11,19 @@
 
 namespace hotweave {
 
+/// Calls that a guide counts as hot, and those that a guided build has changed.
+struct HotCalls {
+  enum Kind { Inlined, Promoted };
+
+  double All = 0, Done = 0;
+
+  void add(double Count, bool IsDone) {
+    All += Count;
+    Done += IsDone ? Count : 0;
+  }
+  double share() const { return Done / All; }
+};
+
 struct Verdict {
   enum Kind { Applied, Stale, Skipped };
 
@@ -25,6 +38,8 @@ struct Verdict {
   uint64_t Address = 0;
   /// Whether it lies where the function order put it. Not set for a guide.
   std::optional<bool> IsOrdered;
+  /// By HotCalls::Kind. Set only for a guide.
+  std::array<HotCalls, 2> Calls;
 };
 
 /// One verdict for each function with counts, largest share first.
@@ -46,6 +61,7 @@ constexpr std::array<llvm::StringLiteral, 3> StatusNames = {"applied", "stale",
 std::array<Total, 3> totalsOf(llvm::ArrayRef<Verdict> Verdicts);
 /// The functions that are where the order put them; nothing for a guide.
 std::optional<Total> orderedTotal(llvm::ArrayRef<Verdict> Verdicts);
+std::array<HotCalls, 2> hotCallTotals(llvm::ArrayRef<Verdict> Verdicts);
 void printTotals(llvm::ArrayRef<Verdict> Verdicts, llvm::raw_ostream &Out);
 
 constexpr double DefaultMinShare = 0.5;

@@ -1,0 +1,131 @@
+#include "passes/guide/BitcodeInputs.h"
+#include "profile/support/LinkerArguments.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FileSystem.h"
+#include <set>
+
+using namespace llvm;
+
+namespace hotweave {
+
+static void printValue(const Metadata *Value, raw_ostream &Out) {
+  if (const auto *Tuple = dyn_cast_or_null<MDNode>(Value))
+    for (const Metadata *Each : Tuple->operands())
+      printValue(Each, Out);
+  else if (Value)
+    Value->print(Out);
+}
+
+const std::optional<InputModule::Flags> &InputModule::flagsThatMustAgree() {
+  if (ReadFlags)
+    return *ReadFlags;
+  std::optional<Flags> &Found = ReadFlags.emplace();
+  LLVMContext Context;
+  auto Lazy = expectedToOptional(File.Mods.front().getLazyModule(
+      Context, /*ShouldLazyLoadMetadata=*/true, /*IsImporting=*/true));
+  if (!Lazy || errorToBool((*Lazy)->materializeMetadata()))
+    return Found;
+  SmallVector<Module::ModuleFlagEntry> Entries;
+  (*Lazy)->getModuleFlagsMetadata(Entries);
+  Found.emplace();
+  for (const Module::ModuleFlagEntry &Each : Entries)
+    if (is_contained({Module::Error, Module::Warning, Module::Override},
+                     Each.Behavior)) {
+      raw_string_ostream Out((*Found)[Each.Key->getString()]);
+      printValue(Each.Val, Out);
+    }
+  return Found;
+}
+
+bool InputModule::canImportFrom(InputModule &Other) {
+  const std::optional<Flags> &Own = flagsThatMustAgree();
+  const std::optional<Flags> &Foreign = Other.flagsThatMustAgree();
+  // A PGO summary would come along, and this module would ignore its guide.
+  if (!Own || !Foreign || Foreign->contains("ProfileSummary"))
+    return false;
+  return Triple(File.TheReader.getTargetTriple())
+             .isCompatibleWith(
+                 Triple(Other.File.TheReader.getTargetTriple())) &&
+         all_of(*Foreign, [&](const auto &Flag) {
+           auto Same = Own->find(Flag.first());
+           return Same == Own->end() || Same->second == Flag.second;
+         });
+}
+
+const ModuleSummaryIndex *InputModule::summary() {
+  if (Summary)
+    return Summary->get();
+  Summary =
+      expectedToOptional(File.Mods.front().getSummary()).value_or(nullptr);
+  if (*Summary)
+    for (const auto &Entry : make_second_range(**Summary))
+      for (const auto &Each : Entry.getSummaryList())
+        if (const auto *Caller = dyn_cast<FunctionSummary>(Each.get()))
+          for (const ValueInfo &Callee : make_first_range(Caller->calls()))
+            Callees.insert(Callee.getGUID());
+  return Summary->get();
+}
+
+bool InputModule::usuallyImports(StringRef Symbol, InputModule &Other) {
+  GlobalValue::GUID Id = GlobalValue::getGUIDAssumingExternalLinkage(Symbol);
+  if (!summary() || !Callees.contains(Id) || !Other.summary())
+    return false;
+  ValueInfo Defined = Other.summary()->getValueInfo(Id);
+  if (!Defined || Defined.getSummaryList().empty())
+    return false;
+  const auto *Callee = dyn_cast<FunctionSummary>(
+      Defined.getSummaryList().front()->getBaseObject());
+  return Callee && !Callee->fflags().NoInline &&
+         Callee->instCount() <= UsualImportLimit;
+}
+
+void BitcodeInputs::addFile(MemoryBufferRef Bytes) {
+  file_magic Kind = identify_magic(Bytes.getBuffer());
+  if (Kind == file_magic::archive) {
+    auto Archive = expectedToOptional(object::Archive::create(Bytes));
+    if (!Archive)
+      return;
+    Error Damage = Error::success();
+    for (const object::Archive::Child &Member : (*Archive)->children(Damage))
+      if (auto Inner = expectedToOptional(Member.getMemoryBufferRef()))
+        addFile(*Inner);
+    consumeError(std::move(Damage));
+    Archives.push_back(std::move(*Archive));
+    return;
+  }
+  if (Kind != file_magic::bitcode &&
+      !(Kind == file_magic::elf_relocatable && UsesFatObjects))
+    return;
+  // This finds the bitcode inside a fat object too.
+  auto File = expectedToOptional(object::readIRSymtab(Bytes));
+  if (!File)
+    return;
+  InputModule &Added = Modules.emplace_back(std::move(*File));
+  for (const irsymtab::Symbol &Each : Added.symbols())
+    if (Each.isExecutable() && !Each.isUndefined())
+      Functions.add(Each.getName(),
+                    {&Added, Each.getIRName(), Each.isWeak(),
+                     Each.isWeak() && Each.getComdatIndex() >= 0,
+                     Each.isGlobal() && Each.getVisibility() ==
+                                            GlobalValue::DefaultVisibility});
+}
+
+BitcodeInputs::BitcodeInputs(const Words &Command)
+    : UsesFatObjects(optionName(lastOption(
+                         Command, {"fat-lto-objects", "no-fat-lto-objects"})) ==
+                     "fat-lto-objects") {
+  std::set<sys::fs::UniqueID> Seen;
+  for (const Words &Paths : {Command, possibleArchives(Command)})
+    for (const std::string &Path : Paths) {
+      sys::fs::file_status Status;
+      if (sys::fs::status(Path, Status) || !is_regular_file(Status) ||
+          !Seen.insert(Status.getUniqueID()).second)
+        continue;
+      if (auto Bytes = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                             /*RequiresNullTerminator=*/false))
+        addFile(*Files.emplace_back(std::move(*Bytes)));
+    }
+}
+
+} // namespace hotweave

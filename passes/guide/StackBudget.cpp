@@ -1,0 +1,106 @@
+#include "passes/guide/StackBudget.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/CallGraph.h"
+#include "llvm/Analysis/StackLifetime.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+/// Bytes that one inlined call may add. The frames of calls that follow each
+/// other share their space, so this also bounds the caller's whole growth.
+static constexpr uint64_t RecursiveBudget = 128, OtherBudget = 1024;
+/// The stack pointer's alignment on both processors. A frame that needs more is
+/// realigned, and then x86 makes no tail calls from it.
+static constexpr uint64_t StackAlignment = 16;
+
+static constexpr StringLiteral NoRecursion = "hotweave-no-recursion",
+                               AddedBytes = "hotweave-added-stack";
+
+void markStackBudgets(Module &M) {
+  CallGraph Calls(M);
+  // Unknown code may call any function that it can name or point to.
+  Calls.getCallsExternalNode()->addCalledFunction(
+      nullptr, Calls.getExternalCallingNode());
+  for (auto Group = scc_begin(&Calls); !Group.isAtEnd(); ++Group)
+    for (CallGraphNode *Node : *Group)
+      if (Function *F = Node->getFunction();
+          F && !F->isDeclaration() &&
+          (!Group.hasCycle() || F->doesNotRecurse()))
+        F->addFnAttr(NoRecursion);
+}
+
+static uint64_t bytesOf(const AllocaInst &Variable) {
+  std::optional<TypeSize> Size =
+      Variable.getAllocationSize(Variable.getDataLayout());
+  // The inliner takes a variable-length array only where it knows the length,
+  // and then up to this size.
+  constexpr uint64_t UnknownBytes = 65536;
+  return Size && !Size->isScalable() ? Size->getFixedValue() : UnknownBytes;
+}
+
+/// The space that \p Variables take once those with disjoint lifetimes share a
+/// slot. Like LLVM's stack colouring, it packs greedily, the largest first.
+static uint64_t packedBytes(const Function &F,
+                            SmallVector<const AllocaInst *> Variables) {
+  stable_sort(Variables,
+              [](auto *A, auto *B) { return bytesOf(*A) > bytesOf(*B); });
+  StackLifetime Lifetimes(F, Variables, StackLifetime::LivenessType::May);
+  Lifetimes.run();
+  std::vector<StackLifetime::LiveRange> Slots;
+  uint64_t Bytes = 0;
+  for (const AllocaInst *Each : Variables) {
+    const StackLifetime::LiveRange &Live = Lifetimes.getLiveRange(Each);
+    auto Free =
+        find_if(Slots, [&](const auto &Slot) { return !Slot.overlaps(Live); });
+    if (Free != Slots.end()) {
+      Free->join(Live);
+      continue;
+    }
+    Slots.push_back(Live);
+    Bytes += bytesOf(*Each);
+  }
+  return Bytes;
+}
+
+/// What \p Callee would bring into its caller's frame.
+static uint64_t frameBytesOf(const Function &Callee) {
+  SmallVector<const AllocaInst *> Variables;
+  uint64_t Arguments = 0;
+  bool IsRealigned = false;
+  for (const Instruction &Each : instructions(Callee)) {
+    if (const auto *Variable = dyn_cast<AllocaInst>(&Each)) {
+      Variables.push_back(Variable);
+      IsRealigned |= Variable->getAlign() > StackAlignment;
+    } else if (const auto *Call = dyn_cast<CallBase>(&Each)) {
+      uint64_t Copied = 0;
+      for (unsigned I = 0; I < Call->arg_size(); ++I)
+        if (Call->isByValArgument(I))
+          Copied += Callee.getDataLayout().getTypeAllocSize(
+              Call->getParamByValType(I));
+      Arguments = std::max(Arguments, Copied);
+    }
+  }
+  uint64_t Bytes =
+      Arguments + (Variables.empty() ? 0 : packedBytes(Callee, Variables));
+  // A lost tail call would make a loop of them use stack without bound.
+  return IsRealigned ? std::max(Bytes, RecursiveBudget + 1) : Bytes;
+}
+
+bool chargeStack(CallBase &Call, bool IsUsual) {
+  Function &Caller = *Call.getCaller();
+  const Function &Callee = *Call.getCalledFunction();
+  uint64_t Bytes = IsUsual ? Callee.getFnAttributeAsParsedInteger(AddedBytes)
+                           : frameBytesOf(Callee);
+  if (Bytes >
+      (Caller.hasFnAttribute(NoRecursion) ? OtherBudget : RecursiveBudget))
+    return false;
+  if (Bytes > Caller.getFnAttributeAsParsedInteger(AddedBytes))
+    Caller.addFnAttr(AddedBytes, utostr(Bytes));
+  return true;
+}
+
+} // namespace hotweave
