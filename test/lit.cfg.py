@@ -22,6 +22,9 @@ config.substitutions += [
     ("%build", config.build_root),
     ("%data", config.data_dir),
     ("%inputs", os.path.join(config.test_source_root, "Inputs")),
+    ("%checkout", os.path.dirname(config.test_source_root)),
+    # Starts a test in a new folder outside the checkout, with a space in its name.
+    ("%outside", f"source {config.test_source_root}/Inputs/outside.sh"),
     ("%python", sys.executable),
     # Unlike `not cmp`, it fails if a file is missing.
     ("%differ", """sh -c 'cmp -s "$1" "$2"; test $? = 1' differ"""),

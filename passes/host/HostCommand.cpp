@@ -2,7 +2,6 @@
 #include "profile/support/CacheFiles.h"
 #include "profile/support/LinkerArguments.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -50,13 +49,6 @@ static bool isForLto(StringRef Word) {
   StringRef Name = optionName(Word);
   return Name.contains("lto") ||
          is_contained({"mllvm", "plugin-opt", "load-pass-plugin"}, Name);
-}
-
-static bool isObjectOrArchive(StringRef Path) {
-  file_magic Kind;
-  return sys::fs::is_regular_file(Path) && !identify_magic(Path, Kind) &&
-         (Kind == file_magic::bitcode || Kind == file_magic::archive ||
-          Kind == file_magic::elf_relocatable);
 }
 
 /// Any end of \p Word that follows `=` may be a path, and so may all of it.

@@ -6,7 +6,8 @@ hotweave_add_library(HotweaveFormats
   ForeignFile.cpp
   LineReader.cpp
   hwp/HwpReader.cpp
-  hwp/HwpWriter.cpp)
+  hwp/HwpWriter.cpp
+  hwp/ProgramLabel.cpp)
 target_link_libraries(HotweaveFormats PUBLIC HotweaveProfile)
 
 add_subdirectory(perf)

@@ -8,9 +8,8 @@
 
 namespace hotweave {
 
-/// Replaces each `@FILE`, looked for in \p Directory, by the words in it.
-llvm::Expected<Words> expandResponseFiles(const Words &Command,
-                                          llvm::StringRef Directory = "");
+/// Replaces each `@FILE` by the words in it.
+llvm::Expected<Words> expandResponseFiles(llvm::ArrayRef<std::string> Command);
 
 /// An option's name, without dashes or value. Empty for any other word.
 llvm::StringRef optionName(llvm::StringRef Word);
@@ -22,6 +21,15 @@ Words optionValues(const Words &Command, llvm::StringRef Name);
 llvm::StringRef lastOption(const Words &Command,
                            llvm::ArrayRef<llvm::StringRef> Names);
 
+/// The file that the command writes; empty if it names none.
+std::string linkerOutput(const Words &Command);
+/// Whether \p Word asks the linker to drop all symbols.
+bool stripsSymbols(llvm::StringRef Word);
+
+/// Whether \p Path holds bitcode, a relocatable object or an archive.
+bool isObjectOrArchive(llvm::StringRef Path);
+/// The archives that the `-l` options select, where no shared library wins.
+Words selectedArchives(const Words &Command);
 /// Every archive that the `-l` options may mean, whether it exists or not.
 Words possibleArchives(const Words &Command);
 

@@ -1,3 +1,4 @@
+add_subdirectory(support)
 add_subdirectory(profiles)
 add_subdirectory(link)
 add_subdirectory(train)

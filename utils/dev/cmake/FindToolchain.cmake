@@ -13,4 +13,10 @@ if(NOT LLVM_FOUND)
   message(FATAL_ERROR "Hotweave needs LLVM ${HOTWEAVE_LLVM_MAJOR}: install "
     "llvm-${HOTWEAVE_LLVM_MAJOR}-dev, or set LLVM_DIR")
 endif()
+# The table of clang's options, with which hotweave-cc reads a command as clang does.
+find_library(HOTWEAVE_CLANG_OPTIONS libclangOptions.a HINTS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH)
+if(NOT HOTWEAVE_CLANG_OPTIONS)
+  message(FATAL_ERROR "Hotweave needs clang's static libraries: install "
+    "libclang-${HOTWEAVE_LLVM_MAJOR}-dev")
+endif()
 find_package(Threads REQUIRED)

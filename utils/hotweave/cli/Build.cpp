@@ -5,6 +5,8 @@
 #include "utils/hotweave/cli/Subcommand.h"
 #include "utils/hotweave/cli/TrainingOptions.h"
 #include "utils/hotweave/project/Cargo.h"
+#include "utils/hotweave/project/ProjectBuild.h"
+#include "utils/hotweave/support/Files.h"
 
 using namespace llvm;
 using namespace hotweave;
@@ -38,6 +40,10 @@ ProjectOptions BuildOptions(Build);
 cl::opt<bool> NoLto("no-lto", cl::sub(Build),
                     cl::desc("Do without LTO, and compile again what the "
                              "profile touches"));
+cl::opt<std::string>
+    Rebuild("rebuild", cl::sub(Build), cl::value_desc("command"),
+            cl::desc("Build again with this shell command, if the first "
+                     "cannot be repeated"));
 
 Subcommand Cargo("cargo", "The same for Cargo; also 'cargo hotweave'", runCargo,
                  Subcommand::TakesCommand);
@@ -51,7 +57,7 @@ static Error checkUsage(const ProjectOptions &Options) {
   return Options.check();
 }
 
-static Error optimize(const ProjectOptions &Options, BuildTool Tool,
+static Error optimize(const ProjectOptions &Options, bool IsCargo,
                       const Words &Given) {
   Expected<std::string> Here = workingDirectory();
   if (!Here)
@@ -60,25 +66,22 @@ static Error optimize(const ProjectOptions &Options, BuildTool Tool,
   State.UsesLto = !NoLto;
   if (Error Cause = findClang(Options.Clang).moveInto(State.Clang))
     return Cause;
-  BuildRequest Request;
-  Request.Training = Options.training();
-  Request.Measuring = Options.measuring();
-  Request.RecordsGuides = Options.Guided;
-  Request.OnlyPrepares = Options.Prepare;
-  Request.MinShare = Options.MinShare;
-
-  if (Tool == BuildTool::Cargo) {
-    if (Error Cause = setUpCargo(Given, State, Request))
+  BuildCommands Commands;
+  if (IsCargo) {
+    if (Error Cause = setUpCargo(Given, State, Commands))
       return Cause;
   } else {
-    State.Root = Request.Tree = *Here;
+    State.Root = Commands.Tree = *Here;
     State.Folder = resolvePath(*Here, StateFolderName);
-    Request.Command = Given;
+    Commands.First = Given;
+    if (!Rebuild.empty())
+      Commands.Later = throughShell(Rebuild);
   }
   State.Profiles = Options.Profiles.empty()
                        ? resolvePath(State.Root, DefaultProfiles)
                        : resolvePath(*Here, Options.Profiles);
-  return buildProject(std::move(State), Request);
+  return buildProject(std::move(State), Commands,
+                      Options.request(Options.Prepare));
 }
 
 static int runBuild(ArrayRef<std::string> Command) {
@@ -86,11 +89,11 @@ static int runBuild(ArrayRef<std::string> Command) {
     return usageError("build needs '-- BUILD COMMAND...'");
   if (Error Cause = checkUsage(BuildOptions))
     return usageError(toString(std::move(Cause)));
-  return exitWith(optimize(BuildOptions, BuildTool::Any, Command));
+  return exitWith(optimize(BuildOptions, /*IsCargo=*/false, Command));
 }
 
 static int runCargo(ArrayRef<std::string> Arguments) {
   if (Error Cause = checkUsage(CargoOptions))
     return usageError(toString(std::move(Cause)));
-  return exitWith(optimize(CargoOptions, BuildTool::Cargo, Arguments));
+  return exitWith(optimize(CargoOptions, /*IsCargo=*/true, Arguments));
 }

@@ -53,8 +53,7 @@ static int runForCargo(std::vector<const char *> Args) {
   return run(std::move(Args));
 }
 
-static int runAsClang(Language Driver, const Words &Arguments) {
-  Expected<int> Status = standInForClang(Driver, Arguments);
+static int exitAsWrapped(Expected<int> Status) {
   return Status ? *Status : exitWith(Status.takeError());
 }
 
@@ -65,11 +64,11 @@ static int runByName(std::vector<const char *> Args) {
   StringRef Name = sys::path::filename(Args[0]);
   Words Arguments(Args.begin() + 1, Args.end());
   if (Name == "hotweave-cc")
-    return runAsClang(Language::C, Arguments);
+    return exitAsWrapped(standInForClang(Language::C, Arguments));
   if (Name == "hotweave-c++")
-    return runAsClang(Language::Cxx, Arguments);
+    return exitAsWrapped(standInForClang(Language::Cxx, Arguments));
   if (Name == "hotweave-rustc")
-    return exitWith(wrapRustc(Arguments));
+    return exitAsWrapped(wrapRustc(Arguments));
   if (Name == "cargo-hotweave")
     return runForCargo(std::move(Args));
   // The name may end in a version, as in `merge-fdata-22`.

@@ -3,8 +3,7 @@
 #include "profile/support/Failure.h"
 #include "utils/hotweave/cli/Subcommand.h"
 #include "utils/hotweave/cli/TrainingOptions.h"
-#include "utils/hotweave/pipeline/Optimization.h"
-#include "utils/hotweave/pipeline/Steps.h"
+#include "utils/hotweave/pipeline/SingleLink.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
 #include "utils/hotweave/project/BuildState.h"
 
@@ -53,29 +52,6 @@ static Error checkUsage(ArrayRef<std::string> Given) {
   return Shared.check();
 }
 
-static Steps plan(Optimization &Work) {
-  bool Trains = Shared.trains(), Measures = Shared.measures();
-  bool Guided = Shared.Guided;
-  bool Records = Prepare || Trains, HasGuide = Guided || !ReusedGuide.empty();
-  Steps Plan;
-  Plan.addIf(Measures || Guided || (Records && !HasGuide),
-             "linking the baseline", [&] { return Work.linkBaseline(); });
-  Plan.addIf(Guided, "training for the guide",
-             [&] { return Work.recordGuide(); });
-  Plan.addIf(Records && HasGuide, "linking with the guide",
-             [&] { return Work.linkGuided(); });
-  Plan.addIf(Trains, "training", [&] { return Work.recordProfile(); });
-  Plan.addIf(!Prepare, "linking with the profile",
-             [&] { return Work.relink(); });
-  Plan.addIf(HasGuide, "verifying the guide",
-             [&] { return Work.verifyGuide(); });
-  Plan.addIf(!Prepare, "verifying", [&] { return Work.verifyProfile(); });
-  Plan.addIf(Measures, "measuring",
-             [&] { return Work.measure(Shared.measuring()); });
-  Plan.addIf(Trains, "keeping the profile", [&] { return Work.keepProfile(); });
-  return Plan;
-}
-
 static Error optimize(const Words &Given) {
   if (!ReusedGuide.empty())
     if (Error Cause = readGuide(ReusedGuide).takeError())
@@ -88,13 +64,12 @@ static Error optimize(const Words &Given) {
   OutputLock Project;
   if (Error Cause = lockProjectOf(Inspected->Output, Project))
     return Cause;
-  auto Link = Relink::open(std::move(*Inspected),
-                           {Probes || Shared.Guided, !NoCache, PluginOptions});
+  auto Link = Relink::open(std::move(*Inspected), {!NoCache, PluginOptions});
   if (!Link)
     return Link.takeError();
-  Optimization Work(**Link, {Shared.training(), Reused, ReusedGuide,
-                             Shared.Guided, SaveAs, Shared.MinShare});
-  return Work.transact([&] { return plan(Work).run(); });
+  PipelineRequest Request = Shared.request(Prepare);
+  SingleLink Program(**Link, Request, {{Reused, ReusedGuide}, Probes, SaveAs});
+  return runPipeline(Request, Program);
 }
 
 static int run(ArrayRef<std::string> Given) {

@@ -50,12 +50,14 @@ Error TrainingOptions::check() const {
   return Metric::compile(Pattern).takeError();
 }
 
-TrainingSettings TrainingOptions::training() const {
-  return {Train, Mode, Repeats};
-}
-
-MeasureSettings TrainingOptions::measuring() const {
-  return {Measure, Rounds, Pattern, LowerIsBetter};
+PipelineRequest TrainingOptions::request(bool OnlyPrepares) const {
+  PipelineRequest Request;
+  Request.Training = {Train, Mode, Repeats};
+  Request.Measuring = {Measure, Rounds, Pattern, LowerIsBetter};
+  Request.RecordsGuides = Guided;
+  Request.OnlyPrepares = OnlyPrepares;
+  Request.MinShare = MinShare;
+  return Request;
 }
 
 } // namespace hotweave

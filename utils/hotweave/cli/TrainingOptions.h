@@ -4,9 +4,7 @@
 #ifndef HOTWEAVE_UTILS_HOTWEAVE_CLI_TRAININGOPTIONS_H
 #define HOTWEAVE_UTILS_HOTWEAVE_CLI_TRAININGOPTIONS_H
 
-#include "utils/hotweave/measure/Measure.h"
-#include "utils/hotweave/train/Training.h"
-#include "utils/hotweave/verify/Verification.h"
+#include "utils/hotweave/pipeline/Pipeline.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace hotweave {
@@ -18,8 +16,7 @@ struct TrainingOptions {
   llvm::Error check() const;
   bool trains() const { return !Train.empty(); }
   bool measures() const { return !Measure.empty(); }
-  TrainingSettings training() const;
-  MeasureSettings measuring() const;
+  PipelineRequest request(bool OnlyPrepares) const;
 
   llvm::cl::opt<std::string> Train, Mode;
   llvm::cl::opt<bool> Repeats, Guided;

@@ -1,5 +1,6 @@
 hotweave_add_library(HotweaveLink
   CacheFolder.cpp
+  ClangCommand.cpp
   GuideOptions.cpp
   LinkCommand.cpp
   LinkFlags.cpp
@@ -7,5 +8,8 @@ hotweave_add_library(HotweaveLink
   OutputChecks.cpp
   OutputLock.cpp
   OwnChoices.cpp
-  Transaction.cpp)
-target_link_libraries(HotweaveLink PUBLIC HotweavePlanning HotweaveUserProfiles)
+  Relink.cpp
+  Transaction.cpp
+  Watcher.cpp)
+target_link_libraries(HotweaveLink PUBLIC HotweaveFiles HotweavePlanning HotweaveUserProfiles
+  PRIVATE "${HOTWEAVE_CLANG_OPTIONS}" LLVMOption)

@@ -1,11 +1,11 @@
 #include "utils/hotweave/link/LinkCommand.h"
 #include "profile/support/Failure.h"
 #include "profile/support/LinkerArguments.h"
+#include "utils/hotweave/link/ClangCommand.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
@@ -27,9 +27,9 @@ Error checkRelease(StringRef Program, StringRef Banner, StringRef Product) {
 }
 
 /// The last job that clang would run for \p Command.
-static Expected<Words> lastJobOf(Words Command, const Surroundings &Around) {
+static Expected<Words> lastJobOf(Words Command) {
   Command.push_back("-###");
-  Expected<std::string> Jobs = outputOf(Command, Around);
+  Expected<std::string> Jobs = outputOf(Command);
   if (!Jobs)
     return Jobs.takeError();
   if (Error Cause = checkRelease(Command[0], *Jobs, ClangBanner))
@@ -41,48 +41,31 @@ static Expected<Words> lastJobOf(Words Command, const Surroundings &Around) {
                              Saver, Job);
   if (Job.size() < 2 || StringRef(Job[1]).starts_with("-cc1"))
     return failure("the command after '--' links nothing");
-  return expandResponseFiles(Words(Job.begin(), Job.end()), Around.Directory);
+  return expandResponseFiles(Words(Job.begin(), Job.end()));
 }
 
-static Expected<bool> choosesLinker(const Words &Command, StringRef Directory) {
-  Expected<Words> Expanded = expandResponseFiles(Command, Directory);
-  if (!Expanded)
-    return Expanded.takeError();
-  return !lastOption(*Expanded, {"fuse-ld", "ld-path"}).empty();
-}
-
-std::string LinkCommand::resolve(StringRef Path) const {
-  SmallString<128> Whole(Path);
-  if (!Around.Directory.empty())
-    sys::path::make_absolute(Around.Directory, Whole);
-  return std::string(Whole);
-}
-
-Expected<LinkCommand> LinkCommand::inspect(const Words &Given,
-                                           const Surroundings &Around) {
-  LinkCommand Link{Given, Around};
-  Expected<bool> Chosen = choosesLinker(Given, Around.Directory);
-  if (!Chosen)
-    return Chosen.takeError();
-  Link.ChangesLinker = !*Chosen;
+Expected<LinkCommand> LinkCommand::inspect(const Words &Given) {
+  LinkCommand Link{Given};
+  Expected<ClangCommand> Parsed = ClangCommand::parse(ArrayRef(Given).slice(1));
+  if (!Parsed)
+    return Parsed.takeError();
+  Link.ChangesLinker = !Parsed->ChoosesLinker;
   if (Link.ChangesLinker)
     Link.Given.push_back("-fuse-ld=lld");
 
-  Expected<Words> Job = lastJobOf(Link.Given, Around);
+  Expected<Words> Job = lastJobOf(Link.Given);
   if (!Job)
     return Job.takeError();
-  Expected<std::string> Banner = outputOf({Job->front(), "--version"}, Around);
+  Expected<std::string> Banner = outputOf({Job->front(), "--version"});
   if (!Banner)
     return Banner.takeError();
   if (Error Cause = checkRelease(Job->front(), *Banner, LldBanner))
     return failure("the linker " + toString(std::move(Cause)));
 
-  for (auto [Word, Next] : zip(*Job, drop_begin(*Job)))
-    if (Word == "-o")
-      Link.Output = Link.resolve(Next);
-  if (Link.Output == Link.resolve("-"))
+  Link.Output = linkerOutput(*Job);
+  if (Link.Output == "-")
     return failure("the link writes to standard output; name a file with -o");
-  if (!lastOption(*Job, {"s", "strip-all"}).empty())
+  if (any_of(*Job, stripsSymbols))
     return failure("the link strips its output, which can then be neither "
                    "recorded nor verified; strip it afterwards instead");
   Link.LinkerJob = std::move(*Job);

@@ -10,15 +10,9 @@ namespace hotweave {
 struct LinkCommand {
   /// Runs no link. Fails, naming the cause, unless clang and lld are of the
   /// plugin's LLVM release.
-  static llvm::Expected<LinkCommand> inspect(const Words &Given,
-                                             const Surroundings &Around = {});
-
-  /// A path of the command's, as this process must spell it.
-  std::string resolve(llvm::StringRef Path) const;
+  static llvm::Expected<LinkCommand> inspect(const Words &Given);
 
   Words Given;
-  /// Where it runs. The directory, if any, is absolute.
-  Surroundings Around;
   /// What clang would run, with response files expanded.
   Words LinkerJob;
   std::string Output;

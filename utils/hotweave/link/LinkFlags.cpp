@@ -8,6 +8,7 @@
 #include "profile/support/StableHash.h"
 #include "utils/hotweave/link/GuideOptions.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
+#include "utils/hotweave/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -16,15 +17,6 @@
 using namespace llvm;
 
 namespace hotweave {
-
-static std::string absolute(const Twine &Path) {
-  SmallString<256> Full;
-  Path.toVector(Full);
-  // Without a working folder, the path as given is the best there is.
-  std::ignore = sys::fs::make_absolute(Full);
-  sys::path::remove_dots(Full);
-  return std::string(Full);
-}
 
 std::string ownExecutable() {
   static char Anchor;
@@ -41,57 +33,45 @@ Expected<std::string> findPlugin() {
   return Plugin;
 }
 
-static Expected<uint64_t> hashFile(StringRef Path) {
-  auto Buffer = MemoryBuffer::getFile(Path);
-  if (!Buffer)
-    return createFileError(Path, Buffer.getError());
-  return xxh3_64bits((*Buffer)->getBuffer());
-}
-
 /// Covers the plugin, its options and any files that they name.
-static Expected<uint64_t> hashPlugin(const FlagRequest &Request,
-                                     StringRef Plugin) {
-  Expected<uint64_t> Hash = hashFile(Plugin);
-  if (!Hash || Request.PluginOptions.empty())
-    return Hash;
+static Expected<std::string> digestOfPlugin(const FlagRequest &Request,
+                                            const std::string &Plugin) {
+  Expected<std::string> Digest = digestOfFile(Plugin);
+  if (!Digest || Request.PluginOptions.empty())
+    return Digest;
   StableHash Whole;
-  Whole.add(*Hash);
+  Whole.add(*Digest);
   for (StringRef Option : Request.PluginOptions) {
     Whole.add(Option);
     StringRef Value = Option.split('=').second;
     if (!sys::fs::is_regular_file(Value))
       continue;
-    Expected<uint64_t> Named = hashFile(Value);
+    Expected<std::string> Named = digestOfFile(Value.str());
     if (!Named)
       return Named.takeError();
     Whole.add(*Named);
   }
-  return Whole.value();
+  return utohexstr(Whole.value(), /*LowerCase=*/true);
 }
 
 /// Caches key on the text of options, not on the files that they name. The
 /// plugin checks all hashes but the first.
 static Expected<std::string> digestOf(const FlagRequest &Request,
-                                      StringRef Plugin) {
-  Expected<uint64_t> PluginHash = hashPlugin(Request, Plugin);
-  if (!PluginHash)
-    return PluginHash.takeError();
-  Words Parts = {utohexstr(*PluginHash, /*LowerCase=*/true)};
-  for (StringRef Path :
-       {StringRef(Request.Binary), StringRef(Request.Profile)}) {
+                                      const std::string &Plugin) {
+  Expected<std::string> Whole = digestOfPlugin(Request, Plugin);
+  if (!Whole)
+    return Whole.takeError();
+  for (const auto &[Separator, Path] :
+       {std::pair('.', Request.Binary), std::pair('.', Request.Profile),
+        std::pair('+', Request.Guide)}) {
     if (Path.empty())
       continue;
-    Expected<uint64_t> Hash = hashFile(Path);
-    if (!Hash)
-      return Hash.takeError();
-    Parts.push_back(utohexstr(*Hash, /*LowerCase=*/true));
+    Expected<std::string> Digest = digestOfFile(Path);
+    if (!Digest)
+      return Digest.takeError();
+    *Whole += Separator + *Digest;
   }
-  if (Request.Guide.empty())
-    return join(Parts, ".");
-  Expected<uint64_t> Hash = hashFile(Request.Guide);
-  if (!Hash)
-    return Hash.takeError();
-  return join(Parts, ".") + "+" + utohexstr(*Hash, /*LowerCase=*/true);
+  return Whole;
 }
 
 static bool runsThinLink(const FlagRequest &Request) {
@@ -106,9 +86,9 @@ static bool isForPlugin(StringRef Option) {
 static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
   Words Options;
   if (!Request.Profile.empty())
-    Options.push_back("-hotweave-profile=" + absolute(Request.Profile));
+    Options.push_back("-hotweave-profile=" + absolutePath(Request.Profile));
   if (!Request.Binary.empty())
-    Options.push_back("-hotweave-binary=" + absolute(Request.Binary));
+    Options.push_back("-hotweave-binary=" + absolutePath(Request.Binary));
   // A compile job cannot know that the link will get the order file.
   if (!Request.Profile.empty() && runsThinLink(Request))
     Options.push_back("-hotweave-ordered");
@@ -119,7 +99,7 @@ static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
       }))
     Options.push_back("-hotweave-split=false");
   if (!Request.Guide.empty())
-    append_range(Options, optionsForGuide(absolute(Request.Guide),
+    append_range(Options, optionsForGuide(absolutePath(Request.Guide),
                                           runsThinLink(Request)));
   else if (Request.Probes)
     append_range(Options, optionsForProbes());
@@ -205,7 +185,7 @@ static Words linkFlags(const FlagRequest &Request, const std::string &Plugin,
   if (!Own.ChoosesBuildId)
     Flags.push_back("-Wl,--build-id");
   addLinkerScript(Flags, Plugin);
-  if (!HasProfile || Request.EmitRelocs)
+  if ((!HasProfile && !Request.OmitsRelocs) || Request.EmitRelocs)
     Flags.push_back("-Wl,--emit-relocs");
   if (Request.For != Host::Link)
     addLtoFlags(Request, Plugin, Options, Flags);
@@ -232,10 +212,7 @@ static Error updateFile(StringRef Path, StringRef Text) {
     if (auto Old = MemoryBuffer::getFile(Path);
         Old && (*Old)->getBuffer() == Text)
       return Error::success();
-  return writeOutput(Path, [&](raw_ostream &Out) {
-    Out << Text;
-    return Error::success();
-  });
+  return writeFile(Path, Text);
 }
 
 /// lld takes a symbol's first mention, so the user's own order wins.
@@ -264,8 +241,8 @@ Expected<Words> prepareFlags(const FlagRequest &Request) {
   bool Links = Request.For == Host::Lto || Request.For == Host::Link ||
                Request.For == Host::Distributor;
   std::string OrderFile =
-      absolute(Request.OrderFile.empty() ? Request.Profile + ".order"
-                                         : Request.OrderFile);
+      absolutePath(Request.OrderFile.empty() ? Request.Profile + ".order"
+                                             : Request.OrderFile);
   if (!Request.Profile.empty()) {
     Expected<Profile> Bound = readBoundProfile(Request.Profile, Request.Binary);
     if (!Bound)

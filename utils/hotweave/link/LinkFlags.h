@@ -46,6 +46,8 @@ struct FlagRequest {
   const CacheFolder *Cache = nullptr;
   /// Set if the link command is known. The flags then leave its choices alone.
   std::optional<OwnChoices> Own;
+  /// Drops relocations even without a profile, which rules out exact recording.
+  bool OmitsRelocs = false;
 };
 
 /// Checks the profile, writes the order file if the host links, and returns the

@@ -60,14 +60,14 @@ Expected<std::string> findUnnamedBitcode(const LinkCommand &Link,
   // What clang compiled for this link had other names, and is gone by now.
   auto Temporaries = count_if(Link.LinkerJob, [&](StringRef Word) {
     return !Word.starts_with("-") && Word.ends_with(".o") &&
-           !sys::fs::exists(Link.resolve(Word));
+           !sys::fs::exists(Word);
   });
   // After the output's rule, each input has an empty one.
   for (StringRef Rule : drop_begin(split((*List)->getBuffer(), "\n\n"))) {
     std::string Path = unquoted(Rule.rsplit(':').first);
     if (Named.contains(Path))
       continue;
-    auto Bytes = MemoryBuffer::getFile(Link.resolve(Path), /*IsText=*/false,
+    auto Bytes = MemoryBuffer::getFile(Path, /*IsText=*/false,
                                        /*RequiresNullTerminator=*/false);
     if (Bytes ? holdsBitcode(**Bytes) : Temporaries-- == 0)
       return Path;

@@ -49,15 +49,9 @@ static std::vector<NamedFile> inputsOf(const LinkCommand &Link) {
   for (auto [Before, Word] : zip(Job, drop_begin(Job))) {
     bool IsValue =
         !optionName(Before).empty() && Before.find('=') == Before.npos;
-    file_magic Kind;
-    std::string Path = Link.resolve(Word);
-    if (!sys::fs::is_regular_file(Path) || identify_magic(Path, Kind))
-      continue;
-    bool IsObject = Kind == file_magic::bitcode ||
-                    Kind == file_magic::archive ||
-                    Kind == file_magic::elf_relocatable;
-    if (!IsValue || (IsObject && Before != "-o"))
-      Inputs.push_back({"an input of the link", Path});
+    if (sys::fs::is_regular_file(Word) &&
+        (!IsValue || (isObjectOrArchive(Word) && Before != "-o")))
+      Inputs.push_back({"an input of the link", Word});
   }
   return Inputs;
 }
@@ -68,7 +62,7 @@ static std::vector<NamedFile> mentionsIn(const LinkCommand &Link) {
   std::vector<NamedFile> Files;
   auto Add = [&](StringRef Path) {
     if (!Path.empty())
-      Files.push_back({"a file that the link names", Link.resolve(Path)});
+      Files.push_back({"a file that the link names", Path.str()});
   };
   for (StringRef Word : concat<const std::string>(Link.Given, Link.LinkerJob)) {
     Add(Word);

@@ -2,9 +2,9 @@
 #include "profile/support/Failure.h"
 #include "profile/support/Messages.h"
 #include "profile/support/Subprocess.h"
+#include "utils/hotweave/support/Files.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Process.h"
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -17,18 +17,23 @@ namespace hotweave {
 /// Tells the programs that a run starts which files it has locked.
 static constexpr const char *HeldLocks = "HOTWEAVE_LOCKS";
 
-static std::string heldLocks() {
-  return sys::Process::GetEnv(HeldLocks).value_or("");
-}
-
 static std::string entryFor(const std::string &Path) {
   struct stat Status = {};
   stat(Path.c_str(), &Status);
   return formatv(":{0}.{1}:", Status.st_dev, Status.st_ino);
 }
 
+bool OutputLock::isHeld(const std::string &Path) {
+  int Descriptor = open(Path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (Descriptor < 0)
+    return false;
+  bool IsHeld = flock(Descriptor, LOCK_SH | LOCK_NB) != 0;
+  close(Descriptor);
+  return IsHeld;
+}
+
 bool OutputLock::isHeldAbove(const std::string &Path) {
-  return StringRef(heldLocks()).contains(entryFor(Path));
+  return StringRef(variable(HeldLocks)).contains(entryFor(Path));
 }
 
 Error OutputLock::take(const std::string &Path, StringRef Output) {
@@ -46,7 +51,7 @@ Error OutputLock::take(const std::string &Path, StringRef Output) {
       return systemFailure("cannot lock " + Path);
   }
   Name = entryFor(Path);
-  setenv(HeldLocks, (heldLocks() + Name).c_str(), /*overwrite=*/true);
+  setVariable(HeldLocks, variable(HeldLocks) + Name);
   return Error::success();
 }
 
@@ -54,12 +59,12 @@ OutputLock::~OutputLock() {
   if (File < 0)
     return;
   if (!Name.empty()) {
-    std::string Held = heldLocks();
+    std::string Held = variable(HeldLocks);
     auto [Before, After] = StringRef(Held).split(Name);
-    setenv(HeldLocks, (Before + After).str().c_str(), /*overwrite=*/true);
+    setVariable(HeldLocks, (Before + After).str());
   }
-  // Closing is not enough if the link left a daemon, such as a compiler
-  // cache's.
+  // Closing would not unlock the file if the link has started a daemon, such as
+  // a compiler cache's, which inherited the descriptor.
   flock(File, LOCK_UN);
   close(File);
 }

@@ -21,6 +21,8 @@ public:
   /// fails if that run started this one and so would never end.
   llvm::Error take(const std::string &Path, llvm::StringRef Output);
 
+  /// Whether any run has locked the file \p Path.
+  static bool isHeld(const std::string &Path);
   /// Whether a run that started this one has locked the file \p Path.
   static bool isHeldAbove(const std::string &Path);
 

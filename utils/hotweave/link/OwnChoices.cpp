@@ -15,7 +15,7 @@ OwnChoices OwnChoices::of(const LinkCommand &Link) {
   const Words &Job = Link.LinkerJob;
   OwnChoices Own;
   if (Words Files = optionValues(Job, "symbol-ordering-file"); !Files.empty())
-    Own.OrderFile = Link.resolve(Files.back());
+    Own.OrderFile = Files.back();
   Own.OrdersByCallGraph =
       !lastOption(Job, {"call-graph-ordering-file"}).empty();
   Own.ChoosesBuildId = !lastOption(Job, {"build-id", "no-build-id"}).empty();

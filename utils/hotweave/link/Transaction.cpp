@@ -1,32 +1,17 @@
 #include "utils/hotweave/link/Transaction.h"
 #include "profile/support/Failure.h"
-#include "profile/support/Subprocess.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Errno.h"
+#include "utils/hotweave/link/Watcher.h"
+#include "utils/hotweave/support/Files.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/xxhash.h"
-#include <csignal>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 using namespace llvm;
 namespace fs = llvm::sys::fs;
 
 namespace hotweave {
 
-static Error errorAt(StringRef Path, std::error_code Cause) {
-  return Cause ? createFileError(Path, Cause) : Error::success();
-}
-
 Error Transaction::backUp(const std::string &Path) {
-  // The name is fixed, so that a later run clears what a power cut has left.
-  SmallString<128> Backup(sys::path::parent_path(Path));
-  sys::path::append(
-      Backup, ".hotweave-earlier-" +
-                  utohexstr(xxh3_64bits(sys::path::filename(Path)), true));
-  File Guarded{Path, std::string(Backup), fs::exists(Path)};
+  std::string Backup = hiddenNameBeside(Path, "earlier");
+  File Guarded{Path, Backup, fs::exists(Path)};
   if (Guarded.Existed && !fs::is_regular_file(Path))
     return failure(Path + " is not a regular file");
   std::error_code Cause = fs::remove(Backup);
@@ -37,7 +22,7 @@ Error Transaction::backUp(const std::string &Path) {
   return errorAt(Path, Cause);
 }
 
-/// Keeps the backup, so that it can be done again.
+/// The backup stays, so that the watcher can repeat this after a kill.
 Error Transaction::restore(const File &Guarded) {
   if (!Guarded.Existed)
     return errorAt(Guarded.Path, fs::remove(Guarded.Path));
@@ -53,17 +38,14 @@ Error Transaction::restore(const File &Guarded) {
   return errorAt(Guarded.Path, Cause);
 }
 
-Error Transaction::rollBack(StringRef Path) {
-  for (const File &Guarded : Files)
-    if (Guarded.Path == Path)
-      return restore(Guarded);
-  return failure(Path + " has no earlier state to go back to");
-}
-
 Error Transaction::finish(bool Commits) const {
   Error Failures = Error::success();
   for (const File &Guarded : Files) {
-    Error Cause = Commits ? Error::success() : restore(Guarded);
+    // If the backup is gone, a process that was then killed has restored it.
+    bool IsSettled =
+        Commits || (Guarded.Existed && !fs::is_symlink_file(Guarded.Backup) &&
+                    !fs::exists(Guarded.Backup));
+    Error Cause = IsSettled ? Error::success() : restore(Guarded);
     if (!Cause)
       Cause = errorAt(Guarded.Backup, fs::remove(Guarded.Backup));
     Failures = joinErrors(std::move(Failures), std::move(Cause));
@@ -71,55 +53,16 @@ Error Transaction::finish(bool Commits) const {
   return Failures;
 }
 
-/// One byte on \p Channel means that the owner has settled the files itself.
-void Transaction::watch(int Channel) const {
-  setsid();
-  char Dismissal = 0;
-  bool Dismissed = sys::RetryAfterSignal(-1, read, Channel, &Dismissal, 1) == 1;
-  _exit(errorToBool(finish(/*Commits=*/Dismissed)) ? EXIT_FAILURE
-                                                   : EXIT_SUCCESS);
-}
-
-Error Transaction::runWatched(function_ref<Error(Transaction &)> Work) {
-  int Ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0)
-    return systemFailure("cannot make a socket pair");
-  int WatchersEnd = Ends[0];
-  Lifeline = Ends[1];
-
-  // The watcher is born deaf to Ctrl-C and its like.
-  sigset_t All, Usual;
-  sigfillset(&All);
-  sigprocmask(SIG_BLOCK, &All, &Usual);
-  pid_t Watcher = fork();
-  if (Watcher == 0) {
-    close(Lifeline);
-    watch(WatchersEnd);
-  }
-  Error Outcome =
-      Watcher < 0 ? systemFailure("cannot start a process") : Error::success();
-  sigprocmask(SIG_SETMASK, &Usual, nullptr);
-  close(WatchersEnd);
-
-  if (!Outcome)
-    Outcome = Work(*this);
-  if (Outcome)
-    Outcome = joinErrors(std::move(Outcome), finish(/*Commits=*/false));
-  send(Lifeline, "", 1, MSG_NOSIGNAL);
-  close(Lifeline);
-  if (Watcher > 0)
-    sys::RetryAfterSignal(-1, waitpid, Watcher, nullptr, 0);
-  return Outcome;
-}
-
-Error Transaction::run(ArrayRef<std::string> Files,
-                       function_ref<Error(Transaction &)> Work) {
+Error Transaction::guard(ArrayRef<std::string> Files, GuardedWork Work,
+                         bool MayCommit) {
   Transaction Changes;
   for (const std::string &Path : Files)
     if (!Path.empty())
       if (Error Cause = Changes.backUp(Path))
         return joinErrors(std::move(Cause), Changes.finish(/*Commits=*/true));
-  return Changes.runWatched(Work);
+  return runWatched(Work, [&](bool Succeeded) {
+    return Changes.finish(/*Commits=*/Succeeded && MayCommit);
+  });
 }
 
 } // namespace hotweave

@@ -4,73 +4,16 @@
 #include "profile/support/Progress.h"
 #include "profile/support/Subprocess.h"
 #include "utils/hotweave/measure/Metric.h"
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
-#include <filesystem>
-#include <set>
 
 using namespace llvm;
 
 namespace hotweave {
-namespace {
 
-struct Contender {
-  StringRef Name;
-  /// Its version of each file.
-  Words Files;
-  /// Of the last run. More is better.
-  double Speed = 0;
-  std::set<uint64_t> OutputDigests;
-};
-
-class Contest {
-public:
-  Contest(const MeasureSettings &Settings, ArrayRef<MeasuredFile> Files,
-          const std::string &Folder)
-      : Settings(Settings), Files(Files), Output(Folder + "/output") {}
-
-  Expected<std::vector<double>> ratiosOf(Contender &New, Contender &Old) const;
-  Error putInPlace(const Contender &Build) const;
-
-private:
-  Error runOnce(Contender &Build) const;
-  Expected<double> speedShownIn(StringRef Printed) const;
-
-  const MeasureSettings &Settings;
-  ArrayRef<MeasuredFile> Files;
-  std::string Output;
-};
-
-} // namespace
-
-Error copyProgram(const std::string &From, const std::string &To) {
-  // The name is fixed, so that a later run clears what a kill has left.
-  SmallString<128> Copy(sys::path::parent_path(To));
-  sys::path::append(Copy, ".hotweave-copy-" +
-                              utohexstr(xxh3_64bits(sys::path::filename(To))));
-  FileRemover Remover(Copy);
-  std::error_code Cause = sys::fs::remove(Copy);
-  if (!Cause)
-    std::filesystem::copy_file(From, Copy.c_str(), Cause);
-  if (!Cause)
-    Cause = sys::fs::rename(Copy, To);
-  return Cause ? createFileError(To, Cause) : Error::success();
-}
-
-Error Contest::putInPlace(const Contender &Build) const {
-  for (auto [File, Version] : zip_equal(Files, Build.Files))
-    if (Error Cause = copyProgram(Version, File.Place))
-      return Cause;
-  return Error::success();
-}
-
-Expected<double> Contest::speedShownIn(StringRef Printed) const {
+Expected<double> Measurement::speedShownIn(StringRef Printed) const {
   Expected<Metric> Figure = Metric::compile(Settings.Pattern);
   if (!Figure)
     return Figure.takeError();
@@ -87,11 +30,7 @@ static Error withEndOf(StringRef Printed, Error Cause) {
                  (End.empty() ? "" : "; its output ends:\n") + End);
 }
 
-Error Contest::runOnce(Contender &Build) const {
-  // Where a file's pages lie in memory moves the clock. With a new copy for
-  // each run, that favours neither build.
-  if (Error Cause = putInPlace(Build))
-    return Cause;
+Expected<double> Measurement::runOnce(Contender Build) {
   bool HasMetric = !Settings.Pattern.empty();
   // Many benchmarks print their figure among their messages.
   Words Command =
@@ -102,8 +41,9 @@ Error Contest::runOnce(Contender &Build) const {
   FileRemover Remover(Output);
 
   auto Start = std::chrono::steady_clock::now();
-  Error Failed = runProgram("with the " + Build.Name + " build, --measure",
-                            Command, Around);
+  StringRef Name = Build == Contender::Baseline ? "baseline" : "optimised";
+  Error Failed =
+      runProgram("with the " + Name + " build, --measure", Command, Around);
   std::chrono::duration<double> Time = std::chrono::steady_clock::now() - Start;
   auto Bytes = MemoryBuffer::getFile(Output, /*IsText=*/false,
                                      /*RequiresNullTerminator=*/false);
@@ -112,58 +52,45 @@ Error Contest::runOnce(Contender &Build) const {
                       createFileError(Output, Bytes.getError()));
   StringRef Printed = (*Bytes)->getBuffer();
   if (!HasMetric) {
-    Build.Speed = 1 / Time.count();
-    Build.OutputDigests.insert(xxh3_64bits(Printed));
-    return Failed;
+    OutputDigests[Build].insert(xxh3_64bits(Printed));
+    if (Failed)
+      return Failed;
+    return 1 / Time.count();
   }
-  if (!Failed)
-    Failed = speedShownIn(Printed).moveInto(Build.Speed);
-  return Failed ? withEndOf(Printed, std::move(Failed)) : Error::success();
+  Expected<double> Speed =
+      Failed ? Expected<double>(std::move(Failed)) : speedShownIn(Printed);
+  if (!Speed)
+    return withEndOf(Printed, Speed.takeError());
+  return Speed;
 }
 
-Expected<std::vector<double>> Contest::ratiosOf(Contender &New,
-                                                Contender &Old) const {
+Expected<Interval>
+Measurement::compare(function_ref<Error(Contender)> PutInPlace) {
+  constexpr Contender Old = Contender::Baseline, New = Contender::Optimized;
   std::vector<double> Ratios;
-  Progress Runs(2 * (Settings.Rounds + 1));
-  // Round 0 only warms the caches. The builds take turns to go first.
+  Progress Runs(2 * Settings.Rounds + 1);
+  // Round 0 warms the caches for the baseline. In the others, the builds take
+  // turns to go first.
   for (unsigned Round = 0; Round <= Settings.Rounds; ++Round) {
-    for (bool IsNew : {Round % 2 == 0, Round % 2 == 1}) {
+    std::map<Contender, double> Speeds;
+    for (Contender Build : {Round % 2 ? Old : New, Round % 2 ? New : Old}) {
+      if (Round == 0 && Build == New)
+        continue;
       Runs.begin(formatv("round {0} of {1}", Round, Settings.Rounds));
-      if (Error Cause = runOnce(IsNew ? New : Old))
+      if (Error Cause = PutInPlace(Build))
+        return Cause;
+      if (Error Cause = runOnce(Build).moveInto(Speeds[Build]))
         return Cause;
     }
     if (Round != 0)
-      Ratios.push_back(New.Speed / Old.Speed);
+      Ratios.push_back(Speeds[New] / Speeds[Old]);
   }
-  return Ratios;
-}
-
-Expected<Interval> measureSpeedUp(const MeasureSettings &Settings,
-                                  ArrayRef<MeasuredFile> Files,
-                                  const std::string &Folder) {
-  Contender Old{"baseline"}, New{"optimised"};
-  scope_exit RemoveCopies([&] {
-    for (const std::string &Copy : New.Files)
-      std::ignore = sys::fs::remove(Copy);
-  });
-  for (auto [Number, File] : enumerate(Files)) {
-    Old.Files.push_back(File.Baseline);
-    New.Files.push_back(Folder + "/optimized-" + utostr(Number));
-    if (Error Cause = copyProgram(File.Place, New.Files.back()))
-      return Cause;
-  }
-
-  Contest Both(Settings, Files, Folder);
-  Expected<std::vector<double>> Ratios = Both.ratiosOf(New, Old);
-  if (!Ratios)
-    return Ratios.takeError();
   // Only a warning, since a program may print its own time, size or addresses.
-  if (Old.OutputDigests.size() == 1 && Old.OutputDigests != New.OutputDigests)
+  if (OutputDigests[Old].size() == 1 &&
+      OutputDigests[Old] != OutputDigests[New])
     reportWarning("--measure printed the same on every run of the baseline, "
                   "but something else with the optimised build");
-  if (Error Cause = Both.putInPlace(New))
-    return Cause;
-  return medianOf(std::move(*Ratios));
+  return medianOf(std::move(Ratios));
 }
 
 std::string describeSpeedUp(const Interval &Gain, unsigned Rounds) {

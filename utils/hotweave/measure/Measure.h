@@ -5,8 +5,10 @@
 #define HOTWEAVE_UTILS_HOTWEAVE_MEASURE_MEASURE_H
 
 #include "utils/hotweave/measure/Interval.h"
-#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
+#include <map>
+#include <set>
 
 namespace hotweave {
 
@@ -19,22 +21,39 @@ struct MeasureSettings {
   bool LowerIsBetter = false;
 };
 
-/// A file that the command uses, and the baseline's version of it.
-struct MeasuredFile {
-  std::string Place, Baseline;
-};
+/// The two builds that are compared.
+enum class Contender { Baseline, Optimized };
 
-/// The speed of the files in their places over the baseline's. On success they
-/// are back there. \p Folder is for copies.
-llvm::Expected<Interval> measureSpeedUp(const MeasureSettings &Settings,
-                                        llvm::ArrayRef<MeasuredFile> Files,
-                                        const std::string &Folder);
+class Measurement {
+public:
+  /// \p Folder is for the command's output.
+  Measurement(const MeasureSettings &Settings, const std::string &Folder)
+      : Settings(Settings), Output(Folder + "/output") {}
+
+  /// Runs the command once on the optimised build, which must be in place. This
+  /// only warms the caches.
+  llvm::Error warmUp() { return runOnce(Contender::Optimized).takeError(); }
+
+  /// The speed of the optimised build over the baseline's. \p PutInPlace is
+  /// called before each run. It should make new copies of the programs: where a
+  /// file's pages lie in memory changes its speed, and that must favour
+  /// neither.
+  llvm::Expected<Interval>
+  compare(llvm::function_ref<llvm::Error(Contender)> PutInPlace);
+
+private:
+  /// Returns a speed, of which more is better.
+  llvm::Expected<double> runOnce(Contender Build);
+  llvm::Expected<double> speedShownIn(llvm::StringRef Printed) const;
+
+  const MeasureSettings &Settings;
+  std::string Output;
+  /// Hashes of all that the command has printed with each build.
+  std::map<Contender, std::set<uint64_t>> OutputDigests;
+};
 
 /// One line, which claims a gain or a loss only if the whole interval does.
 std::string describeSpeedUp(const Interval &Gain, unsigned Rounds);
-
-/// Replaces \p To atomically by a copy of a program, with its permissions.
-llvm::Error copyProgram(const std::string &From, const std::string &To);
 
 } // namespace hotweave
 

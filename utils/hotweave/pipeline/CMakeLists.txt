@@ -1,4 +1,6 @@
 hotweave_add_library(HotweavePipeline
-  Optimization.cpp
-  Relink.cpp)
+  Pipeline.cpp
+  ProgramTraining.cpp
+  ProgramVerification.cpp
+  SingleLink.cpp)
 target_link_libraries(HotweavePipeline PUBLIC HotweaveLink HotweaveMeasure HotweaveTrain HotweaveVerify)

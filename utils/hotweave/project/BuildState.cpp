@@ -1,14 +1,13 @@
 #include "utils/hotweave/project/BuildState.h"
 #include "profile/support/Failure.h"
-#include "profile/support/Messages.h"
-#include "profile/support/OutputFile.h"
-#include "utils/hotweave/pipeline/Relink.h"
-#include "utils/hotweave/project/Files.h"
+#include "utils/hotweave/link/Relink.h"
+#include "utils/hotweave/project/Fields.h"
+#include "utils/hotweave/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include <unistd.h>
 
@@ -17,16 +16,7 @@ namespace fs = llvm::sys::fs;
 
 namespace hotweave {
 
-static constexpr const char *StateVariable = "HOTWEAVE_STATE",
-                            *ProfilesVariable = "HOTWEAVE_PROFILES";
-
-static std::string variable(StringRef Name) {
-  return sys::Process::GetEnv(Name).value_or("");
-}
-
-static void setVariable(const char *Name, const std::string &Value) {
-  setenv(Name, Value.c_str(), /*overwrite=*/true);
-}
+static constexpr const char *StateVariable = "HOTWEAVE_STATE";
 
 Expected<std::string> findClang(StringRef Preferred) {
   std::string Versioned = "clang-" + utostr(LLVM_VERSION_MAJOR);
@@ -48,116 +38,168 @@ std::string installedFile(const Twine &Path) {
       .str();
 }
 
-static std::optional<uint32_t> ownerOf(const std::string &Path) {
-  fs::file_status Status;
-  if (fs::status(Path, Status))
-    return std::nullopt;
-  return Status.getUser();
+std::string timeAsText() {
+  auto Now = std::chrono::system_clock::now().time_since_epoch();
+  return formatv("{0:x-16}", uint64_t(Now.count()));
 }
 
-/// The settings name a program to run, so a stranger's, in /tmp say, are passed
-/// over.
-static std::string stateFolderAbove(const std::string &Directory) {
+/// Whether \p Path belongs to another user, or is a link to what does.
+static bool isForeign(const std::string &Path) {
+  return any_of(std::array{false, true}, [&](bool Follow) {
+    fs::file_status Status;
+    return !fs::status(Path, Status, Follow) && Status.getUser() != geteuid();
+  });
+}
+
+/// Whether only this user can have written the settings in \p Folder.
+static bool isTrusted(const std::string &Folder) {
+  ErrorOr<fs::perms> Access = fs::getPermissions(Folder);
+  std::string Settings = Folder + "/settings";
+  return Access && !(*Access & fs::others_write) && !isForeign(Folder) &&
+         fs::exists(Settings) && !isForeign(Settings);
+}
+
+/// The nearest trusted folder. \p Foreign gets the last other user's on the
+/// way.
+static std::string stateFolderAbove(const std::string &Directory,
+                                    std::string *Foreign = nullptr) {
   for (StringRef Above = Directory; !Above.empty();
        Above = sys::path::parent_path(Above)) {
     std::string Folder = (Above + "/" + StateFolderName).str();
-    std::optional<uint32_t> Owner = ownerOf(Folder + "/settings");
     SmallString<128> Real;
-    if (Owner && (Owner == geteuid() || Owner == ownerOf(Directory)) &&
-        !fs::real_path(Folder, Real))
+    if (isTrusted(Folder) && !fs::real_path(Folder, Real))
       return std::string(Real);
+    if (Foreign && isForeign(Folder))
+      *Foreign = Folder;
   }
   return "";
 }
 
+static std::string roundFileIn(const std::string &Folder) {
+  return Folder + "/round";
+}
+
+/// A round's file that a killed run has left is ignored.
+static void readRound(BuildState &State) {
+  State.Followed = State.Profiles;
+  Fields Round = Fields::read(roundFileIn(State.Folder));
+  if (Round.empty() || !OutputLock::isHeld(lockIn(State.Folder)))
+    return;
+  State.Doing = Phase(strtol(Round.one("phase").c_str(), nullptr, 10));
+  State.Followed = Round.one("profiles");
+  State.Round = Round.one("time");
+}
+
 Expected<BuildState> BuildState::find(const std::string &Directory) {
   BuildState State;
-  State.Folder = variable(StateVariable);
-  if (State.Folder.empty())
-    State.Folder = stateFolderAbove(Directory);
-  else if (!fs::exists(State.settingsFile()))
-    return failure("the build has removed " + State.Folder +
+  std::string Named = variable(StateVariable);
+  if (Named.empty())
+    State.Folder = stateFolderAbove(Directory, &State.ForeignFolder);
+  else if (isForeign(Named))
+    State.ForeignFolder = Named;
+  else if (isTrusted(Named))
+    State.Folder = Named;
+  else
+    return failure("the build has removed " + Named +
                    "; clean the tree before 'hotweave build', not within it");
-  Fields Settings;
-  if (!State.Folder.empty())
-    if (Error Cause = Fields::read(State.settingsFile()).moveInto(Settings))
-      return Cause;
+  Fields Settings =
+      State.Folder.empty() ? Fields() : Fields::read(State.settingsFile());
   if (Error Cause = findClang(Settings.one("clang")).moveInto(State.Clang))
     return Cause;
-  if (State.Folder.empty()) {
-    State.IsWritable = false;
+  // The links that a copied tree remembers are the original's, until open()
+  // clears them.
+  State.IsWritable =
+      !State.Folder.empty() && Settings.one("folder") == State.Folder;
+  if (State.Folder.empty())
     return State;
-  }
 
   State.UsesLto = Settings.one("lto") != "0";
   State.Probes = Settings.one("probes") == "1";
+  State.KeepsRelocs = Settings.one("relocs") == "1";
+  State.Command = Settings.one("command");
   State.Root = sys::path::parent_path(State.Folder);
-  State.Profiles = variable(ProfilesVariable);
-  if (State.Profiles.empty())
-    State.Profiles = resolvePath(State.Root, Settings.one("profiles"));
-  // What a copied tree remembers is the original's, until open() clears it.
-  State.IsWritable = Settings.one("folder") == State.Folder &&
-                     ownerOf(State.Folder) == geteuid();
-  if (Settings.one("folder") == State.Folder)
+  State.Profiles = resolvePath(State.Root, Settings.one("profiles"));
+  if (State.IsWritable)
     State.Root = Settings.one("root");
+  readRound(State);
   return State;
 }
 
 Error lockProjectOf(const std::string &Output, OutputLock &Lock) {
-  SmallString<128> Place(Output);
-  if (std::error_code Cause = fs::make_absolute(Place))
-    return createFileError(Output, Cause);
-  std::string Folder = stateFolderAbove(sys::path::parent_path(Place).str());
+  std::string Folder =
+      stateFolderAbove(sys::path::parent_path(absolutePath(Output)).str());
   // A project's own rules may run `optimize`.
-  if (Folder.empty() || ownerOf(Folder) != geteuid() ||
-      OutputLock::isHeldAbove(lockIn(Folder)))
+  if (Folder.empty() || OutputLock::isHeldAbove(lockIn(Folder)))
     return Error::success();
   return Lock.take(lockIn(Folder), Output);
 }
 
-Error BuildState::open(OutputLock &Lock) const {
-  // A build that ran from another folder has left it; see markDirectory().
+static Error makePrivateFolder(const std::string &Folder) {
+  if (isForeign(Folder))
+    return failure(Folder + " belongs to another user; remove it, or build as "
+                            "that user");
+  // A build that ran from another folder has left the link; see
+  // markDirectory().
   if (fs::is_symlink_file(Folder))
     if (Error Cause = removeFile(Folder))
       return Cause;
-  if (Error Cause = makeFolder(Folder))
+  std::error_code Cause =
+      fs::create_directory(Folder, /*IgnoreExisting=*/true, fs::owner_all);
+  if (!Cause)
+    Cause = fs::setPermissions(Folder, fs::owner_all);
+  return errorAt(Folder, Cause);
+}
+
+Error BuildState::open(OutputLock &Lock) {
+  if (Error Cause = makePrivateFolder(Folder))
     return Cause;
   if (Error Cause = Lock.take(lockIn(Folder), Root))
     return Cause;
-  if (Error Cause = writeOutput(Folder + "/.gitignore", [](raw_ostream &Out) {
-        Out << "*\n";
-        return Error::success();
-      }))
+  if (Error Cause = writeFile(Folder + "/.gitignore", "*\n"))
     return Cause;
 
   Fields Settings;
+  Settings["format"] = {"2"};
   Settings["folder"] = {Folder};
   Settings["root"] = {Root};
   Settings["profiles"] = {
       relativeTo(sys::path::parent_path(Folder), Profiles).str()};
   Settings["clang"] = {Clang};
+  Settings["command"] = {Command};
   Settings["lto"] = {utostr(UsesLto)};
   Settings["probes"] = {utostr(Probes)};
-  // Links that were made elsewhere, or in another way, cannot be repeated.
-  Fields Earlier =
-      expectedToStdOptional(Fields::read(settingsFile())).value_or(Fields());
-  bool Continues = all_of(Words{"folder", "clang", "lto"}, [&](auto &Name) {
-    return Earlier.one(Name) == Settings.one(Name);
-  });
+  Settings["relocs"] = {utostr(KeepsRelocs)};
+  // Links that were made elsewhere, or in another way, are forgotten.
+  Fields Earlier = Fields::read(settingsFile());
+  bool Continues =
+      all_of(Words{"format", "folder", "clang", "lto"}, [&](auto &Name) {
+        return Earlier.one(Name) == Settings.one(Name);
+      });
   for (const std::string &Part : {linksFolder(), compilationsFolder()})
     if (Error Cause = Continues ? makeFolder(Part) : emptyFolder(Part))
       return Cause;
+  if (Error Cause = emptyFolder(sumsFolder()))
+    return Cause;
+  setVariable(StateVariable, Folder);
   return Settings.write(settingsFile());
 }
 
-Expected<Words> BuildState::compileFlags() const {
-  if (UsesLto)
-    return Words{"--start-no-unused-arguments", "-flto=thin",
-                 "--end-no-unused-arguments"};
-  FlagRequest Request;
-  Request.For = Host::Compile;
-  Request.Probes = Probes;
-  return prepareFlags(Request);
+Error BuildState::beginRound(Phase Next, const std::string &FollowedFolder) {
+  Doing = Next;
+  Followed = FollowedFolder;
+  Round = timeAsText();
+  Fields Record;
+  Record["phase"] = {itostr(int(Doing))};
+  Record["profiles"] = {Followed};
+  Record["time"] = {Round};
+  return Record.write(roundFileIn(Folder));
+}
+
+Error BuildState::endRounds() {
+  Doing = Phase::Idle;
+  Followed = Profiles;
+  Round.clear();
+  return removeFile(roundFileIn(Folder));
 }
 
 Expected<std::string> BuildState::findTool(StringRef Name) const {
@@ -169,96 +211,11 @@ Expected<std::string> BuildState::findTool(StringRef Name) const {
   return Path;
 }
 
-/// Builds split such a variable at its spaces, so an awkward path goes by way
-/// of PATH.
-static std::string nameForVariable(const std::string &Program) {
-  StringRef Folder = sys::path::parent_path(Program);
-  std::string Search = variable("PATH");
-  if (!is_contained(split(Search, ':'), Folder))
-    setVariable("PATH", (Search + ":" + Folder).str());
-  return isPlainWord(Program) ? Program : sys::path::filename(Program).str();
-}
-
-/// Of `CC='ccache gcc -std=gnu11'`, only `gcc` is replaced.
-static void replaceCompiler(const char *Variable, StringRef StandIn) {
-  std::string Given = variable(Variable);
-  StringRef Rest = StringRef(Given).trim();
-  Words Parts;
-  if (sys::path::filename(Rest.split(' ').first) == "ccache")
-    Parts.push_back(Rest.split(' ').first.str());
-  Parts.push_back(nameForVariable(installedFile("bin/" + StandIn)));
-  if (size_t Flags = Rest.find(" -"); Flags != StringRef::npos)
-    Parts.push_back(Rest.substr(Flags + 1).str());
-  setVariable(Variable, join(Parts, " "));
-  if (!Rest.empty() && !Rest.contains(StandIn))
-    reportNote(Twine(Variable) + " was '" + Rest + "'; the build gets '" +
-               variable(Variable) + "'");
-}
-
-Error BuildState::setCompilerVariables() const {
-  replaceCompiler("CC", "hotweave-cc");
-  replaceCompiler("CXX", "hotweave-c++");
-  // GNU's tools read bitcode only through a plugin that may be missing or old.
-  for (auto [Variable, Name] : {std::pair{"AR", "llvm-ar"},
-                                {"RANLIB", "llvm-ranlib"},
-                                {"NM", "llvm-nm"}}) {
-    Expected<std::string> Tool = findTool(Name);
-    if (!Tool)
-      return Tool.takeError();
-    setVariable(Variable, nameForVariable(*Tool));
-  }
-  setenv("CMAKE_TOOLCHAIN_FILE",
-         installedFile("lib/cmake/Hotweave/ToolsFromEnvironment.cmake").c_str(),
-         /*overwrite=*/false);
-
-  // In front of hotweave-cc, ccache sees neither the real compiler nor the
-  // added flags. A hit would also hide a command that has to be run again.
-  Expected<Words> Flags = compileFlags();
-  if (!Flags)
-    return Flags.takeError();
-  setVariable("CCACHE_NAMESPACE",
-              variable("CCACHE_NAMESPACE") + "hotweave-" +
-                  digestOf(Clang + stampOf(Clang) + join(*Flags, " ")));
-  if (!UsesLto)
-    setVariable("CCACHE_RECACHE", "1");
-  return Error::success();
-}
-
-void BuildState::setStateVariables(const std::string &Staged) const {
-  setVariable(StateVariable, Folder);
-  setVariable(ProfilesVariable, Staged);
-}
-
 void BuildState::markDirectory(const std::string &Directory) const {
-  // If it is there already, or cannot be made, only later links lose by it.
+  // A failure is ignored. It only means that a later link there, outside
+  // `hotweave build`, finds no profile.
   if (stateFolderAbove(Directory).empty())
     std::ignore = fs::create_link(Folder, Directory + "/" + StateFolderName);
-}
-
-static bool affectsCompiler(StringRef Assignment) {
-  return is_contained({"CCC_OVERRIDE_OPTIONS", "COMPILER_PATH", "CPATH",
-                       "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH",
-                       "PWD", "SOURCE_DATE_EPOCH"},
-                      Assignment.split('=').first);
-}
-
-Words compilerEnvironment() {
-  Words Chosen;
-  for (char **Each = environ; *Each; ++Each)
-    if (affectsCompiler(*Each))
-      Chosen.push_back(*Each);
-  return Chosen;
-}
-
-Surroundings surroundingsOf(const std::string &Directory,
-                            const Words &Remembered) {
-  Surroundings Around;
-  Around.Directory = Directory;
-  Around.Environment = Remembered;
-  for (char **Each = environ; *Each; ++Each)
-    if (!affectsCompiler(*Each))
-      Around.Environment->push_back(*Each);
-  return Around;
 }
 
 } // namespace hotweave

@@ -1,17 +1,23 @@
 hotweave_add_library(HotweaveProject
+  BuildEnvironment.cpp
   BuildState.cpp
+  BuildSystems.cpp
   BuiltProgram.cpp
   Cargo.cpp
-  ClangCommand.cpp
-  Compilations.cpp
   CompilerWrapper.cpp
-  Copies.cpp
   Diagnosis.cpp
-  Files.cpp
+  FatObjects.cpp
+  Fields.cpp
+  LinkInterface.cpp
+  LinkRecord.cpp
+  Outdating.cpp
+  ProfileChoice.cpp
   ProfileFolder.cpp
-  ProgramTraining.cpp
   ProjectBuild.cpp
-  RememberedLink.cpp
+  Rebuilder.cpp
   RustcWrapper.cpp
-  Summary.cpp)
+  StagedProfiles.cpp
+  Summary.cpp
+  TreeStates.cpp
+  WrappedLink.cpp)
 target_link_libraries(HotweaveProject PUBLIC HotweavePipeline)

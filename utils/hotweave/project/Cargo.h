@@ -8,14 +8,14 @@
 #ifndef HOTWEAVE_UTILS_HOTWEAVE_PROJECT_CARGO_H
 #define HOTWEAVE_UTILS_HOTWEAVE_PROJECT_CARGO_H
 
-#include "utils/hotweave/project/ProjectBuild.h"
+#include "utils/hotweave/project/Rebuilder.h"
 
 namespace hotweave {
 
 /// Fills in the folders and the command for `cargo build` with \p Arguments,
 /// and sets the variables that Cargo needs.
 llvm::Error setUpCargo(const Words &Arguments, BuildState &State,
-                       BuildRequest &Request);
+                       BuildCommands &Commands);
 
 } // namespace hotweave
 

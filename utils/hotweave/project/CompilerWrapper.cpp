@@ -1,36 +1,34 @@
 #include "utils/hotweave/project/CompilerWrapper.h"
+#include "profile/support/CacheFiles.h"
 #include "profile/support/Failure.h"
-#include "profile/support/ScratchFolder.h"
-#include "utils/hotweave/project/Compilations.h"
-#include "utils/hotweave/project/Copies.h"
-#include "utils/hotweave/project/RememberedLink.h"
-#include "llvm/Support/FileUtilities.h"
+#include "utils/hotweave/project/BuildSystems.h"
+#include "utils/hotweave/project/FatObjects.h"
+#include "utils/hotweave/project/LinkRecord.h"
+#include "utils/hotweave/project/ProfileChoice.h"
+#include "utils/hotweave/project/WrappedLink.h"
+#include "utils/hotweave/support/Files.h"
 #include "llvm/Support/Program.h"
 #include <unistd.h>
 
 using namespace llvm;
 
 namespace hotweave {
-namespace {
-
-/// One run of the stand-in.
-struct Invocation {
-  /// The arguments as they were given, between flags of ours.
-  Words between(const Words &Before, const Words &After) const;
-  Expected<int> compile() const;
-  Error link() const;
-
-  BuildState State;
-  std::string Directory;
-  Words Driver, Given;
-  ClangCommand Command;
-};
-
-} // namespace
 
 Error becomeProgram(const Words &Command) {
   execvp(Command[0].c_str(), toArgv(Command).data());
   return systemFailure("cannot run '" + Command[0] + "'");
+}
+
+Expected<int> statusOf(const Words &Command) {
+  ErrorOr<std::string> Program = sys::findProgramByName(Command[0]);
+  if (!Program)
+    return failure("cannot run '" + Command[0] + "': no such program");
+  std::string Fault;
+  int Status = sys::ExecuteAndWait(*Program, to_vector_of<StringRef>(Command),
+                                   std::nullopt, {}, 0, 0, &Fault);
+  if (Status < 0)
+    return failure(Command[0] + ": " + Fault);
+  return Status;
 }
 
 Words Invocation::between(const Words &Before, const Words &After) const {
@@ -40,62 +38,68 @@ Words Invocation::between(const Words &Before, const Words &After) const {
   return Whole;
 }
 
-Expected<int> Invocation::compile() const {
-  // Ours come first, so that the build's own -flto or -fno-lto has its way.
-  Expected<Words> Flags = State.compileFlags();
-  if (!Flags)
-    return Flags.takeError();
-  if (State.UsesLto)
-    return becomeProgram(between(*Flags, {}));
-  if (!State.IsWritable)
-    return becomeProgram(between(*Flags, {"-fno-lto"}));
+/// Seals the object that was made of \p Source, and notes where it came from.
+static Error finishObject(const Invocation &Run, const std::string &Source,
+                          const std::string &Follows) {
+  std::string Path = Run.Command.objectFor(Source);
+  auto Object = MemoryBuffer::getFile(Path);
+  if (!Object)
+    return createFileError(Path, Object.getError());
+  std::string Bytes = (*Object)->getBuffer().str();
+  // An object that stays unsealed is linked by its machine code.
+  if (kindOfObject(**Object) == ObjectKind::Unsealed &&
+      !assemblyReadsFiles(**Object)) {
+    Bytes = sealed(Bytes);
+    if (Error Cause = writeFile(Path, Bytes))
+      return Cause;
+  }
+  Compilation Made{resolvePath(Run.Directory, Source),
+                   resolvePath(Run.Directory, Path), Run.Directory, Follows};
+  return Run.State.IsWritable ? Made.save(Run.State, contentHash(Bytes))
+                              : Error::success();
+}
 
-  SmallString<128> Path;
-  if (std::error_code Cause =
-          sys::fs::createTemporaryFile("hotweave-headers", "txt", Path))
-    return createFileError(Path, Cause);
-  FileRemover Remover(Path);
-  std::string HeaderList(Path);
-  append_range(*Flags, flagsToListHeaders(HeaderList));
-  Words Whole = between(*Flags, {"-fno-lto"});
-  std::string Fault;
-  int Status = sys::ExecuteAndWait(Whole[0], to_vector_of<StringRef>(Whole),
-                                   std::nullopt, {}, 0, 0, &Fault);
-  if (Status < 0)
-    return failure(Whole[0] + ": " + Fault);
-  if (Status == 0)
-    if (Error Cause =
-            rememberCompilation(State, Driver, Command, Directory, HeaderList))
+static Expected<int> compileWithLto(const Invocation &Run) {
+  Expected<int> Status = statusOf(
+      Run.Command.DecidesOnLto
+          ? Run.between()
+          : Run.between({"--start-no-unused-arguments", "-flto=thin",
+                         "-ffat-lto-objects", "--end-no-unused-arguments"}));
+  if (!Status || *Status != 0)
+    return Status;
+  for (const std::string &Source : Run.Command.Sources)
+    if (Error Cause = finishObject(Run, Source, ""))
       return Cause;
   return Status;
 }
 
-Error Invocation::link() const {
-  ScratchFolder Scratch;
-  if (!State.IsWritable)
-    if (Error Cause = Scratch.create("hotweave-link", sys::fs::owner_all))
+static Expected<int> compileWithoutLto(const Invocation &Run) {
+  Expected<ProfileChoice> Choice = ProfileChoice::open(Run.State);
+  if (!Choice)
+    return Choice.takeError();
+  Expected<Words> Flags =
+      compileFlagsFor(Choice->forSources(Run.Command.Sources));
+  if (!Flags)
+    return Flags.takeError();
+  Expected<int> Status = statusOf(Run.between(*Flags, {"-fno-lto"}));
+  if (!Status || *Status != 0)
+    return Status;
+  for (const std::string &Source : Run.Command.Sources)
+    if (Error Cause =
+            finishObject(Run, Source, Choice->forSources(Source).Digest))
       return Cause;
-  std::string Output = resolvePath(Directory, Command.Output);
-  Expected<RememberedLink> Link = RememberedLink::begin(
-      State, Driver, Command, Directory,
-      State.IsWritable ? RememberedLink::folderFor(State, Output)
-                       : Scratch.path());
-  if (!Link)
-    return Link.takeError();
+  return Status;
+}
 
-  ProfileFiles Followed = findProfiles(State.Profiles, Link->programPath());
-  // A failed link has no output, as with clang, so nothing is guarded.
-  if (Error Cause = Transaction::run({}, [&](Transaction &Changes) {
-        return Link->link(Changes, Followed, /*InPlace=*/true);
-      }))
+/// GNU ld joins the inputs' bitcode sections into one that nothing can read.
+static Expected<int> linkPartially(const Invocation &Run) {
+  Expected<int> Status = statusOf(Run.between());
+  if (!Status || *Status != 0)
+    return Status;
+  const std::string &Output = Run.Command.Output;
+  if (Error Cause = copyWithoutUnsealedBitcode(Output, Output))
     return Cause;
-  if (!Command.Strips)
-    return Error::success();
-  ErrorOr<sys::fs::perms> Access = sys::fs::getPermissions(Output);
-  if (!Access)
-    return createFileError(Output, Access.getError());
-  Copy Stripped{Output, Copy::Runnable, *Access, {"--strip-all-gnu"}};
-  return Stripped.derive(State, Link->binary(), Output);
+  return Status;
 }
 
 Expected<int> standInForClang(Language Driver, const Words &Arguments) {
@@ -108,32 +112,25 @@ Expected<int> standInForClang(Language Driver, const Words &Arguments) {
   Run.Driver = {Run.State.Clang};
   if (Driver == Language::Cxx)
     Run.Driver.push_back("--driver-mode=g++");
-  ClangCommand &Command = Run.Command;
-  // Clang has the better message for what cannot be read.
-  if (errorToBool(ClangCommand::parse(Arguments).moveInto(Command)) ||
-      Command.Action == ClangCommand::Other)
-    return becomeProgram(Run.between({}, {}));
+  // Clang has the better message for a command that cannot be read.
+  if (errorToBool(ClangCommand::parse(Arguments).moveInto(Run.Command)) ||
+      isKnownFeatureTest(Run.Command, Run.Directory))
+    return becomeProgram(Run.between());
 
-  // Probes may look into their objects, or expect an unused call to fail to
-  // link. Code that is not optimised cannot be laid out.
-  bool IsOurs = !Command.isProbe(Run.Directory) &&
-                (Command.Optimizes || !all_of(Command.Inputs, [](auto &Each) {
-                   return Each.Type == ClangCommand::Input::Source;
-                 }));
-  if (Command.Action == ClangCommand::Compile)
-    return IsOurs && Command.Optimizes ? Run.compile()
-                                       : becomeProgram(Run.between({}, {}));
-  // Only lld reads bitcode, and probes should try the linker that will be used.
-  if (Command.Action == ClangCommand::PlainLink || !IsOurs)
-    return becomeProgram(
-        Run.between({}, {"--start-no-unused-arguments", "-fuse-ld=lld",
-                         "--end-no-unused-arguments"}));
-
-  if (Command.Output.empty())
-    Command.Output = "a.out";
-  if (Error Cause = Run.link())
-    return Cause;
-  return EXIT_SUCCESS;
+  switch (Run.Command.Action) {
+  case ClangCommand::Compile:
+    // Code that is not optimised cannot be laid out.
+    if (!Run.Command.Optimizes)
+      break;
+    return Run.State.UsesLto ? compileWithLto(Run) : compileWithoutLto(Run);
+  case ClangCommand::PartialLink:
+    return linkPartially(Run);
+  case ClangCommand::Link:
+    return linkProgram(Run);
+  case ClangCommand::Other:
+    break;
+  }
+  return becomeProgram(Run.between());
 }
 
 } // namespace hotweave

@@ -1,5 +1,5 @@
 #include "utils/hotweave/project/Diagnosis.h"
-#include "utils/hotweave/project/Files.h"
+#include "utils/hotweave/support/Files.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"

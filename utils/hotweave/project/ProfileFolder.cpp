@@ -1,7 +1,7 @@
 #include "utils/hotweave/project/ProfileFolder.h"
 #include "profile/support/Failure.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
-#include "utils/hotweave/project/Files.h"
+#include "utils/hotweave/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -21,8 +21,10 @@ std::string programPathOf(StringRef Root, StringRef Output) {
   Path = Regex("/\\.libs/(([0-9]+-)?lt-)?").sub("/", Path);
   // A library's version. libtool adds the T when it links for installing.
   Path = Regex("\\.so(\\.[0-9]+)*T?$").sub(".so", Path);
-  // Cargo's hash.
-  return Regex("-[0-9a-f]{16}$").sub("", Path);
+  // Our folder for Cargo's intermediate files, and Cargo's hash.
+  Path = Regex("/.*\\.hotweave/cargo/[0-9a-f]+/[0-9a-f]+/").sub("/", Path);
+  Path = Regex("-[0-9a-f]{16}$").sub("", Path);
+  return Regex("\\.guide_*$").match(Path) ? Path + "_" : Path;
 }
 
 /// Longest first.
@@ -33,12 +35,18 @@ static SmallVector<StringRef> endsOf(StringRef Path) {
   return Ends;
 }
 
+ProfileFiles pathsNamed(const std::string &Folder, StringRef Name) {
+  return {(Folder + "/" + Name + ProfileSuffix).str(),
+          (Folder + "/" + Name + GuideSuffix).str()};
+}
+
+/// A dangling link counts, so that it becomes an error and is not passed over.
 static ProfileFiles filesNamed(const std::string &Folder, StringRef Name) {
-  auto IfPresent = [&](StringRef Suffix) {
-    std::string Path = (Folder + "/" + Name + Suffix).str();
-    return sys::fs::exists(Path) ? Path : "";
-  };
-  return {IfPresent(ProfileSuffix), IfPresent(GuideSuffix)};
+  ProfileFiles Files = pathsNamed(Folder, Name);
+  for (std::string *Path : {&Files.Profile, &Files.Guide})
+    if (!sys::fs::exists(*Path) && !sys::fs::is_symlink_file(*Path))
+      Path->clear();
+  return Files;
 }
 
 std::string findProfileName(const std::string &Folder, StringRef ProgramPath) {
@@ -53,15 +61,15 @@ ProfileFiles findProfiles(const std::string &Folder, StringRef ProgramPath) {
   return Name.empty() ? ProfileFiles() : filesNamed(Folder, Name);
 }
 
-std::string chooseProfileName(StringRef ProgramPath,
-                              ArrayRef<std::string> All) {
+Words unambiguousNames(StringRef ProgramPath, ArrayRef<std::string> All) {
+  Words Names;
   SmallVector<StringRef> Ends = endsOf(ProgramPath);
   for (StringRef Name : reverse(Ends))
-    if (none_of(All, [&](StringRef Other) {
+    if (Name == ProgramPath || none_of(All, [&](StringRef Other) {
           return Other != ProgramPath && is_contained(endsOf(Other), Name);
         }))
-      return Name.str();
-  return ProgramPath.str();
+      Names.push_back(Name.str());
+  return Names;
 }
 
 Words profilesIn(const std::string &Folder) {
@@ -71,21 +79,25 @@ Words profilesIn(const std::string &Folder) {
   return Files;
 }
 
-Expected<bool> checkProfiles(const std::string &Folder) {
+bool isGuide(StringRef Path) { return Path.ends_with(GuideSuffix); }
+
+Error checkNotDangling(const std::string &Path) {
+  if (sys::fs::is_symlink_file(Path) && !sys::fs::exists(Path))
+    return failure(Path + " is a symbolic link to a file that does not exist");
+  return Error::success();
+}
+
+Error checkProfiles(const std::string &Folder) {
   Words Files = profilesIn(Folder);
   if (Files.empty())
     return failure("there are no profiles in " + Folder +
                    "; record them with --train, or name their folder with "
                    "--profiles");
-  bool HasGuide = false;
-  for (StringRef Path : Files) {
-    bool IsGuide = Path.ends_with(GuideSuffix);
-    if (Error Cause =
-            (IsGuide ? readGuide(Path) : readBoundProfile(Path)).takeError())
+  for (StringRef Path : Files)
+    if (Error Cause = (isGuide(Path) ? readGuide(Path) : readBoundProfile(Path))
+                          .takeError())
       return Cause;
-    HasGuide |= IsGuide;
-  }
-  return HasGuide;
+  return Error::success();
 }
 
 } // namespace hotweave

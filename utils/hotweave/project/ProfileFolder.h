@@ -3,25 +3,19 @@
 // A profile is named after its program, less what changes from one build to the
 // next: `src/.libs/liblzma.so.5.4.1` has `liblzma.so.hwp`. Programs of one name
 // keep as many folders as tell them apart: `client/main.hwp`,
-// `server/main.hwp`.
+// `server/main.hwp`. A program's name that ends in `.guide` gets an underscore,
+// so that its profile is not taken for another program's guide.
 
 #ifndef HOTWEAVE_UTILS_HOTWEAVE_PROJECT_PROFILEFOLDER_H
 #define HOTWEAVE_UTILS_HOTWEAVE_PROJECT_PROFILEFOLDER_H
 
-#include "profile/support/Subprocess.h"
+#include "utils/hotweave/link/Relink.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace hotweave {
 
 constexpr llvm::StringLiteral ProfileSuffix = ".hwp",
                               GuideSuffix = ".guide.hwp";
-
-/// What a link follows. Either may be empty.
-struct ProfileFiles {
-  std::string Profile, Guide;
-
-  bool empty() const { return Profile.empty() && Guide.empty(); }
-};
 
 /// The longest name that \p Output's profile can have. Links that make the same
 /// program, as libtool's second link of a library does, get the same.
@@ -33,16 +27,21 @@ std::string findProfileName(const std::string &Folder,
 ProfileFiles findProfiles(const std::string &Folder,
                           llvm::StringRef ProgramPath);
 
-/// The shortest end of \p ProgramPath that no other of \p All has.
-std::string chooseProfileName(llvm::StringRef ProgramPath,
-                              llvm::ArrayRef<std::string> All);
+/// Whether or not they exist.
+ProfileFiles pathsNamed(const std::string &Folder, llvm::StringRef Name);
+
+/// The ends of \p ProgramPath that no other of \p All has, shortest first.
+Words unambiguousNames(llvm::StringRef ProgramPath,
+                       llvm::ArrayRef<std::string> All);
 
 /// Every profile and guide in \p Folder.
 Words profilesIn(const std::string &Folder);
+bool isGuide(llvm::StringRef Path);
 
-/// Fails unless \p Folder has profiles, and all can be read. Returns whether
-/// one is a guide.
-llvm::Expected<bool> checkProfiles(const std::string &Folder);
+/// Fails if \p Path is a symbolic link that leads nowhere.
+llvm::Error checkNotDangling(const std::string &Path);
+/// Fails unless \p Folder has profiles, and all can be read.
+llvm::Error checkProfiles(const std::string &Folder);
 
 } // namespace hotweave
 

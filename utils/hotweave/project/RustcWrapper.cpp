@@ -1,13 +1,14 @@
 #include "utils/hotweave/project/RustcWrapper.h"
 #include "profile/support/Failure.h"
-#include "profile/support/OutputFile.h"
 #include "utils/hotweave/project/BuildState.h"
 #include "utils/hotweave/project/CompilerWrapper.h"
+#include "utils/hotweave/project/FatObjects.h"
+#include "utils/hotweave/project/WrappedLink.h"
+#include "utils/hotweave/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Process.h"
 
 using namespace llvm;
 
@@ -40,12 +41,21 @@ public:
   bool usesBitcode() const;
   /// Notes that this library, or one that it uses, is bitcode.
   Error markAsBitcode() const;
+  /// The triple after `--target`; empty for this machine.
+  std::string target() const { return last("--target"); }
+  /// The `.a` file that it writes for programs in other languages, if any.
+  std::string staticLibrary() const;
+  /// Whether rustc reads the linked file, to pack its debug information.
+  bool packsDebugInformation() const;
 
 private:
   std::string last(StringRef Name) const;
   std::string codegenOption(StringRef Name) const;
+  std::string libraryFile(StringRef Suffix) const;
   bool hasType(StringRef Type) const {
-    return is_contained(valuesOf(Arguments, "--crate-type"), Type);
+    return any_of(valuesOf(Arguments, "--crate-type"), [&](StringRef Types) {
+      return is_contained(split(Types, ','), Type);
+    });
   }
 
   Words Arguments;
@@ -69,7 +79,8 @@ std::string RustcCommand::last(StringRef Name) const {
   return Values.empty() ? "" : Values.back();
 }
 
-/// The first is that of Cargo's profile; RUSTFLAGS come later.
+/// This gives the first value, which is that of Cargo's profile. Any from
+/// RUSTFLAGS come later, and are given to build scripts too.
 std::string RustcCommand::codegenOption(StringRef Name) const {
   for (StringRef Option : valuesOf(Arguments, "-C"))
     if (Option.split('=').first == Name)
@@ -103,46 +114,75 @@ bool RustcCommand::usesBitcode() const {
   });
 }
 
-Error RustcCommand::markAsBitcode() const {
-  return writeOutput(markerFor(last("--out-dir") + "/lib" +
-                               last("--crate-name") +
-                               codegenOption("extra-filename") + ".rlib"),
-                     [](raw_ostream &) { return Error::success(); });
+std::string RustcCommand::libraryFile(StringRef Suffix) const {
+  return last("--out-dir") + "/lib" + last("--crate-name") +
+         codegenOption("extra-filename") + Suffix.str();
 }
 
-static Expected<Words> flagsFor(const RustcCommand &Crate) {
-  bool IsOurs = Crate.isOptimized() && !Crate.runsInBuild();
-  if (!IsOurs && !Crate.usesBitcode())
+Error RustcCommand::markAsBitcode() const {
+  return writeFile(markerFor(libraryFile(".rlib")), "");
+}
+
+std::string RustcCommand::staticLibrary() const {
+  return hasType("staticlib") ? libraryFile(".a") : "";
+}
+
+bool RustcCommand::packsDebugInformation() const {
+  return any_of(Arguments, [](StringRef Word) {
+    return Word.ends_with("split-debuginfo=packed");
+  });
+}
+
+static Expected<Words> flagsFor(const RustcCommand &Crate,
+                                const BuildState &State) {
+  std::string Target = Crate.target();
+  bool IsOurs = Crate.isOptimized() && !Crate.runsInBuild() &&
+                (Target.empty() || isSupportedTarget(Target));
+  if (!variable(BuildScriptVariable).empty() ||
+      (!IsOurs && !Crate.usesBitcode()))
     return Words();
   if (!Crate.runsInBuild())
     if (Error Cause = Crate.markAsBitcode())
       return Cause;
-  if (IsOurs && Crate.isDelivered())
-    return Words{"-Clinker-plugin-lto",
-                 "-Clinker=" + installedFile("bin/hotweave-cc")};
 
   // Tests, and build scripts whose libraries are optimised, only need a linker
   // that reads bitcode.
-  Expected<BuildState> State = BuildState::find("/");
-  if (!State)
-    return State.takeError();
-  Words Flags = {"-Clinker=" + State->Clang, "-Clink-arg=-fuse-ld=lld"};
+  Words Flags = {"-Clinker=" + State.Clang, "-Clink-arg=-fuse-ld=lld"};
+  if (IsOurs && Crate.isDelivered())
+    Flags = {"-Clinker=" + installedFile("bin/hotweave-cc")};
   if (IsOurs)
     Flags.push_back("-Clinker-plugin-lto");
+  if (!Target.empty())
+    Flags.push_back("-Clink-arg=--target=" + Target);
   return Flags;
 }
 
-Error wrapRustc(Words Command) {
+Expected<int> wrapRustc(Words Command) {
   if (Command.empty())
     return failure("hotweave-rustc is for 'cargo hotweave' to run");
-  Expected<Words> Flags = flagsFor(RustcCommand(Command));
+  Expected<BuildState> State = BuildState::find("/");
+  if (!State)
+    return State.takeError();
+  RustcCommand Crate(Command);
+  Expected<Words> Flags = flagsFor(Crate, *State);
   if (!Flags)
     return Flags.takeError();
   append_range(Command, *Flags);
-  if (auto Inner = sys::Process::GetEnv(InnerWrapperVariable);
-      Inner && !Inner->empty())
-    Command.insert(Command.begin(), *Inner);
-  return becomeProgram(Command);
+  if (std::string Inner = variable(InnerWrapperVariable); !Inner.empty())
+    Command.insert(Command.begin(), Inner);
+  // rustc's packer cannot read a file that has kept its relocations.
+  if (Crate.packsDebugInformation())
+    setVariable(OmitRelocsVariable, "1");
+  std::string Library = Crate.staticLibrary();
+  if (Flags->empty() || Library.empty())
+    return becomeProgram(Command);
+
+  // Whoever links the static library may have no linker that reads bitcode.
+  Expected<int> Status = statusOf(Command);
+  if (Status && *Status == 0 && sys::fs::exists(Library))
+    if (Error Cause = compileBitcodeIn(Library, *State))
+      return Cause;
+  return Status;
 }
 
 } // namespace hotweave

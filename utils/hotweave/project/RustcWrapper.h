@@ -12,8 +12,13 @@ namespace hotweave {
 /// Holds the wrapper that the user had, such as sccache.
 constexpr const char *InnerWrapperVariable = "HOTWEAVE_RUSTC_WRAPPER";
 
-/// Runs \p Command, which is rustc's, in this process's place.
-llvm::Error wrapRustc(Words Command);
+/// Cargo sets this for build scripts alone. A rustc that has it was started by
+/// one of them, and is no part of the build that is being optimised.
+constexpr const char *BuildScriptVariable = "CARGO_CFG_TARGET_ARCH";
+
+/// Runs \p Command, which is rustc's. Returns the exit status, unless rustc has
+/// taken this process's place.
+llvm::Expected<int> wrapRustc(Words Command);
 
 /// The values of `--name VALUE` and `--name=VALUE`, or of `-N VALUE` and
 /// `-NVALUE`, as Rust's tools read them.

@@ -1,6 +1,5 @@
 #include "utils/hotweave/project/Summary.h"
-#include "utils/hotweave/profiles/BoundProfiles.h"
-#include "utils/hotweave/verify/Verification.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -11,69 +10,64 @@ namespace hotweave {
 /// A project may have hundreds of test programs.
 static constexpr size_t MostIdleRows = 10;
 
-static Error verifyWith(decltype(verifyLayout) &Verify, const std::string &Path,
-                        const Binary &File, double MinShare, SummaryRow &Row) {
-  if (Path.empty())
-    return Error::success();
-  Expected<Profile> Bound = readBoundProfile(Path);
-  if (!Bound)
-    return Bound.takeError();
-  Expected<std::vector<Verdict>> Verdicts = Verify(*Bound, File);
-  if (!Verdicts)
-    return Verdicts.takeError();
-  Row.Applied = totalsOf(*Verdicts)[Verdict::Applied].Share;
-  Row.Stale = totalsOf(*Verdicts)[Verdict::Stale].Share;
-  return requireShare(*Verdicts, MinShare, Row.Program);
+bool isOptimized(const Program &Each) {
+  return Each.Obstacle.empty() && (sys::fs::exists(Each.Files.Profile) ||
+                                   sys::fs::exists(Each.Files.Guide));
 }
 
-Error verifyInto(SummaryRow &Row, const BuiltProgram &Program,
-                 const ProfileFiles &Followed, double MinShare) {
-  if (Followed.empty())
-    return Error::success();
-  for (const BuiltLink &Built : Program.Links) {
-    auto File = Binary::open(Built.Link.binary());
-    if (!File)
-      return File.takeError();
-    Error Cause =
-        verifyWith(verifyGuide, Followed.Guide, **File, MinShare, Row);
-    if (!Cause)
-      Cause = verifyWith(verifyLayout, Followed.Profile, **File, MinShare, Row);
-    if (Cause) {
-      Row.Result = "failed to verify";
-      return Cause;
-    }
-  }
-  if (!Followed.Guide.empty())
-    Row.Result += ", with a guide";
-  return Error::success();
+/// Whether its row may give way to a count, among many of its kind.
+static bool isIdle(const Program &Each) {
+  return !isOptimized(Each) && Each.Obstacle.empty() &&
+         Each.RecordedShare.value_or(0) == 0;
 }
 
-static std::string percent(std::optional<double> Share) {
-  return Share ? formatv("{0:p1}", *Share).str() : "-";
+static std::string resultOf(const Program &Each) {
+  if (!Each.Obstacle.empty())
+    return "left alone: " + Each.Obstacle;
+  if (Each.FailedToVerify)
+    return "failed to verify";
+  std::string Guided =
+      sys::fs::exists(Each.Files.Guide) ? ", with a guide" : "";
+  if (Each.IsTrained || !Each.RecordedShare)
+    return isOptimized(Each) ? "optimised" + Guided : "left alone: no profile";
+  std::string Why = *Each.RecordedShare > 0 ? "hardly ran" : "not seen to run";
+  return isOptimized(Each) ? "has its earlier profile: " + Why + Guided
+                           : "left alone: " + Why;
 }
 
-void printSummary(std::vector<SummaryRow> Rows, raw_ostream &Out) {
-  stable_sort(Rows, [](const SummaryRow &A, const SummaryRow &B) {
-    return std::tuple(!A.IsIdle, A.Recorded) >
-           std::tuple(!B.IsIdle, B.Recorded);
+static std::string percent(double Share) { return formatv("{0:p1}", Share); }
+
+static std::string shareOf(const Program &Each, Verdict::Kind Status) {
+  return Each.Totals ? percent((*Each.Totals)[Status].Share) : "-";
+}
+
+void printSummary(const BuiltPrograms &Programs, raw_ostream &Out) {
+  std::vector<const BuiltProgram *> Rows;
+  for (const BuiltProgram &Each : make_second_range(Programs))
+    if (isOptimized(Each) || Each.RecordedShare > 0 || !Each.hasLeftNoTrace())
+      Rows.push_back(&Each);
+  stable_sort(Rows, [](const Program *A, const Program *B) {
+    return std::tuple(!isIdle(*A), A->RecordedShare) >
+           std::tuple(!isIdle(*B), B->RecordedShare);
   });
-  size_t Idle = count_if(Rows, [](auto &Row) { return Row.IsIdle; });
+  size_t Idle = count_if(Rows, [](const Program *Row) { return isIdle(*Row); });
   size_t Omitted = Idle > MostIdleRows ? Idle - MostIdleRows : 0;
   Rows.resize(Rows.size() - Omitted);
 
   size_t Width = strlen("program");
-  for (const SummaryRow &Row : Rows)
-    Width = std::max(Width, Row.Program.size());
-  auto Print = [&](StringRef Program, StringRef Recorded, StringRef Applied,
+  for (const Program *Row : Rows)
+    Width = std::max(Width, Row->Title.size());
+  auto Print = [&](StringRef Title, StringRef Recorded, StringRef Applied,
                    StringRef Stale, StringRef Result) {
-    Out << left_justify(Program, Width)
+    Out << left_justify(Title, Width)
         << formatv("  {0,8}  {1,7}  {2,6}  {3}\n", Recorded, Applied, Stale,
                    Result);
   };
   Print("program", "recorded", "applied", "stale", "result");
-  for (const SummaryRow &Row : Rows)
-    Print(Row.Program, percent(Row.Recorded), percent(Row.Applied),
-          percent(Row.Stale), Row.Result);
+  for (const Program *Row : Rows)
+    Print(Row->Title, Row->RecordedShare ? percent(*Row->RecordedShare) : "-",
+          shareOf(*Row, Verdict::Applied), shareOf(*Row, Verdict::Stale),
+          resultOf(*Row));
   if (Omitted)
     Out << "and " << Omitted << " more that were left alone in the same way\n";
 }

@@ -5,27 +5,13 @@
 
 #include "utils/hotweave/project/BuiltProgram.h"
 #include "llvm/Support/raw_ostream.h"
-#include <optional>
-#include <string>
 
 namespace hotweave {
 
-struct SummaryRow {
-  std::string Program, Result;
-  /// Its share of what the training recorded.
-  std::optional<double> Recorded;
-  /// Shares of its profile, as `hotweave verify` gives them.
-  std::optional<double> Applied, Stale;
-  /// Whether the row may give way to a count, among many of its kind.
-  bool IsIdle = false;
-};
+void printSummary(const BuiltPrograms &Programs, llvm::raw_ostream &Out);
 
-/// Adds to \p Row what became of \p Followed in \p Program. Fails if less than
-/// \p MinShare took effect.
-llvm::Error verifyInto(SummaryRow &Row, const BuiltProgram &Program,
-                       const ProfileFiles &Followed, double MinShare);
-
-void printSummary(std::vector<SummaryRow> Rows, llvm::raw_ostream &Out);
+/// Whether the program follows a profile or a guide.
+bool isOptimized(const Program &Each);
 
 } // namespace hotweave
 

@@ -1,0 +1,152 @@
+#include "utils/hotweave/pipeline/SingleLink.h"
+#include "profile/binding/BlockMap.h"
+#include "profile/support/Failure.h"
+#include "profile/support/OutputFile.h"
+#include "utils/hotweave/link/OutputChecks.h"
+#include "utils/hotweave/link/Transaction.h"
+#include "utils/hotweave/support/Files.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+SingleLink::SingleLink(Relink &Link, const PipelineRequest &Request,
+                       SingleLinkSettings Given)
+    : Link(Link), Settings(std::move(Given)) {
+  Settings.Probes |= Request.RecordsGuides;
+  Only.Title = Link.output();
+  Only.Links = {{Link.output(), Link.output()}};
+  Only.Files = Settings.Reused;
+  if (!Request.trains())
+    return;
+  Only.Files.Profile = Link.folder() + "/recorded.hwp";
+  Kept.Profile =
+      Settings.SaveAs.empty() ? Link.output() + ".hwp" : Settings.SaveAs;
+  if (Request.RecordsGuides) {
+    StringRef Stem = Kept.Profile;
+    Stem.consume_back(".hwp");
+    Only.Files.Guide = Link.folder() + "/guide.hwp";
+    Kept.Guide = (Stem + ".guide.hwp").str();
+  }
+}
+
+Error SingleLink::guard(function_ref<Error()> Steps) {
+  if (Error Cause = checkOutputs(
+          Link.command(), Link.folder(),
+          {{"the kept profile", Kept.Profile}, {"the kept guide", Kept.Guide}},
+          {{"the profile", Settings.Reused.Profile},
+           {"the guide", Settings.Reused.Guide}}))
+    return Cause;
+  setVariable("HOTWEAVE_BINARY", absolutePath(Link.output()));
+  return Transaction::run(
+      {Link.output(), fileReplacedBy(Kept.Profile), fileReplacedBy(Kept.Guide)},
+      [&](int Lifeline) {
+        Link.holdLifeline(Lifeline);
+        return Steps();
+      });
+}
+
+std::string SingleLink::copyOf(Variant Made) const {
+  if (Made == Variant::Guided)
+    return Link.folder() + "/guided";
+  if (Made == Variant::Optimized)
+    return Link.folder() + "/optimized";
+  bool IsApart = Made == Variant::Plain && !recordableIsPlain();
+  return Link.folder() + (IsApart ? "/plain" : "/baseline");
+}
+
+static Error requireBitcode(StringRef Output) {
+  auto File = Binary::open(Output);
+  if (!File)
+    return File.takeError();
+  Expected<BlockMap> Map = BlockMap::read(**File);
+  if (!Map)
+    return Map.takeError();
+  if (!Map->hasMappedFunctions())
+    return failure("the link's inputs hold no LLVM bitcode, so no block can "
+                   "move; compile them with clang -flto=thin");
+  return Error::success();
+}
+
+Error SingleLink::make(Variant Wanted) {
+  ProfileFiles Followed;
+  if (Wanted == Variant::Optimized)
+    Followed = Only.Files;
+  else if (Wanted == Variant::Guided)
+    Followed.Guide = Only.Files.Guide;
+  if (Error Cause =
+          Link.link(Followed, Settings.Probes && Wanted != Variant::Plain))
+    return Cause;
+  if (Error Cause = requireBitcode(Link.output()))
+    return Cause;
+  if (Wanted == Variant::Optimized)
+    return Error::success();
+  if (Wanted != Variant::Plain)
+    Only.RecordedBinary = copyOf(Wanted);
+  return copyProgram(Link.output(), copyOf(Wanted));
+}
+
+void SingleLink::showVerdicts(ArrayRef<Verdict> Verdicts) {
+  printTotals(Verdicts, outs());
+}
+
+Expected<Interval> SingleLink::compare(Measurement &Timing) {
+  std::string Optimized = copyOf(Variant::Optimized);
+  FileRemover Remover(Optimized);
+  auto PutInPlace = [&](Contender Build) {
+    return copyProgram(Build == Contender::Baseline ? copyOf(Variant::Plain)
+                                                    : Optimized,
+                       Link.output());
+  };
+  if (Error Cause = copyProgram(Link.output(), Optimized))
+    return Cause;
+  if (Error Cause = Timing.warmUp())
+    return Cause;
+  Expected<Interval> Gain = Timing.compare(PutInPlace);
+  if (!Gain)
+    return Gain.takeError();
+  if (Error Cause = PutInPlace(Contender::Optimized))
+    return Cause;
+  return Gain;
+}
+
+/// Shell text that gives another link the flags that the last one had.
+std::string SingleLink::flagsToReuse() const {
+  std::string Guide = Kept.Guide.empty() ? Only.Files.Guide : Kept.Guide;
+  std::string Text = "hotweave flags --profile " + shellQuoted(Kept.Profile);
+  if (!Guide.empty())
+    Text += " --guide " + shellQuoted(Guide);
+  else if (Settings.Probes)
+    Text += " --probes";
+  Words Printed = {ownExecutable(), absolutePath(Kept.Profile), Guide};
+  for (const std::string &Option : Link.settings().PluginOptions) {
+    Text += " " + shellQuoted("--plugin-option=" + Option);
+    Printed.push_back(Option);
+  }
+  if (all_of(Printed, isPlainWord))
+    return "$(" + Text + ")";
+  // The shell would split such flags, so they have to go through a file.
+  return "\"$(" + Text + " --response-file " +
+         shellQuoted(Kept.Profile + ".flags") + ")\"";
+}
+
+Error SingleLink::keepProfiles() {
+  if (!Kept.Guide.empty())
+    if (Error Cause = copyToOutput(Only.Files.Guide, Kept.Guide))
+      return Cause;
+  if (Error Cause = copyToOutput(Only.Files.Profile, Kept.Profile))
+    return Cause;
+  outs() << formatv("The profile is {0}. To use it again, add to the link:\n"
+                    "  {1}\n"
+                    "To see what changed:\n"
+                    "  hotweave report -o report.html --profile {0} --binary "
+                    "{2} --optimized {3}\n",
+                    shellQuoted(Kept.Profile), flagsToReuse(),
+                    shellQuoted(Only.RecordedBinary),
+                    shellQuoted(Link.output()));
+  return Error::success();
+}
+
+} // namespace hotweave

@@ -1,0 +1,51 @@
+// The Maker of `hotweave optimize`, which makes one program by running the
+// user's link command.
+
+#ifndef HOTWEAVE_UTILS_HOTWEAVE_PIPELINE_SINGLELINK_H
+#define HOTWEAVE_UTILS_HOTWEAVE_PIPELINE_SINGLELINK_H
+
+#include "utils/hotweave/pipeline/Maker.h"
+#include "utils/hotweave/pipeline/Pipeline.h"
+
+namespace hotweave {
+
+struct SingleLinkSettings {
+  /// Existing files to follow, if any.
+  ProfileFiles Reused;
+  /// Lets a recording of the output be a guide.
+  bool Probes = false;
+  /// Where a recorded profile is kept; by default `OUTPUT.hwp`.
+  std::string SaveAs;
+};
+
+class SingleLink : public Maker {
+public:
+  SingleLink(Relink &Link, const PipelineRequest &Request,
+             SingleLinkSettings Settings);
+
+  bool hasGuides() const override { return !Settings.Reused.Guide.empty(); }
+  bool recordableIsPlain() const override { return !Settings.Probes; }
+  /// The output, the kept profile and the kept guide are replaced together, and
+  /// only if all steps succeed.
+  llvm::Error guard(llvm::function_ref<llvm::Error()> Steps) override;
+  llvm::Error make(Variant Wanted) override;
+  std::vector<Program *> programs() override { return {&Only}; }
+  void showVerdicts(llvm::ArrayRef<Verdict> Verdicts) override;
+  llvm::Expected<Interval> compare(Measurement &Timing) override;
+  llvm::Error keepProfiles() override;
+  std::string workFolder() const override { return Link.folder(); }
+
+private:
+  std::string copyOf(Variant Made) const;
+  std::string flagsToReuse() const;
+
+  Relink &Link;
+  SingleLinkSettings Settings;
+  Program Only;
+  /// Where the recordings are kept. Either path may be empty.
+  ProfileFiles Kept;
+};
+
+} // namespace hotweave
+
+#endif

@@ -1,0 +1,2 @@
+hotweave_add_library(HotweaveFiles Files.cpp)
+target_link_libraries(HotweaveFiles PUBLIC HotweaveSupport)
