@@ -104,6 +104,7 @@ TEST(ReadableNames, ALongNameKeepsItsEndInWholeCharacters) {
 }
 
 TEST(ReadableNames, AnyDamagedSymbolHasAShortName) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): each run must be the same.
   std::mt19937 Random(1);
   constexpr llvm::StringLiteral Letters = "<>$.:_EINS019ul";
   for (llvm::ArrayRef<Example> Examples :

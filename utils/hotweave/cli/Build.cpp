@@ -54,6 +54,8 @@ ProjectOptions CargoOptions(Cargo);
 static Error checkUsage(const ProjectOptions &Options) {
   if (Options.Prepare && (Options.trains() || Options.measures()))
     return failure("--prepare neither trains nor measures");
+  if (Options.Prepare && !Options.Report.empty())
+    return failure("--prepare makes nothing to report on");
   return Options.check();
 }
 

@@ -49,6 +49,8 @@ static Error checkUsage(ArrayRef<std::string> Given) {
     return failure("--guided needs --train, and records its own guide");
   if (Prepare && Shared.measures())
     return failure("--prepare makes nothing to measure");
+  if (Prepare && !Shared.Report.empty())
+    return failure("--prepare makes nothing to report on");
   return Shared.check();
 }
 

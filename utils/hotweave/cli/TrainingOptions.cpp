@@ -29,7 +29,9 @@ TrainingOptions::TrainingOptions(cl::SubCommand &Owner)
       LowerIsBetter("lower-is-better", cl::sub(Owner),
                     cl::desc("The metric is a time or a cost, not a rate")),
       Rounds("rounds", cl::sub(Owner), cl::init(15),
-             cl::desc("Timed runs of each build (default: 15)")) {}
+             cl::desc("Timed runs of each build (default: 15)")),
+      Report("report", cl::sub(Owner), cl::value_desc("file"),
+             cl::desc("Write an HTML page on what changed")) {}
 
 Error TrainingOptions::check() const {
   if (!trains() && Mode.getNumOccurrences())
@@ -42,6 +44,8 @@ Error TrainingOptions::check() const {
     return failure("--mode takes auto, lbr, trace, sample or exact");
   if (Rounds < MinRounds || Rounds > MaxRounds)
     return failure(formatv("--rounds takes {0} to {1}", MinRounds, MaxRounds));
+  if (Report.getNumOccurrences() && (Report.empty() || Report == "-"))
+    return failure("--report takes a file's name");
   if (!Pattern.getNumOccurrences())
     return LowerIsBetter ? failure("--lower-is-better needs --metric")
                          : Error::success();
@@ -54,6 +58,7 @@ PipelineRequest TrainingOptions::request(bool OnlyPrepares) const {
   PipelineRequest Request;
   Request.Training = {Train, Mode, Repeats};
   Request.Measuring = {Measure, Rounds, Pattern, LowerIsBetter};
+  Request.ReportPath = Report;
   Request.RecordsGuides = Guided;
   Request.OnlyPrepares = OnlyPrepares;
   Request.MinShare = MinShare;

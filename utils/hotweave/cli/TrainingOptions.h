@@ -24,6 +24,7 @@ struct TrainingOptions {
   llvm::cl::opt<std::string> Measure, Pattern;
   llvm::cl::opt<bool> LowerIsBetter;
   llvm::cl::opt<unsigned> Rounds;
+  llvm::cl::opt<std::string> Report;
 };
 
 } // namespace hotweave

@@ -74,7 +74,7 @@ static std::vector<NamedFile> mentionsIn(const LinkCommand &Link) {
   return Files;
 }
 
-static Error checkPlaceForProfile(const NamedFile &File, StringRef WorkFolder) {
+Error checkPlaceFor(const NamedFile &File, StringRef WorkFolder) {
   if (sys::fs::is_directory(File.Path))
     return failure(File.Role + " would replace a folder, " + File.Path);
   std::string Place = placeOf(File.Path);
@@ -110,7 +110,7 @@ Error checkOutputs(const LinkCommand &Link, StringRef WorkFolder,
   if (Error Cause = checkDistinct(Kept, mentionsIn(Link)))
     return Cause;
   for (const NamedFile &File : Kept)
-    if (Error Cause = checkPlaceForProfile(File, WorkFolder))
+    if (Error Cause = checkPlaceFor(File, WorkFolder))
       return Cause;
   return Error::success();
 }

@@ -18,6 +18,10 @@ struct NamedFile {
 llvm::Error checkDistinct(llvm::ArrayRef<NamedFile> Written,
                           llvm::ArrayRef<NamedFile> Read);
 
+/// Fails if \p File cannot be written, is compiled code, or is in \p
+/// WorkFolder.
+llvm::Error checkPlaceFor(const NamedFile &File, llvm::StringRef WorkFolder);
+
 /// Fails unless \p Link's output, and the profiles \p Kept, can be written with
 /// no harm to each other, to \p Read, to the link's files or to \p WorkFolder.
 llvm::Error checkOutputs(const LinkCommand &Link, llvm::StringRef WorkFolder,

@@ -1,6 +1,8 @@
 hotweave_add_library(HotweavePipeline
   Pipeline.cpp
+  ProgramReport.cpp
   ProgramTraining.cpp
   ProgramVerification.cpp
   SingleLink.cpp)
-target_link_libraries(HotweavePipeline PUBLIC HotweaveLink HotweaveMeasure HotweaveTrain HotweaveVerify)
+target_link_libraries(HotweavePipeline PUBLIC HotweaveLink HotweaveMeasure HotweaveReport
+  HotweaveTrain HotweaveVerify)

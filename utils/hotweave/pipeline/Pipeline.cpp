@@ -1,5 +1,6 @@
 #include "utils/hotweave/pipeline/Pipeline.h"
 #include "utils/hotweave/pipeline/Maker.h"
+#include "utils/hotweave/pipeline/ProgramReport.h"
 #include "utils/hotweave/pipeline/ProgramTraining.h"
 #include "utils/hotweave/pipeline/ProgramVerification.h"
 #include "utils/hotweave/pipeline/Steps.h"
@@ -8,12 +9,14 @@ using namespace llvm;
 
 namespace hotweave {
 
-static Error measure(const MeasureSettings &Settings, Maker &Programs) {
+static Error measure(const MeasureSettings &Settings, Maker &Programs,
+                     ProgramReport &Report) {
   Measurement Timing(Settings, Programs.workFolder());
   Expected<Interval> Gain = Programs.compare(Timing);
   if (!Gain)
     return Gain.takeError();
   outs() << describeSpeedUp(*Gain, Settings.Rounds) << '\n';
+  Report.setSpeed(*Gain);
   return Error::success();
 }
 
@@ -23,11 +26,20 @@ Error runPipeline(const PipelineRequest &Request, Maker &Programs) {
   bool HasGuides = Request.RecordsGuides || Programs.hasGuides();
   bool StartsUnguided = Request.RecordsGuides || (Records && !HasGuides);
   bool HasPlainBuild = StartsUnguided && Programs.recordableIsPlain();
+  // A report compares sizes, for which an unguided training's baseline will do.
+  bool NeedsPlainBuild =
+      Request.measures() || (Request.reports() && (HasGuides || !Records));
   ProgramTraining Training(Request.Training, Programs);
+  ProgramReport Report(Request, Programs);
+  if (Error Cause = Report.checkPlace())
+    return Cause;
   Steps Plan;
 
-  Plan.addIf(StartsUnguided, "linking the baseline",
-             [&] { return Programs.make(Variant::Recordable); });
+  Plan.addIf(StartsUnguided, "linking the baseline", [&] {
+    // Only now is it known which files the build writes.
+    Error Failed = Programs.make(Variant::Recordable);
+    return Failed ? std::move(Failed) : Report.checkPlace();
+  });
 
   // A guide changes what is inlined, and with that the blocks. So the profile
   // for the layout has to be recorded on the guided build.
@@ -39,8 +51,10 @@ Error runPipeline(const PipelineRequest &Request, Maker &Programs) {
              [&] { return Training.record(Purpose::Layout); });
 
   // Probes cost some speed, so timing against them would flatter the result.
-  Plan.addIf(Request.measures() && !HasPlainBuild, "linking the plain build",
-             [&] { return Programs.make(Variant::Plain); });
+  Plan.addIf(NeedsPlainBuild && !HasPlainBuild, "linking the plain build", [&] {
+    Error Failed = Programs.make(Variant::Plain);
+    return Failed ? std::move(Failed) : Report.keepPlainBuild();
+  });
   Plan.addIf(Optimizes, "linking with the profile",
              [&] { return Programs.make(Variant::Optimized); });
 
@@ -51,7 +65,9 @@ Error runPipeline(const PipelineRequest &Request, Maker &Programs) {
     return verifyPrograms(Programs, Purpose::Layout, Request.MinShare);
   });
   Plan.addIf(Request.measures(), "measuring",
-             [&] { return measure(Request.Measuring, Programs); });
+             [&] { return measure(Request.Measuring, Programs, Report); });
+  Plan.addIf(Request.reports(), "writing the report",
+             [&] { return Report.write(); });
 
   // This comes last, so that a failure leaves the earlier profiles alone.
   Plan.addIf(Request.trains(), "keeping the profile",

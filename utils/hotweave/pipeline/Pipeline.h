@@ -21,6 +21,8 @@ struct PipelineRequest {
   TrainingSettings Training;
   /// Without a command, nothing is measured.
   MeasureSettings Measuring;
+  /// Without a path, no report is written.
+  std::string ReportPath;
   bool RecordsGuides = false;
   /// Stop at programs that can be recorded elsewhere.
   bool OnlyPrepares = false;
@@ -28,6 +30,7 @@ struct PipelineRequest {
 
   bool trains() const { return !Training.Command.empty(); }
   bool measures() const { return !Measuring.Command.empty(); }
+  bool reports() const { return !ReportPath.empty(); }
 };
 
 llvm::Error runPipeline(const PipelineRequest &Request, Maker &Programs);

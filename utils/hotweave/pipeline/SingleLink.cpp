@@ -14,7 +14,7 @@ namespace hotweave {
 
 SingleLink::SingleLink(Relink &Link, const PipelineRequest &Request,
                        SingleLinkSettings Given)
-    : Link(Link), Settings(std::move(Given)) {
+    : Link(Link), Settings(std::move(Given)), ReportPath(Request.ReportPath) {
   Settings.Probes |= Request.RecordsGuides;
   Only.Title = Link.output();
   Only.Links = {{Link.output(), Link.output()}};
@@ -33,19 +33,21 @@ SingleLink::SingleLink(Relink &Link, const PipelineRequest &Request,
 }
 
 Error SingleLink::guard(function_ref<Error()> Steps) {
-  if (Error Cause = checkOutputs(
-          Link.command(), Link.folder(),
-          {{"the kept profile", Kept.Profile}, {"the kept guide", Kept.Guide}},
-          {{"the profile", Settings.Reused.Profile},
-           {"the guide", Settings.Reused.Guide}}))
+  if (Error Cause = checkOutputs(Link.command(), Link.folder(),
+                                 {{"the kept profile", Kept.Profile},
+                                  {"the kept guide", Kept.Guide},
+                                  {"the report", ReportPath}},
+                                 {{"the profile", Settings.Reused.Profile},
+                                  {"the guide", Settings.Reused.Guide}}))
     return Cause;
   setVariable("HOTWEAVE_BINARY", absolutePath(Link.output()));
-  return Transaction::run(
-      {Link.output(), fileReplacedBy(Kept.Profile), fileReplacedBy(Kept.Guide)},
-      [&](int Lifeline) {
-        Link.holdLifeline(Lifeline);
-        return Steps();
-      });
+  return Transaction::run({Link.output(), fileReplacedBy(Kept.Profile),
+                           fileReplacedBy(Kept.Guide),
+                           fileReplacedBy(ReportPath)},
+                          [&](int Lifeline) {
+                            Link.holdLifeline(Lifeline);
+                            return Steps();
+                          });
 }
 
 std::string SingleLink::copyOf(Variant Made) const {

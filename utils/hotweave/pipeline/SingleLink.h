@@ -41,6 +41,7 @@ private:
 
   Relink &Link;
   SingleLinkSettings Settings;
+  std::string ReportPath;
   Program Only;
   /// Where the recordings are kept. Either path may be empty.
   ProfileFiles Kept;

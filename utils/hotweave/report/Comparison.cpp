@@ -1,5 +1,6 @@
 #include "utils/hotweave/report/Comparison.h"
 #include "profile/support/Failure.h"
+#include "utils/hotweave/profiles/BoundProfiles.h"
 #include "utils/hotweave/report/SourceLines.h"
 
 using namespace llvm;
@@ -15,16 +16,44 @@ struct Build {
 
 } // namespace
 
+/// One verdict for each subject, on a binary that was compiled with a sum of
+/// profiles. Its notes identify the sum's counts, and not the subjects' own.
+static Expected<std::vector<Verdict>>
+verifyAgainstSum(StringRef SumPath, const Binary &File,
+                 ArrayRef<Subject> Subjects) {
+  Expected<Profile> Sum = readBoundProfile(SumPath);
+  if (!Sum)
+    return Sum.takeError();
+  Expected<std::vector<Verdict>> All = verifyLayout(*Sum, File);
+  if (!All)
+    return All;
+  std::map<std::pair<FunctionName, uint64_t>, Verdict> ByFunction;
+  for (const Verdict &Each : *All)
+    ByFunction[{Each.Function->Name, Each.Function->graphHash()}] = Each;
+  std::vector<Verdict> Own;
+  for (const Subject &Each : Subjects) {
+    Own.push_back(
+        ByFunction[{Each.Function->Name, Each.Function->graphHash()}]);
+    Own.back().Function = Each.Function;
+    Own.back().Share = Each.Share;
+  }
+  return Own;
+}
+
 /// If \p Path is empty, so is the result.
 static Expected<Build> readBuild(StringRef Path, const Profile &Bound,
-                                 ArrayRef<Subject> Subjects) {
+                                 ArrayRef<Subject> Subjects,
+                                 StringRef SumPath = "") {
   Build Result;
   if (Path.empty())
     return Result;
   Expected<std::unique_ptr<Binary>> File = Binary::open(Path);
   if (!File)
     return File.takeError();
-  if (Error Cause = verifyLayout(Bound, **File).moveInto(Result.Verdicts))
+  Expected<std::vector<Verdict>> Verdicts =
+      SumPath.empty() ? verifyLayout(Bound, **File)
+                      : verifyAgainstSum(SumPath, **File, Subjects);
+  if (Error Cause = std::move(Verdicts).moveInto(Result.Verdicts))
     return Cause;
   if (Error Cause = arrangementIn(std::move(*File), Subjects, Result.Verdicts)
                         .moveInto(Result.Code))
@@ -44,11 +73,13 @@ Expected<Comparison> compareBuilds(const Profile &Bound,
   if (!Baseline)
     return Baseline.takeError();
   Arrangement &Before = Baseline->Code;
-  if (Before.File &&
+  // This catches a file that the user has mixed up, which a work file never is.
+  if (Before.File && !Inputs.AreWorkFiles &&
       none_of(Baseline->Verdicts, std::mem_fn(&Verdict::Address)))
     return failure(Inputs.BaselinePath +
                    " has none of the profile's functions");
-  Expected<Build> Optimized = readBuild(Inputs.OptimizedPath, Bound, Subjects);
+  Expected<Build> Optimized =
+      readBuild(Inputs.OptimizedPath, Bound, Subjects, Inputs.SumPath);
   if (!Optimized)
     return Optimized.takeError();
   Arrangement &After = Optimized->Code;
@@ -59,9 +90,12 @@ Expected<Comparison> compareBuilds(const Profile &Bound,
     After = modelOptimized(Bound, Subjects, Before.End - Before.Begin);
   lendSourceLines(Before, After);
   lendSourceLines(After, Before);
-  return Comparison{Inputs.ProfilePath,  Bound,
-                    std::move(Subjects), std::move(Optimized->Verdicts),
-                    std::move(Before),   std::move(After)};
+  return Comparison{Inputs,
+                    Bound,
+                    std::move(Subjects),
+                    std::move(Optimized->Verdicts),
+                    std::move(Before),
+                    std::move(After)};
 }
 
 } // namespace hotweave

@@ -12,10 +12,16 @@ struct ReportInputs {
   std::string ProfilePath;
   /// If either is empty, that build is modelled from the profile.
   std::string BaselinePath, OptimizedPath;
+  /// The sum of profiles that the optimised binary was compiled with, if that
+  /// holds other programs' profiles too.
+  std::string SumPath;
+  /// Whether these are Hotweave's own files, whose paths mean nothing to a
+  /// reader. The page then leaves the paths out.
+  bool AreWorkFiles = false;
 };
 
 struct Comparison {
-  std::string ProfilePath;
+  ReportInputs Inputs;
   const Profile &Bound;
   std::vector<Subject> Subjects;
   /// One for each subject; empty without an optimised binary.

@@ -9,6 +9,7 @@
 #include "utils/hotweave/report/ProgramData.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 
@@ -108,6 +109,16 @@ Error writePage(StringRef Path, ArrayRef<ReportedProgram> Programs,
     Out << Tail;
     return Error::success();
   });
+}
+
+bool isPage(StringRef Path) {
+  constexpr size_t HeadBytes = 1024;
+  auto Contents = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                        /*RequiresNullTerminator=*/false);
+  if (!Contents)
+    return false;
+  StringRef Head = (*Contents)->getBuffer().take_front(HeadBytes);
+  return Head.contains("<title>Hotweave report</title>");
 }
 
 } // namespace hotweave

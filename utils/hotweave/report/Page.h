@@ -33,6 +33,9 @@ llvm::Error writePage(llvm::StringRef Path,
                       llvm::ArrayRef<ReportedProgram> Programs,
                       std::optional<MeasuredSpeed> Speed);
 
+/// Whether \p Path holds a report, of this release or an earlier one.
+bool isPage(llvm::StringRef Path);
+
 } // namespace hotweave
 
 #endif

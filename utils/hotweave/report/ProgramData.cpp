@@ -202,7 +202,8 @@ static json::Value ownerOf(const HeatCell &Cell) {
   return jsonText(shortName(Cell.Symbol));
 }
 
-static json::Value buildOf(const Arrangement &Code, const HeatMap &Heat) {
+static json::Value buildOf(const Arrangement &Code, const HeatMap &Heat,
+                           StringRef Label) {
   double Taken = 0;
   uint64_t HotBytes = 0;
   for (const ArrangedFunction &Function : Code.Functions) {
@@ -215,7 +216,7 @@ static json::Value buildOf(const Arrangement &Code, const HeatMap &Heat) {
     Owners.push_back(ownerOf(Cell));
   }
   return json::Object{
-      {"path", jsonText(Code.File ? Code.File->path() : "")},
+      {"label", jsonText(Code.File ? Label : "")},
       {"taken", Taken},
       {"hotBytes", HotBytes},
       {"lines", Heat.footprint().unitsToCover(Footprint::LineBytes)},
@@ -230,14 +231,22 @@ json::Value ProgramData::overview() const {
     Rows.push_back(rowOf(Position));
   for (StringRef Path : PathNumbers.keys())
     Paths.push_back(jsonText(Path));
-  return json::Object{{"profile", jsonText(Facts.ProfilePath)},
-                      {"recording", recordingOf(Facts.Bound)},
-                      {"cellBytes", CellBytes},
-                      {"before", buildOf(Facts.Before, HeatBefore)},
-                      {"after", buildOf(Facts.After, HeatAfter)},
-                      {"functions", std::move(Rows)},
-                      {"callees", calleeTable()},
-                      {"paths", std::move(Paths)}};
+  const ReportInputs &Inputs = Facts.Inputs;
+  auto Label = [&](StringRef Path, StringRef Role) {
+    return Inputs.AreWorkFiles ? Role : Path;
+  };
+  StringRef Before =
+      Label(Inputs.BaselinePath, "the build without the profile");
+  StringRef After = Label(Inputs.OptimizedPath, "the optimised build");
+  return json::Object{
+      {"profile", jsonText(Label(Inputs.ProfilePath, "its profile"))},
+      {"recording", recordingOf(Facts.Bound)},
+      {"cellBytes", CellBytes},
+      {"before", buildOf(Facts.Before, HeatBefore, Before)},
+      {"after", buildOf(Facts.After, HeatAfter, After)},
+      {"functions", std::move(Rows)},
+      {"callees", calleeTable()},
+      {"paths", std::move(Paths)}};
 }
 
 json::Value describeProgram(const Comparison &Facts,

@@ -196,6 +196,16 @@ Verdict LayoutCheck::verdictOn(const FunctionProfile &Function) const {
                   "laid out from the profile of another instance with the "
                   "same code",
                   OtherFlags});
+  // A build without a profile has the function too, if only its hashes differ.
+  if (Options.empty()) {
+    auto Lookalikes = Names.index().lookalikes(Function.Name.Name);
+    for (const auto &Named : Lookalikes)
+      if (const PlacedFunction &Placed = Map.functions()[Named.Function];
+          Placed.Note && Placed.Note->Result == Outcome::NoProfileGiven &&
+          sourceFit(Function.Name.Name, Function.File, Names.sourceOf(Named)) &&
+          (Lookalikes.size() == 1 || hasGraphOf(Placed, Function)))
+        Consider(Named.Function, judge(Placed, Function));
+  }
   Options.push_back(skipped("not in the binary: removed, inlined or renamed",
                             Takers.empty() ? WrongProfile : OtherFlags));
   Options.back().IsOrdered = false;

@@ -137,8 +137,8 @@ function showHeatKey() {
 
 function showHeatMaps() {
   const captions = {
-    before: ["Before", report.before.path || "a model, since there is no baseline binary"],
-    after: isPlan ? ["Planned", "a model of what a relink would give"] : ["After", report.after.path],
+    before: ["Before", report.before.label || "a model, since there is no baseline binary"],
+    after: isPlan ? ["Planned", "a model of what a relink would give"] : ["After", report.after.label],
   };
   const scale = new MapScale();
   const maps = SIDES.map((side) => new HeatMap(side, scale));

@@ -2,7 +2,7 @@
 
 function showFigures() {
   // Cache lines and pages depend on where the functions lie, which only a binary knows.
-  const footprint = `for 99% of fetches${report.before.path ? "" : ", against a model"}`;
+  const footprint = `for 99% of fetches${report.before.label ? "" : ", against a model"}`;
   /** @type {["taken" | "hotBytes" | "lines" | "pages", string, string][]} */
   const figures = [
     ["taken", "Taken branches", "inside functions"],

@@ -62,8 +62,8 @@ interface Recording {
 type Side = "before" | "after";
 
 interface Build {
-  /** Empty if a model stands in for the binary. */
-  path: string;
+  /** The binary's path, or words for it. Empty if a model stands in for the binary. */
+  label: string;
   taken: number;
   hotBytes: number;
   lines: number;
