@@ -41,7 +41,7 @@ if os.path.isdir(config.data_dir):
     config.available_features.add("public-data")
 
 # Programs from outside LLVM. A test that needs a missing one is unsupported.
-for program in ["ccache", "csmith", "dpkg-shlibdeps", "meson", "qemu-aarch64"]:
+for program in ["ccache", "csmith", "dpkg-shlibdeps", "meson", "qemu-aarch64", "strace"]:
     if shutil.which(program):
         config.available_features.add(program)
 if os.path.isdir("/usr/aarch64-linux-gnu/include/c++"):
@@ -53,9 +53,16 @@ def works(*words):
 
 
 # What the kernel lets a recorder do.
-trace_me = "import ctypes, os; os._exit(ctypes.CDLL(None).ptrace(0, 0, 0, 0) != 0)"
+open_timer = """
+import ctypes, struct, sys
+software, size, only_user = 1, 64, 0x60
+event = struct.pack("IIQQQQQ16x", software, size, 0, 0, 0, 0, only_user)
+sys.exit(ctypes.CDLL(None).syscall(298, event, 0, -1, -1, 0) < 0)
+"""
+can_trace = os.uname().machine == "x86_64" and works(sys.executable, "-c", open_timer)
 features = {
-    "ptrace": works(sys.executable, "-c", trace_me) and os.path.exists("/proc/thread-self/children"),
+    "ptrace": can_trace,
+    "tracing": can_trace,
     "perf": works("perf", "--version"),
     "perf-events": works("perf", "record", "-N", "-e", "cpu-clock:u", "-o", os.devnull, "true"),
     "mount-namespaces": works("unshare", "-m" if os.geteuid() == 0 else "-rm", "true"),

@@ -1,35 +1,43 @@
 hotweave_add_library(HotweaveRecord
-  ExactRecorder.cpp
-  FileCatalog.cpp
-  LoadedElf.cpp
   Modes.cpp
-  PerfEvents.cpp
-  PerfRecorder.cpp
-  ProcessTree.cpp
   Quality.cpp
   Workload.cpp
-  trace/Alarm.cpp
+  exact/ExactRecorder.cpp
+  perf/PerfEvents.cpp
+  perf/PerfRecorder.cpp
+  process/FileCatalog.cpp
+  process/LoadedElf.cpp
+  process/PerfAccess.cpp
+  process/ProcessMemory.cpp
+  process/ProcessTree.cpp
   trace/Burst.cpp
   trace/CodeMap.cpp
+  trace/Holding.cpp
+  trace/Ledger.cpp
   trace/LoopSpeeds.cpp
   trace/MemoryImage.cpp
   trace/Pacer.cpp
-  trace/SystemCalls.cpp
   trace/Tally.cpp
-  trace/ThreadPicker.cpp
-  trace/ThreadStatus.cpp
   trace/TraceRecorder.cpp
-  trace/Tracee.cpp
-  trace/Tracer.cpp)
+  trace/Tracer.cpp
+  trace/Visit.cpp
+  trace/kernel/EventSet.cpp
+  trace/kernel/PerfEvent.cpp
+  trace/kernel/Ring.cpp
+  trace/kernel/Trap.cpp
+  trace/kernel/Watchers.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_sources(HotweaveRecord PRIVATE
+    trace/x86/DataFlow.cpp
     trace/x86/Machine.cpp
     trace/x86/Registers.cpp
     trace/x86/Simulator.cpp
     trace/x86/Translator.cpp)
+  # Many virtual machines turn off the prediction of indirect branches.
+  set_property(SOURCE trace/x86/Simulator.cpp PROPERTY COMPILE_OPTIONS -fno-jump-tables)
 else()
   target_sources(HotweaveRecord PRIVATE trace/OtherProcessor.cpp)
 endif()
 target_link_libraries(HotweaveRecord PUBLIC HotweavePerf)
-set_property(SOURCE ExactRecorder.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE exact/ExactRecorder.cpp PROPERTY COMPILE_DEFINITIONS
   HOTWEAVE_BOLT="${LLVM_TOOLS_BINARY_DIR}/llvm-bolt")

@@ -1,4 +1,5 @@
 #include "profile/record/Modes.h"
+#include "profile/record/process/PerfAccess.h"
 #include "profile/support/Failure.h"
 #include "profile/support/Messages.h"
 #include "llvm/ADT/StringExtras.h"
@@ -76,15 +77,21 @@ static Expected<Recording> recordInBestMode(Workload &Work, BinaryList Files,
       return Result;
     NoteObstacle(Result.takeError());
   }
-  return failure("--mode auto cannot record here: " +
-                 join(Obstacles, ", and ") + "; see 'hotweave doctor'");
+  return failure(
+      "--mode auto cannot record here: " + join(Obstacles, ", and ") +
+      (Work.isAttached() ? "" : "; --mode exact needs no perf events") +
+      "; see 'hotweave doctor'");
 }
 
-static StringRef alternativesTo(RecordingMode Mode) {
-  if (Mode == RecordingMode::Lbr)
-    return "trace, exact or sample";
-  return Mode == RecordingMode::Trace ? "lbr, exact or sample"
-                                      : "trace or exact";
+/// Without perf events only exact counts are left, and they need a command.
+static StringRef adviceAfter(RecordingMode Failed, const Workload &Work) {
+  if (errorToBool(checkPerfEvents()))
+    return Work.isAttached() ? "" : "; --mode exact needs no perf events";
+  if (Failed == RecordingMode::Lbr)
+    return "; use --mode trace, exact or sample";
+  if (Failed == RecordingMode::Trace)
+    return Work.Cgroup.empty() ? "; use --mode lbr, exact or sample" : "";
+  return "; use --mode trace or exact";
 }
 
 Expected<Recording> recordInMode(Workload &Work, BinaryList Files,
@@ -93,8 +100,7 @@ Expected<Recording> recordInMode(Workload &Work, BinaryList Files,
   if (Mode == RecordingMode::Auto)
     return recordInBestMode(Work, Files, Settings);
   if (Error Cause = checkMode(Mode, Work))
-    return failure(toString(std::move(Cause)) + "; use --mode " +
-                   alternativesTo(Mode));
+    return failure(toString(std::move(Cause)) + adviceAfter(Mode, Work));
   return run(Mode, Work, Files, Settings);
 }
 

@@ -33,17 +33,17 @@ struct Recording {
 };
 
 struct TraceSettings {
-  /// The pauses' share of the program's own running time.
+  /// All pauses together, as a share of the time between them.
   double Overhead = 0.3;
   /// Whether to exceed Overhead at first, so that a short run gets its bursts.
   bool WarmUp = true;
   Seconds MaxPause{0.05};
   /// All pauses together.
   Seconds Budget{10};
-  /// Refuse to trace where that could interrupt a system call.
-  bool NeverInterrupt = false;
+  /// For the tracer's random choices; without it, each recording has its own.
+  std::optional<uint64_t> Seed;
 
-  static TraceSettings forServer() { return {0.02, false, Seconds(0.002)}; }
+  static TraceSettings forServer() { return {0.005, false, Seconds(0.002)}; }
 };
 
 /// An empty list stands for every executable and library.
@@ -62,8 +62,9 @@ llvm::Error checkBranchStacks();
 llvm::Error checkSampling();
 llvm::Error checkInstrumenting();
 llvm::Error checkTracing(const Workload &Work);
-/// Where only this fails, tracing works but may interrupt a system call.
-llvm::Error checkTracingWithoutInterrupts();
+/// Tracing works without these two, but gets fewer or shorter bursts.
+llvm::Error checkTracingPriority();
+llvm::Error checkTracingBreakpoints();
 
 } // namespace hotweave
 

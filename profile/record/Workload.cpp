@@ -40,9 +40,9 @@ static std::optional<int> exitStatusOf(const siginfo_t &Child) {
   return SignalStatusBase + Child.si_status;
 }
 
-static siginfo_t pollEnd(pid_t Child) {
+static siginfo_t pollEnd(idtype_t Which, pid_t Child = 0) {
   siginfo_t Outcome = {};
-  waitid(P_PID, Child, &Outcome, WEXITED | WNOHANG);
+  waitid(Which, Child, &Outcome, WEXITED | WNOHANG);
   return Outcome;
 }
 
@@ -73,7 +73,7 @@ int Workload::runShielded(function_ref<int()> Record) {
   }
   for (;;) {
     int Signal = sigwaitinfo(&Awaited, nullptr);
-    if (std::optional<int> Ended = exitStatusOf(pollEnd(Recorder)))
+    if (std::optional<int> Ended = exitStatusOf(pollEnd(P_PID, Recorder)))
       return *Ended;
     if (Signal > 0 && Signal != SIGCHLD)
       sigqueue(Recorder, relaySignal(), {Signal});
@@ -174,16 +174,17 @@ void Workload::await(Seconds Limit) {
   }
 }
 
-void Workload::noteEnd(const siginfo_t &Child) {
-  if (!isAttached() && Child.si_pid == Id)
-    Status = exitStatusOf(Child);
+void Workload::reapChildren() {
+  for (siginfo_t Child; (Child = pollEnd(P_ALL)).si_pid != 0;)
+    if (Child.si_pid == Id)
+      Status = exitStatusOf(Child);
 }
 
 void Workload::awaitEnd() {
   while (!isOver()) {
     await(PollInterval);
     if (!isAttached())
-      noteEnd(pollEnd(Id));
+      Status = exitStatusOf(pollEnd(P_PID, Id));
   }
 }
 
@@ -196,7 +197,9 @@ bool Workload::isOver() const {
     return kill(Process, 0) != 0 && errno == ESRCH;
   };
   bool TimeIsUp = Duration && Clock::now() - Start >= *Duration;
-  return Interrupted || TimeIsUp || all_of(Running, IsGone);
+  bool HasEnded = Cgroup.empty() ? all_of(Running, IsGone)
+                                 : access(Cgroup.c_str(), F_OK) != 0;
+  return Interrupted || TimeIsUp || HasEnded;
 }
 
 } // namespace hotweave

@@ -28,8 +28,9 @@ public:
   ~Workload();
 
   /// Runs \p Record in a child process and returns its exit status. The user's
-  /// signals reach only the waiting parent, so that stopping or killing it
-  /// never catches the recorder with a thread in its hands.
+  /// signals reach the waiting parent, which relays them. That lets the
+  /// recorder tell them from signals to the whole group, and clean up if the
+  /// parent is killed.
   int runShielded(llvm::function_ref<int()> Record);
 
   /// Makes the command's process and holds it before exec. \p Prepare runs in
@@ -41,9 +42,9 @@ public:
 
   /// Sleeps until a child changes state, a signal comes or \p Limit is up.
   void await(Seconds Limit);
-  /// For a recorder that reaps children itself.
-  void noteEnd(const siginfo_t &Child);
-  /// For one that does not.
+  /// Reaps the command if it has ended, and any orphans that were adopted. The
+  /// recorder must have no other children.
+  void reapChildren();
   void awaitEnd();
   bool hasStarted() const { return Start != Clock::time_point(); }
   /// Whether a signal has asked the recording to end.
@@ -65,6 +66,8 @@ public:
   std::vector<std::string> Command;
   /// The file to execute, if not the one that Command names.
   std::string Program;
+  /// The folder of a cgroup, whose processes are recorded in place of Running.
+  std::string Cgroup;
   /// Told now and then how long the recording has lasted.
   std::function<void(Seconds)> ShowProgress;
 

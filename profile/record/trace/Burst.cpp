@@ -8,100 +8,100 @@ namespace hotweave {
 
 static constexpr int64_t BurstLength = 24000;
 static constexpr int64_t LeadIn = 64;
-/// A stop takes as long as simulating this many instructions.
+/// A stop is charged as this many instructions, to bound a burst's cost.
 static constexpr int64_t StopSteps = 1000;
 /// PAUSE takes about as long as this many. Counting it so also cuts short a
 /// spin on a lock, which nobody will release in the simulator's copy of memory.
 static constexpr int64_t PauseSteps = 100;
 static constexpr int64_t FirstReview = 256, ReviewInterval = 2000;
-static constexpr uint64_t ClockInterval = 32;
+static constexpr uint64_t ClockInterval = 128;
 /// Greater factors would trade a little bias for much noise.
 static constexpr double HighestBoost = 8;
+/// The thread takes a debug exception at each arrival at a breakpoint.
+static constexpr uint64_t MostArrivals = 64;
+static constexpr unsigned UsualEdges = 128;
 
-bool BurstTools::hasTimeForLaps() const {
-  constexpr uint64_t Advance = 200000, InstructionsForEach = 32;
-  return LapInstructions < Advance + Instructions / InstructionsForEach;
-}
-
-Burst::Burst(BurstTools &Tools, CodeMap Map, double Weight)
-    : Map(std::move(Map)), Tools(Tools), Number(++Tools.Bursts), Weight(Weight),
+Burst::Burst(const LoopSpeeds &Speeds, double Weight, uint64_t Seed)
+    : Speeds(Speeds), Random(Seed), Weight(Weight), Seen(UsualEdges),
       NextReview(FirstReview) {}
 
-/// Code that is slow to simulate, or makes many calls, gets fewer instructions
-/// into a burst. This factor keeps it from counting for less.
-double Burst::stretch() const {
-  double Due = RanOutOfTime ? BurstLength : Steps;
-  return std::clamp(Due / (Steps - StepsForStops + 1), 1.0, HighestBoost);
+double Burst::boostedSteps() const {
+  return EarlierBoostedSteps + Boost * (Steps - StepsAtBoost);
 }
 
-Burst::~Burst() {
+/// Every burst must count for BurstLength instructions, or code that needs many
+/// stops, or is slow to simulate, would count for less than other code.
+double Burst::addTo(Tally &Counts) {
   if (Weight == 0)
-    return;
-  double Corrected = Weight * Tools.Speeds.weightOf(StartingLoop);
-  double Stretched = Corrected * stretch();
+    return 0;
+  noteRun(LastAddress);
+  if (Steps < LeadIn || Instructions == 0)
+    return IsCutShort ? Weight : 0;
+  double Length = boostedSteps();
+  double ForStops = Length / (Length - BoostedStopSteps);
+  double Missing = IsCutShort ? std::max<int64_t>(BurstLength - Steps, 0) : 0;
+  double ForCut = 1 + Boost * Missing / Length;
+  double Covered = std::min(HighestBoost / ForCut, 1.0);
+
+  double Corrected = Weight * Covered;
+  if (StartingLoop)
+    Corrected *= Speeds.weightOf(*StartingLoop);
+  Counts.beginBurst();
   SmallDenseSet<size_t> Files;
-  for (const Sighting &Next : Sightings) {
-    Next.Entry->Weights[Number % 2] += Stretched * Next.Boost;
-    ++Next.Entry->Sightings;
-    Files.insert(Next.Entry->File);
+  for (const auto &[Which, Times] : Seen) {
+    Counts.add(Which, Corrected * ForStops * ForCut * Times.Boosted,
+               Times.Count);
+    if (Files.insert(Which.File).second)
+      Counts.noteBurstIn(Which.File, Corrected);
   }
-  for (size_t File : Files)
-    Tools.Counts.noteBurst(File, Corrected);
+  return Weight * (1 - Covered);
 }
 
-/// False if the process has other code there than when its map was read.
-bool Burst::enter(uint64_t Address) {
+void Burst::enter(const CodeMap &Map, uint64_t Address) {
   RunStart = Address;
-  if (Range && Range->contains(Address))
-    return true;
-  auto Found = find_if(Map.Ranges, [&](const CodeRange &Next) {
-    return Next.contains(Address);
-  });
-  Range = Found == Map.Ranges.end() ? nullptr : &*Found;
-  if (!Range || HasCheckedCode)
-    return true;
-  HasCheckedCode = true;
-  return Range->isLoadedIn(Tools.Memory, Address);
+  if (Range.contains(Address))
+    return;
+  const CodeRange *Found = Map.rangeAt(Address);
+  Range = Found ? *Found : CodeRange();
 }
 
-void Burst::note(const CodeRange &Where, Tally::Kind What, uint64_t From,
+void Burst::note(size_t File, TracedEdge::Kind What, uint64_t From,
                  uint64_t To) {
   if (Steps < LeadIn)
     return;
-  Tally::Entry &Entry = Tools.Counts.at(Where.File, What, From, To);
-  if (Entry.LastBurst != Number) {
-    Entry.LastBurst = Number;
-    SawNewBranch = true;
-  }
-  Sightings.push_back({&Entry, Boost, RunStart});
+  Sightings &Times = Seen[{From, To, static_cast<uint32_t>(File), What}];
+  SawNewBranch |= Times.Count++ == 0;
+  Times.Boosted += Boost;
+  Times.LastPeriod = Reviews;
+  Times.RunStart = RunStart;
 }
 
 void Burst::noteRun(uint64_t Last) {
-  if (Range && Last != RunStart)
-    note(*Range, Tally::Run, Range->toLinkTime(RunStart),
-         Range->toLinkTime(Last));
+  if (Range.contains(Last) && Last != RunStart)
+    note(Range.File, TracedEdge::Run, Range.toLinkTime(RunStart),
+         Range.toLinkTime(Last));
 }
 
-void Burst::noteBranch(uint64_t From, uint64_t To, bool IsReturn) {
+void Burst::noteBranch(const CodeMap &Map, uint64_t From, uint64_t To,
+                       bool IsReturn) {
   noteRun(From);
-  const CodeRange *Source = Range;
-  if (!enter(To)) {
-    Range = nullptr;
-    Steps = BurstLength;
-    return;
-  }
-  bool StaysInFile = Source && Range && Source->File == Range->File;
-  if (Source && !StaysInFile && !IsReturn)
-    note(*Source, Tally::Jump, Source->toLinkTime(From),
-         AddressProfile::Outside);
-  if (!Range)
+  bool LeavesBinary = Range.contains(From);
+  size_t SourceFile = Range.File;
+  uint64_t Source = Range.toLinkTime(From);
+  enter(Map, To);
+  bool EntersBinary = Range.contains(To);
+  bool StaysInFile = LeavesBinary && EntersBinary && SourceFile == Range.File;
+  if (LeavesBinary && !StaysInFile && !IsReturn)
+    note(SourceFile, TracedEdge::Jump, Source, AddressProfile::Outside);
+  if (!EntersBinary)
     return;
   if (IsReturn)
-    note(*Range, Tally::Return, AddressProfile::Outside, Range->toLinkTime(To));
+    note(Range.File, TracedEdge::Return, AddressProfile::Outside,
+         Range.toLinkTime(To));
   else
-    note(*Range, Tally::Jump,
-         StaysInFile ? Source->toLinkTime(From) : AddressProfile::OutsideJump,
-         Range->toLinkTime(To));
+    note(Range.File, TracedEdge::Jump,
+         StaysInFile ? Source : AddressProfile::OutsideJump,
+         Range.toLinkTime(To));
 }
 
 /// A burst in a loop that is known to be slow will count for little, and is
@@ -110,21 +110,24 @@ bool Burst::survivesFirstReview() {
   constexpr double LeastChance = 1.0 / 32;
   NextReview = ReviewInterval;
   double Chance = 1;
-  LoopSpeeds::Loop Last = nullptr;
-  for (const Sighting &Next : Sightings) {
-    double Factor = Tools.Speeds.weightOf(Next.Entry);
-    if (Factor == 1)
+  // A branch that was seen just once may be one that the loop shares.
+  for (const auto &[Which, Times] : Seen)
+    if (Times.Count > 1)
+      Chance = std::min(Chance, std::max(Speeds.weightOf(Which), LeastChance));
+  bool Survives = std::bernoulli_distribution(Chance)(Random);
+  Weight = Survives ? Weight / Chance : 0;
+  return Survives;
+}
+
+/// Takes the greatest edge since the last review, so that every burst in a loop
+/// names it by the same edge.
+void Burst::noteStartingLoop() {
+  for (const auto &[Which, Times] : Seen) {
+    if (Times.LastPeriod != Reviews || (StartingLoop && Which < *StartingLoop))
       continue;
-    // Seen just once, the branch may be one that the loop shares with others.
-    if (std::exchange(Last, Next.Entry) == Next.Entry)
-      Chance = std::max(Factor, LeastChance);
+    StartingLoop = Which;
+    Landmark = Times.RunStart;
   }
-  if (std::bernoulli_distribution(Chance)(Tools.Random)) {
-    Weight /= Chance;
-    return true;
-  }
-  Weight = 0;
-  return false;
 }
 
 /// Russian roulette again: when a burst stops finding new branches, in a tight
@@ -135,79 +138,103 @@ bool Burst::survivesReview() {
   if (NextReview == FirstReview)
     return survivesFirstReview();
   NextReview = Steps + ReviewInterval;
-  ArrayRef<Sighting> Recent = ArrayRef(Sightings).drop_front(SightingsReviewed);
-  SightingsReviewed = Sightings.size();
-  if (std::exchange(SawNewBranch, false))
+  bool IsRepeating = !std::exchange(SawNewBranch, false);
+  bool IsEarly = Steps < 3 * ReviewInterval && BoostedStopSteps == 0;
+  if (IsRepeating && IsEarly && !StartingLoop)
+    noteStartingLoop();
+  ++Reviews;
+  if (!IsRepeating || Boost >= HighestBoost)
     return true;
-
-  bool IsEarly = Steps < 3 * ReviewInterval && StepsForStops == 0;
-  if (IsEarly && !StartingLoop && !Recent.empty()) {
-    // Any rule will do that picks the same branch in each burst.
-    const Sighting *Chosen =
-        max_element(Recent, [](const Sighting &One, const Sighting &Other) {
-          return std::less()(One.Entry, Other.Entry);
-        });
-    StartingLoop = Chosen->Entry;
-    Landmark = Chosen->RunStart;
-  }
-
-  if (Boost >= HighestBoost)
-    return true;
+  EarlierBoostedSteps = boostedSteps();
+  StepsAtBoost = Steps;
   Boost *= 2;
-  return std::bernoulli_distribution(0.5)(Tools.Random);
+  return std::bernoulli_distribution(0.5)(Random);
 }
 
-/// Returns Straight if the burst is over, else what holds the simulator up.
-Simulator::Outcome Burst::simulate(Clock::time_point Deadline) {
-  Simulator &Processor = *Tools.Processor;
-  for (uint64_t At = RunStart; Steps < BurstLength; ++Steps) {
+/// Returns Straight if the burst has run its course, and otherwise what holds
+/// the simulator up. \p Trail gets the address of each instruction that ran.
+Simulator::Outcome Burst::simulate(Simulator &Processor, MemoryImage &Memory,
+                                   const CodeMap &Map,
+                                   Clock::time_point Deadline,
+                                   std::vector<uint64_t> &Trail) {
+  for (; Steps < BurstLength; ++Steps) {
     if (Steps >= NextReview && !survivesReview())
       break;
-    if (Tools.Instructions % ClockInterval == 0 && Clock::now() >= Deadline) {
-      RanOutOfTime = true;
-      break;
-    }
-    uint8_t Window[Simulator::WindowSize] = {};
-    const uint8_t *Code = Range ? Range->codeAt(At, sizeof Window) : nullptr;
-    if (!Code && Tools.Memory.read(At, Window, sizeof Window))
-      Code = Window;
+    if (Instructions % ClockInterval == 0 && Clock::now() >= Deadline)
+      return Simulator::Stuck;
+    uint64_t At = LastAddress;
+    uint8_t Window[Simulator::WindowSize];
+    const uint8_t *Code = Range.codeAt(At, sizeof Window);
     if (!Code)
-      break;
+      Code = Memory.view(At, Window, sizeof Window);
+    if (!Code)
+      return Simulator::Stuck;
 
     Simulator::Outcome Outcome = Processor.step(Code);
-    if (Outcome == Simulator::AtSystemCall || Outcome == Simulator::Stuck)
+    if (Outcome >= Simulator::NeedsValue)
       return Outcome;
-    ++Tools.Instructions;
-    uint64_t From = std::exchange(At, Processor.address());
+    ++Instructions;
+    Trail.push_back(At);
+    LastAddress = Processor.address();
     if (Outcome == Simulator::Paused)
       Steps += PauseSteps;
     else if (Outcome != Simulator::Straight)
-      noteBranch(From, At, Outcome == Simulator::Returned);
+      noteBranch(Map, At, LastAddress, Outcome == Simulator::Returned);
   }
   return Simulator::Straight;
 }
 
-Burst::Progress Burst::advance(pid_t Thread, const Registers &State,
-                               Clock::time_point Deadline) {
-  Simulator &Processor = *Tools.Processor;
-  Tools.Memory.reset(Thread, Map.Clock);
-  Range = nullptr;
-  HasCheckedCode = false;
-  if (!Processor.load(Thread, State) || !enter(Processor.address()))
-    return Finished;
-  if (Steps == 0)
-    Tools.Counts.noteTime(Map, Processor.address(), Weight);
+Burst::Stop Burst::missStop() {
+  HasMissedStop = true;
+  return {Waiting->Rendezvous.Address, 1};
+}
 
-  Simulator::Outcome Obstacle = simulate(Deadline);
-  noteRun(Processor.address());
-  if (Obstacle == Simulator::Straight)
-    return Finished;
-  Steps += StopSteps;
-  StepsForStops += StopSteps;
+std::optional<Burst::Stop>
+Burst::advance(Simulator &Processor, MemoryImage &Memory, const CodeMap &Map,
+               const Registers &Real, uint64_t &ThreadPointer,
+               Clock::time_point Deadline) {
+  std::unique_ptr<Suspension> Former = std::move(Waiting);
+  bool IsInStep = Former && !std::exchange(HasMissedStop, false) &&
+                  Former->Rendezvous == Real.position();
+  bool IsLoaded = IsInStep ? Processor.resume(*Former, Real)
+                           : Processor.load(Real, ThreadPointer);
+  if (!IsLoaded) {
+    cutShort();
+    return std::nullopt;
+  }
+  LastAddress = Processor.address();
+  if (!Former)
+    enter(Map, LastAddress);
+  ThreadPointer = Processor.threadPointer();
+
+  static thread_local std::vector<uint64_t> Trail;
+  Trail.clear();
+  Simulator::Outcome Obstacle =
+      simulate(Processor, Memory, Map, Deadline, Trail);
+  if (Obstacle == Simulator::Straight || Obstacle == Simulator::Leaves)
+    return std::nullopt;
+  // A new sample would bring nothing that this one lacks.
+  bool IsFutile = Obstacle == Simulator::NeedsValue && Trail.empty();
+  if (Obstacle == Simulator::Stuck || IsFutile) {
+    cutShort();
+    return std::nullopt;
+  }
+
+  // The instruction that the thread runs for us is one step of the burst.
+  Steps += StopSteps + 1;
+  BoostedStopSteps += Boost * StopSteps;
   if (Steps >= BurstLength)
-    return Finished;
-  return Obstacle == Simulator::AtSystemCall ? NeedsSystemCall
-                                             : NeedsInstruction;
+    return std::nullopt;
+  Waiting = Processor.suspend();
+  uint64_t Address = Waiting->Rendezvous.Address;
+  // A thread that resumes from a breakpoint passes over one at the same place.
+  ArrayRef<uint64_t> Passed =
+      ArrayRef(Trail).drop_front(Former && !Trail.empty());
+  uint64_t Arrivals = count(Passed, Address) + 1;
+  if (Arrivals <= MostArrivals)
+    return Stop{Address, Arrivals};
+  cutShort();
+  return std::nullopt;
 }
 
 } // namespace hotweave

@@ -3,91 +3,103 @@
 // A burst starts at a moment chosen by time, which favours slow instructions.
 // It is long and measured in instructions, and its first few are not counted,
 // so that where it started hardly shapes what it sees.
+//
+// Where the simulator cannot go on, the burst makes a stop: it waits until the
+// real thread has caught up, and continues from the thread's new state.
 
 #ifndef HOTWEAVE_PROFILE_RECORD_TRACE_BURST_H
 #define HOTWEAVE_PROFILE_RECORD_TRACE_BURST_H
 
 #include "profile/record/trace/CodeMap.h"
 #include "profile/record/trace/LoopSpeeds.h"
-#include "profile/record/trace/Processor.h"
 #include "profile/record/trace/Tally.h"
 #include <random>
 
 namespace hotweave {
 
-/// What all bursts of a recording share.
-struct BurstTools {
-  MemoryImage Memory;
-  std::unique_ptr<Simulator> Processor;
-  Tally Counts;
-  LoopSpeeds Speeds;
-  std::mt19937_64 Random{std::random_device()()};
-  uint64_t Bursts = 0, Instructions = 0, LapInstructions = 0;
-
-  /// Laps count no branches, so they get a small part of the simulation.
-  bool hasTimeForLaps() const;
-};
-
 class Burst {
 public:
-  enum Progress {
-    Finished,
-    /// The thread itself must get past these before the burst can go on.
-    NeedsSystemCall,
-    NeedsInstruction,
+  /// Where the real thread must be sampled for the burst to go on.
+  struct Stop {
+    uint64_t Address;
+    /// The thread gets there this many times, of which the last is meant.
+    uint64_t Arrivals;
   };
 
-  /// \p Weight is the running time that the burst stands for.
-  Burst(BurstTools &Tools, CodeMap Map, double Weight);
-  Burst(const Burst &) = delete;
-  /// Adds what it saw to the tally.
-  ~Burst();
+  /// \p Weight is the processor time that the burst stands for.
+  Burst(const LoopSpeeds &Speeds, double Weight, uint64_t Seed);
 
-  /// Goes on from where the stopped thread is, until \p Deadline at most.
-  Progress advance(pid_t Thread, const Registers &State,
-                   Clock::time_point Deadline);
-  /// The loop in which it spent its first few thousand instructions, or null.
-  LoopSpeeds::Loop loop() const { return StartingLoop; }
+  /// Simulates from a thread's state until the next stop, the burst's end or
+  /// \p Deadline. After a stop, \p Real must be the sample taken there.
+  /// \p Memory is the simulator's, and holds the thread's.
+  std::optional<Stop> advance(Simulator &Processor, MemoryImage &Memory,
+                              const CodeMap &Map, const Registers &Real,
+                              uint64_t &ThreadPointer,
+                              Clock::time_point Deadline);
+  /// Call it if the thread could not be held at the stop. The burst goes on
+  /// from the thread's next arrival at that address, which is as good a sample
+  /// of what follows. Ending it instead would under-count the code after stops.
+  Stop missStop();
+  /// Ends it early for a reason that is not the program's.
+  void cutShort() { IsCutShort = true; }
+  /// Adds what it saw to \p Counts. Returns the part of its weight for which it
+  /// saw too little, and which a later burst should take over.
+  double addTo(Tally &Counts);
+
+  bool hasMissedStop() const { return HasMissedStop; }
+  uint64_t instructions() const { return Instructions; }
+  /// An edge of the loop in which it spent its first few thousand instructions.
+  std::optional<TracedEdge> loop() const { return StartingLoop; }
   /// An address that the thread passes at each turn of that loop.
   uint64_t landmark() const { return Landmark; }
 
-  CodeMap Map;
-
 private:
-  struct Sighting {
-    Tally::Entry *Entry;
-    double Boost;
-    uint64_t RunStart;
+  struct Sightings {
+    /// Their number, with each multiplied by the Boost of its time.
+    double Boosted = 0;
+    uint32_t Count = 0;
+    /// The number of reviews before the latest one.
+    uint32_t LastPeriod = 0;
+    uint64_t RunStart = 0;
   };
 
-  Simulator::Outcome simulate(Clock::time_point Deadline);
-  bool enter(uint64_t Address);
-  void noteBranch(uint64_t From, uint64_t To, bool IsReturn);
+  Simulator::Outcome simulate(Simulator &Processor, MemoryImage &Memory,
+                              const CodeMap &Map, Clock::time_point Deadline,
+                              std::vector<uint64_t> &Trail);
+  void enter(const CodeMap &Map, uint64_t Address);
+  void noteBranch(const CodeMap &Map, uint64_t From, uint64_t To,
+                  bool IsReturn);
   void noteRun(uint64_t Last);
-  void note(const CodeRange &Where, Tally::Kind What, uint64_t From,
-            uint64_t To);
+  void note(size_t File, TracedEdge::Kind What, uint64_t From, uint64_t To);
   bool survivesFirstReview();
   bool survivesReview();
-  double stretch() const;
+  void noteStartingLoop();
+  double boostedSteps() const;
 
-  BurstTools &Tools;
-  const uint64_t Number;
+  const LoopSpeeds &Speeds;
+  std::minstd_rand Random;
   double Weight;
-  std::vector<Sighting> Sightings;
-  /// Null outside the binaries.
-  const CodeRange *Range = nullptr;
-  bool HasCheckedCode = false;
-  uint64_t RunStart = 0;
-  /// Its length so far, and the part of that which was charged for stops.
-  int64_t Steps = 0, StepsForStops = 0;
-  bool RanOutOfTime = false;
+  llvm::DenseMap<TracedEdge, Sightings> Seen;
+
+  /// The code that it is in; empty outside the binaries.
+  CodeRange Range;
+  uint64_t RunStart = 0, LastAddress = 0;
+  std::unique_ptr<Suspension> Waiting;
+  uint64_t Instructions = 0;
+  /// Its length so far, which includes a charge for each stop.
+  int64_t Steps = 0;
+  bool IsCutShort = false, HasMissedStop = false;
 
   int64_t NextReview;
-  size_t SightingsReviewed = 0;
+  uint32_t Reviews = 0;
   bool SawNewBranch = false;
   /// Makes up for the like bursts that a review ended.
   double Boost = 1;
-  LoopSpeeds::Loop StartingLoop = nullptr;
+  /// When Boost last changed, and the boosted steps up to then.
+  int64_t StepsAtBoost = 0;
+  double EarlierBoostedSteps = 0;
+  double BoostedStopSteps = 0;
+  std::optional<TracedEdge> StartingLoop;
   uint64_t Landmark = 0;
 };
 

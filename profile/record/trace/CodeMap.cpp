@@ -1,59 +1,145 @@
 #include "profile/record/trace/CodeMap.h"
-#include "profile/record/ProcessTree.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include <unistd.h>
+#include "profile/record/process/ProcessTree.h"
+#include "llvm/ADT/StringSet.h"
+#include <sys/syscall.h>
 
 using namespace llvm;
 
 namespace hotweave {
 
-bool CodeRange::isLoadedIn(MemoryImage &Memory, uint64_t Address) const {
-  uint8_t Loaded[256];
-  if (Bytes.empty())
-    return Memory.read(HeaderStart, Loaded, sizeof Header) == sizeof Header &&
-           std::memcmp(Loaded, &Header, sizeof Header) == 0;
-  ArrayRef<uint8_t> Wanted =
-      Bytes.slice(Address - Start).take_front(sizeof Loaded);
-  size_t Length = Memory.read(Address, Loaded, Wanted.size());
-  return Wanted == ArrayRef(Loaded, Length);
+static constexpr ssize_t PageSize = MemoryImage::PageSize;
+/// Linux maps nothing below this, so an access there is a null pointer's.
+static constexpr uint64_t LowestAddress = 64 << 10;
+
+const CodeRange *CodeMap::rangeAt(uint64_t Address) const {
+  auto Found = find_if(
+      Ranges, [&](const CodeRange &Next) { return Next.contains(Address); });
+  return Found == Ranges.end() ? nullptr : &*Found;
 }
 
-static MemoryImage::ClockPages findClockPages(ArrayRef<MemoryMapping> Maps) {
-  MemoryImage::ClockPages Clock;
+/// Copies through a pipe, since touching a clock page that is not in use would
+/// raise SIGBUS.
+static bool copyOwnPage(uint64_t Address, uint8_t *To) {
+  int Ends[2];
+  if (pipe(Ends) != 0)
+    return false;
+  Descriptor Out(Ends[0]), In(Ends[1]);
+  return write(In.get(), reinterpret_cast<void *>(Address), PageSize) ==
+             PageSize &&
+         read(Out.get(), To, PageSize) == PageSize;
+}
+
+static bool readFromFile(pid_t Thread, ArrayRef<MemoryMapping> Maps,
+                         uint64_t Address, uint8_t *To) {
+  const MemoryMapping *Found = partition_point(
+      Maps, [&](const MemoryMapping &Next) { return Next.End <= Address; });
+  return Found != Maps.end() && Found->Start <= Address &&
+         openMappedFile(Thread, *Found)
+             .readAt(Address - Found->Start + Found->FileOffset, To, PageSize);
+}
+
+MemoryImage::Content CodeMap::fetchPage(pid_t Thread, uint64_t Address,
+                                        uint8_t *To) const {
+  if (Address < LowestAddress)
+    return MemoryImage::Unavailable;
+  if (Address >= ClockStart && Address < ClockEnd)
+    return copyOwnPage(Address - ClockStart + OwnClockStart, To)
+               ? MemoryImage::Known
+               : MemoryImage::Unknown;
+  switch (Memory->readInPage(Address, To, PageSize)) {
+  case ProcessMemory::Resident:
+    return MemoryImage::Known;
+  case ProcessMemory::Absent:
+    // A young process has yet to touch most of its code and constants.
+    return readFromFile(Thread, FileMappings, Address, To)
+               ? MemoryImage::Known
+               : MemoryImage::Unknown;
+  case ProcessMemory::SwappedOut:
+    return MemoryImage::Unknown;
+  case ProcessMemory::Invalid:
+    break;
+  }
+  return MemoryImage::Unavailable;
+}
+
+/// glibc registers each thread's list of robust mutexes with the kernel. That
+/// list lies in the thread's control block, at which the thread pointer points,
+/// and whose first and third words hold its own address.
+uint64_t CodeMap::findThreadPointer(pid_t Thread) const {
+  constexpr uint64_t BlockAlignment = 64, LargestBlock = 2048;
+  uint64_t List = 0;
+  size_t Unused = 0;
+  if (syscall(SYS_get_robust_list, Thread, &List, &Unused) != 0 || List == 0)
+    return 0;
+  MemoryImage Image;
+  Image.reset([&](uint64_t Address, uint8_t *To) {
+    return fetchPage(Thread, Address, To);
+  });
+  for (uint64_t Block = alignDown(List, BlockAlignment);
+       List - Block < LargestBlock; Block -= BlockAlignment) {
+    uint64_t Words[3];
+    if (Image.read(Block, Words, sizeof Words) == MemoryImage::Known &&
+        Words[0] == Block && Words[2] == Block)
+      return Block;
+  }
+  return 0;
+}
+
+static std::pair<uint64_t, uint64_t>
+findClockPages(ArrayRef<MemoryMapping> Maps) {
+  uint64_t Start = 0, End = 0;
   for (const MemoryMapping &Next : Maps) {
     if (!Next.Path.starts_with("[vvar"))
       continue;
-    if (Clock.Start == 0)
-      Clock.Start = Next.Start;
-    Clock.End = Next.End;
+    Start = Start == 0 ? Next.Start : Start;
+    End = Next.End;
   }
-  return Clock;
+  return {Start, End};
+}
+
+static std::vector<MemoryMapping>
+mappingsOfCode(std::vector<MemoryMapping> Maps) {
+  StringSet<> WithCode;
+  for (const MemoryMapping &Next : Maps)
+    if (Next.IsExecutable && Next.Path.starts_with("/"))
+      WithCode.insert(Next.Path);
+  erase_if(Maps, [&](const MemoryMapping &Next) {
+    return !Next.IsReadable || !WithCode.contains(Next.Path);
+  });
+  return Maps;
 }
 
 CodeMapReader::CodeMapReader(BinaryList Files) : Catalog(Files) {
   std::string Text = readProcFile(getpid(), "maps");
-  OwnClockPages = findClockPages(parseMaps(Text)).Start;
+  OwnClockStart = findClockPages(parseMaps(Text)).first;
 }
 
-CodeMap CodeMapReader::read(pid_t Thread) {
-  CodeMap Result;
-  auto Text = MemoryBuffer::getFileAsStream("/proc/" + Twine(Thread) + "/maps");
-  if (Text.getError() == std::errc::permission_denied)
-    Catalog.Refusal = EACCES;
-  if (!Text)
-    return Result;
-  std::vector<MemoryMapping> Maps = parseMaps((*Text)->getBuffer());
-  Result.Clock = findClockPages(Maps);
-  Result.Clock.OwnStart = OwnClockPages;
-  Result.Loaded = Catalog.findCode(Thread, Maps);
-  BinaryList Named = Catalog.Named;
-  for (const LoadedCode &Code : Result.Loaded) {
-    if (Named.empty())
-      Result.Ranges.push_back({Code});
-    else if (Code.File < Named.size())
-      Result.Ranges.push_back({Code, Named[Code.File]->codeAt(Code.LinkStart)});
+std::shared_ptr<const CodeMap> CodeMapReader::read(pid_t Thread) {
+  auto Map = std::make_shared<CodeMap>();
+  std::optional<ProcessMemory> Memory = ProcessMemory::open(Thread);
+  if (!Memory) {
+    // An ending thread is refused too, but has no mappings left to hide.
+    WasRefused |= (errno == EACCES || errno == EPERM) &&
+                  StringRef(readProcFile(Thread, "status")).contains("VmSize:");
+    return Map;
   }
-  return Result;
+  Map->Text = readProcFile(Thread, "maps");
+  std::vector<MemoryMapping> Maps = parseMaps(Map->Text);
+  Map->Loaded = Catalog.findCode({Thread, *Memory, Maps});
+  BinaryList Named = Catalog.Named;
+  for (const LoadedCode &Code : Map->Loaded) {
+    if (Named.empty())
+      Map->Ranges.push_back({Code});
+    else if (Code.File < Named.size())
+      Map->Ranges.push_back({Code, Named[Code.File]->codeAt(Code.LinkStart)});
+  }
+  if (Map->Ranges.empty())
+    return Map;
+  Map->Memory = std::move(Memory);
+  std::tie(Map->ClockStart, Map->ClockEnd) = findClockPages(Maps);
+  Map->OwnClockStart = OwnClockStart;
+  Map->FileMappings = mappingsOfCode(std::move(Maps));
+  return Map;
 }
 
 } // namespace hotweave

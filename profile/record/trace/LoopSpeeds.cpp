@@ -10,24 +10,26 @@ static constexpr Seconds UsualSpeed{0.35e-9};
 /// A loop that outruns this many instructions in a lap counts as usual. That
 /// leaves room for the cold caches that a stop brings.
 static constexpr size_t LapInstructions = 32000;
-static constexpr size_t ClockInterval = 32;
+static constexpr size_t ClockInterval = 128;
 static constexpr size_t LapsKept = 5, LapsToConfirm = 3;
 static constexpr double WidestSpread = 2;
 static constexpr uint64_t BurstsWithLaps = 16, BurstsBetweenLaps = 32;
 
 Lap::Lap(Simulator &Processor, MemoryImage &Memory, uint64_t Landmark,
          Clock::time_point Deadline) {
-  while (foreseen() < LapInstructions) {
-    if (foreseen() % ClockInterval == 0 && Clock::now() >= Deadline)
+  Fingerprints.reserve(LapInstructions);
+  for (; Foreseen < LapInstructions; ++Foreseen) {
+    if (Foreseen % ClockInterval == 0 && Clock::now() >= Deadline)
       return;
-    uint8_t Code[Simulator::WindowSize] = {};
-    if (!Memory.read(Processor.address(), Code, sizeof Code))
+    uint8_t Spare[Simulator::WindowSize];
+    const uint8_t *Code = Memory.view(Processor.address(), Spare, sizeof Spare);
+    if (!Code || Processor.step(Code) >= Simulator::NeedsValue) {
+      // The thread might pass this obstacle and come round to the same states.
+      Fingerprints.clear();
       return;
-    Simulator::Outcome Outcome = Processor.step(Code);
-    if (Outcome == Simulator::AtSystemCall || Outcome == Simulator::Stuck)
-      return;
+    }
     if (Processor.address() == Landmark)
-      Turns.push_back(foreseen());
+      Turns.push_back(Foreseen);
     Fingerprints.push_back(Processor.fingerprint());
   }
 }
@@ -47,15 +49,17 @@ std::optional<Seconds> Lap::finish(uint64_t Fingerprint,
     size_t Steps = find(Fingerprints, Fingerprint) - Fingerprints.begin() + 1;
     if (staysInLoop(Steps))
       return Elapsed / Steps;
-  } else if (foreseen() == LapInstructions && staysInLoop(LapInstructions)) {
+  } else if (foreseen() == LapInstructions &&
+             !is_contained(Fingerprints, std::nullopt) &&
+             staysInLoop(LapInstructions)) {
     return Seconds();
   }
   return std::nullopt;
 }
 
 /// A thread can outrun the simulation and come round to the same registers, so
-/// that a fast loop looks slow by a random factor. A slow one is slow in every
-/// lap, and by much the same, but for one that met an interrupt.
+/// that a fast loop looks slow by a random factor. So a loop counts as slow
+/// only if every lap was slow, and most laps took about the same time.
 double LoopSpeeds::History::weight() const {
   if (Laps.size() < LapsToConfirm)
     return 1;
@@ -68,17 +72,20 @@ double LoopSpeeds::History::weight() const {
 }
 
 bool LoopSpeeds::wantsLap(Loop Which) {
+  std::lock_guard Guard(Lock);
   History &Known = Loops[Which];
   uint64_t Earlier = Known.Bursts++;
   bool MayBeSlow = !is_contained(Known.Laps, Seconds());
   if (MayBeSlow && Known.weight() == 1 && Earlier < BurstsWithLaps)
     return true;
-  // A wrong verdict of slow does more harm than one of usual.
+  // A loop that was wrongly judged slow does the most harm, so it gets more
+  // laps.
   return Earlier % BurstsBetweenLaps == 0 ||
          (Known.weight() < 1 && Known.Laps.size() < LapsKept);
 }
 
 void LoopSpeeds::noteLap(Loop Which, Seconds PerInstruction) {
+  std::lock_guard Guard(Lock);
   SmallVector<Seconds> &Laps = Loops[Which].Laps;
   if (Laps.size() == LapsKept)
     Laps.erase(Laps.begin());
@@ -86,11 +93,13 @@ void LoopSpeeds::noteLap(Loop Which, Seconds PerInstruction) {
 }
 
 double LoopSpeeds::weightOf(Loop Which) const {
+  std::lock_guard Guard(Lock);
   auto Found = Loops.find(Which);
   return Found == Loops.end() ? 1 : Found->second.weight();
 }
 
 size_t LoopSpeeds::slowLoops() const {
+  std::lock_guard Guard(Lock);
   return count_if(make_second_range(Loops),
                   [](const History &Known) { return Known.weight() < 1; });
 }

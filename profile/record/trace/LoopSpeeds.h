@@ -10,8 +10,9 @@
 #define HOTWEAVE_PROFILE_RECORD_TRACE_LOOPSPEEDS_H
 
 #include "profile/record/Workload.h"
+#include "profile/record/trace/Edge.h"
 #include "profile/record/trace/Processor.h"
-#include "profile/record/trace/Tally.h"
+#include <mutex>
 
 namespace hotweave {
 
@@ -25,7 +26,7 @@ public:
   Lap(Simulator &Processor, MemoryImage &Memory, uint64_t Landmark,
       Clock::time_point Deadline);
 
-  size_t foreseen() const { return Fingerprints.size(); }
+  size_t foreseen() const { return Foreseen; }
   /// The time per instruction, if the thread took \p Elapsed to reach the state
   /// with this fingerprint. Zero if it outran the simulation, and nothing if
   /// the simulation was too short to tell or the thread has left the loop.
@@ -34,15 +35,18 @@ public:
 private:
   bool staysInLoop(size_t Steps) const;
 
-  std::vector<uint64_t> Fingerprints;
+  size_t Foreseen = 0;
+  /// Nothing for a step after which some register was unknown.
+  std::vector<std::optional<uint64_t>> Fingerprints;
   /// The steps at which the landmark came.
   std::vector<size_t> Turns;
 };
 
+/// Any thread may call its methods.
 class LoopSpeeds {
 public:
-  /// One of its branches stands for a loop.
-  using Loop = const Tally::Entry *;
+  /// One of its edges stands for a loop.
+  using Loop = const TracedEdge &;
 
   /// Call once for each burst that starts in the loop.
   bool wantsLap(Loop Which);
@@ -61,7 +65,8 @@ private:
     double weight() const;
   };
 
-  llvm::DenseMap<Loop, History> Loops;
+  mutable std::mutex Lock;
+  llvm::DenseMap<TracedEdge, History> Loops;
 };
 
 } // namespace hotweave

@@ -1,14 +1,16 @@
-// A private copy of a stopped process's memory, fetched a page at a time.
+// The simulator's private copy of a process's memory, fetched a page at a time.
 // Writes change only the copy.
+//
+// A byte may be unknown: its page was not resident, or the simulator stored an
+// unknown value there. A shadow page marks such bytes.
 
 #ifndef HOTWEAVE_PROFILE_RECORD_TRACE_MEMORYIMAGE_H
 #define HOTWEAVE_PROFILE_RECORD_TRACE_MEMORYIMAGE_H
 
 #include "llvm/ADT/DenseMap.h"
 #include <array>
-#include <cstring>
 #include <deque>
-#include <sys/types.h>
+#include <functional>
 
 namespace hotweave {
 
@@ -16,68 +18,69 @@ class MemoryImage {
 public:
   static constexpr uint64_t PageSize = 4096;
 
-  /// The kernel's clock pages. No other process may read them, so the
-  /// recorder's own stand in.
-  struct ClockPages {
-    uint64_t Start = 0, End = 0, OwnStart = 0;
+  enum Content {
+    Known,
+    Unknown,
+    /// The access would fault, or the process has run on and changed.
+    Unavailable,
   };
+  /// Copies the page at an address, if its content is known.
+  using PageSource = std::function<Content(uint64_t Address, uint8_t *To)>;
 
   /// Forgets every page.
-  void reset(pid_t Thread, ClockPages Clock);
+  void reset(PageSource NewSource);
 
-  /// These copy up to the first unreadable page and return how many bytes.
-  size_t read(uint64_t Address, void *To, size_t Size) {
-    return copy(Address, Size, [To](uint8_t *Bytes, size_t Done, size_t Part) {
-      std::memcpy(static_cast<uint8_t *>(To) + Done, Bytes, Part);
-    });
+  /// The bytes themselves if they lie in one page that is wholly known, and
+  /// otherwise null. This is the fast path for nearly every access.
+  uint8_t *direct(uint64_t Address, size_t Size) {
+    Page *Found = pageAt(Address);
+    size_t Offset = Address % PageSize;
+    bool IsPlain = Found && !Found->HasShadow && Offset + Size <= PageSize;
+    return IsPlain ? &Found->Bytes[Offset] : nullptr;
   }
-  size_t write(uint64_t Address, const void *From, size_t Size) {
-    return copy(
-        Address, Size, [From](uint8_t *Bytes, size_t Done, size_t Part) {
-          std::memcpy(Bytes, static_cast<const uint8_t *>(From) + Done, Part);
-        });
+
+  /// The bytes in place, or else copied to \p Spare. Null unless all are known.
+  const uint8_t *view(uint64_t Address, uint8_t *Spare, size_t Size) {
+    if (const uint8_t *Bytes = direct(Address, Size))
+      return Bytes;
+    return read(Address, Spare, Size) == Known ? Spare : nullptr;
   }
+
+  /// Returns Unknown if any of the bytes is.
+  Content read(uint64_t Address, void *To, size_t Size);
+  /// These return false if a page is unavailable.
+  bool write(uint64_t Address, const void *From, size_t Size);
+  bool markUnknown(uint64_t Address, size_t Size);
 
 private:
+  struct Page {
+    std::array<uint8_t, PageSize> Bytes;
+    bool HasShadow;
+    /// Non-zero for each unknown byte. It is valid only with HasShadow.
+    std::array<uint8_t, PageSize> Shadow;
+  };
   struct RecentPage {
     uint64_t Number = ~uint64_t(0);
-    uint8_t *Bytes = nullptr;
+    Page *Found = nullptr;
   };
 
-  template <typename Mover>
-  size_t copy(uint64_t Address, size_t Size, Mover Move) {
-    uint8_t *First = bytesAt(Address);
-    if (!First)
-      return 0;
-    size_t Done = PageSize - Address % PageSize;
-    if (Size <= Done) {
-      Move(First, 0, Size);
-      return Size;
-    }
-    Move(First, 0, Done);
-    for (uint8_t *Next; Done < Size && (Next = bytesAt(Address + Done));) {
-      size_t Part = std::min(Size - Done, PageSize);
-      Move(Next, Done, Part);
-      Done += Part;
-    }
-    return Done;
-  }
-
-  uint8_t *bytesAt(uint64_t Address) {
+  Page *pageAt(uint64_t Address) {
     uint64_t Number = Address / PageSize;
     RecentPage &Slot = Recent[Number % Recent.size()];
     if (Slot.Number != Number)
       Slot = {Number, fetch(Number)};
-    return Slot.Bytes ? Slot.Bytes + Address % PageSize : nullptr;
+    return Slot.Found;
   }
-  uint8_t *fetch(uint64_t Number);
+  Page *fetch(uint64_t Number);
+  template <typename Visitor>
+  bool forEachPart(uint64_t Address, size_t Size, Visitor Visit);
 
-  pid_t Thread = 0;
-  ClockPages Clock;
+  PageSource Source;
+  /// A direct-mapped cache in front of Pages.
   std::array<RecentPage, 128> Recent;
-  /// By page number; null for an unreadable one.
-  llvm::DenseMap<uint64_t, uint8_t *> Pages;
-  std::deque<std::array<uint8_t, PageSize>> Storage;
+  /// By page number; null for an unavailable page.
+  llvm::DenseMap<uint64_t, Page *> Pages;
+  std::deque<Page> Storage;
 };
 
 } // namespace hotweave

@@ -5,12 +5,11 @@
 
 namespace hotweave {
 
-std::optional<Registers> Registers::read(pid_t) { return std::nullopt; }
-void Registers::write(pid_t) const {}
-bool Registers::isInSystemCall() const { return false; }
-std::optional<SystemCall> Registers::finishedCall() const { return {}; }
-void Registers::setResult(int64_t) {}
+const uint64_t Registers::Mask = 0;
 Position Registers::position() const { return {}; }
+uint64_t Registers::fingerprint() const { return 0; }
+
+Simulator::Outcome Simulator::step(const uint8_t *) { return Stuck; }
 
 llvm::Expected<std::unique_ptr<Simulator>> Simulator::create(MemoryImage &) {
   return failure("tracing needs an x86-64 processor");

@@ -7,32 +7,34 @@ namespace hotweave {
 /// every WarmUpHalfLife of pauses.
 static constexpr double WarmUpShare = 2;
 static constexpr Seconds WarmUpHalfLife{2};
-/// The recorder's own looking takes at most this share of a processor.
-static constexpr double HighestScanShare = 0.5;
-static constexpr Seconds ShortestGap{100e-6};
-static constexpr double MostBurstsPerLook = 8;
+/// While only other programs run, such as a build's compilers, the gap grows to
+/// this fraction of the time that they have run, up to the limit.
+static constexpr double BackOffRate = 0.02;
+static constexpr Seconds LongestBackOff{2e-3};
+/// How many turns the moving average spans.
 static constexpr uint64_t Memory = 32;
-
-/// An exponential moving average, which is a plain one at first.
-static void updateMean(Seconds &Mean, Seconds Value, uint64_t Count) {
-  Mean += (Value - Mean) / std::min(Count, Memory);
-}
 
 void Pacer::notePause(Seconds Length) {
   Spent += Length;
   Longest = std::max(Longest, Length);
 }
 
-void Pacer::noteBurst(Seconds Gap) {
-  if (Bursts != 0)
-    updateMean(MeanBurst, Spent - SpentBeforeBurst, Bursts);
-  ++Bursts;
-  SpentBeforeBurst = Spent;
-  // A token bucket that holds one burst, so that quiet times save nothing up.
-  Earned = std::min(Earned + Gap * allowedShare(), Spent + MeanBurst);
+/// A token bucket that holds one turn, so that quiet times save nothing up.
+void Pacer::earn(Seconds Gap) {
+  SpentBeforeTurn = Spent;
+  Earned = std::min(Earned + Gap * allowedShare(), Spent + MeanTurn);
 }
 
-void Pacer::noteScan(Seconds Length) { updateMean(MeanScan, Length, ++Scans); }
+void Pacer::noteTurn(Seconds Gap) {
+  MeanTurn += (Spent - SpentBeforeTurn - MeanTurn) / std::min(++Turns, Memory);
+  TimeElsewhere = {};
+  earn(Gap);
+}
+
+void Pacer::noteTurnElsewhere(Seconds Gap) {
+  TimeElsewhere += Gap;
+  earn(Gap);
+}
 
 /// Falls as the budget goes, so that a run of any length is seen to its end.
 double Pacer::allowedShare() const {
@@ -43,20 +45,11 @@ double Pacer::allowedShare() const {
   return Share * Left * Left;
 }
 
-Seconds Pacer::nextGap(double Chance) const {
-  double Share = allowedShare();
-  Seconds Debt = std::max(Spent - Earned, Seconds::zero());
+Seconds Pacer::gap() const {
   // Debt is paid off slowly, or one long burst would leave a long gap.
-  Seconds Cost = Bursts > 1 ? MeanBurst + Debt / Memory : Spent;
-  return (0.5 + Chance) *
-         std::max({Cost / Share, MeanScan / std::min(Share, HighestScanShare),
-                   ShortestGap});
-}
-
-unsigned Pacer::burstsPerLook() const {
-  if (Bursts < Memory || MeanBurst <= Seconds())
-    return 1;
-  return std::clamp(MeanScan / MeanBurst, 1.0, MostBurstsPerLook);
+  Seconds Debt = std::max(SpentBeforeTurn - Earned, Seconds::zero());
+  return std::max((MeanTurn + Debt / Memory) / allowedShare(),
+                  std::min(TimeElsewhere * BackOffRate, LongestBackOff));
 }
 
 Seconds Pacer::allowedPause() const {

@@ -1,4 +1,6 @@
-// Decides how long the program runs between bursts.
+// Decides how long the program runs between turns. A turn is one attempt at a
+// burst; it may find the thread in the kernel, or in a program that is not
+// being traced.
 
 #ifndef HOTWEAVE_PROFILE_RECORD_TRACE_PACER_H
 #define HOTWEAVE_PROFILE_RECORD_TRACE_PACER_H
@@ -12,15 +14,13 @@ public:
   explicit Pacer(const TraceSettings &Settings) : Settings(Settings) {}
 
   void notePause(Seconds Length);
-  /// Call before each burst. \p Gap is the time since the last one.
-  void noteBurst(Seconds Gap);
-  void noteScan(Seconds Length);
+  /// Call one of these after each turn, with the gap that led to it.
+  void noteTurn(Seconds Gap);
+  void noteTurnElsewhere(Seconds Gap);
 
-  /// The time until the next look, for \p Chance uniform in [0, 1). It follows
-  /// the average cost, not the last, which would tie it to the program's phase.
-  Seconds nextGap(double Chance) const;
-  /// Several, where looking through many threads costs more than a burst.
-  unsigned burstsPerLook() const;
+  /// The average time until the next turn. It follows the average cost, since
+  /// the latest cost would tie it to the program's phase.
+  Seconds gap() const;
   /// How long a pause that starts now may be; not positive once all is spent.
   Seconds allowedPause() const;
 
@@ -29,11 +29,16 @@ public:
 
 private:
   double allowedShare() const;
+  void earn(Seconds Gap);
 
   const TraceSettings Settings;
   Seconds Spent{}, Earned{}, Longest{};
-  Seconds SpentBeforeBurst{}, MeanBurst{}, MeanScan{};
-  uint64_t Bursts = 0, Scans = 0;
+  Seconds SpentBeforeTurn{};
+  /// It starts at a guess, which the first turn replaces.
+  Seconds MeanTurn{300e-6};
+  uint64_t Turns = 0;
+  /// The time since a turn last found a traced program.
+  Seconds TimeElsewhere{};
 };
 
 } // namespace hotweave

@@ -4,43 +4,48 @@
 #define HOTWEAVE_PROFILE_RECORD_TRACE_PROCESSOR_H
 
 #include "profile/record/trace/MemoryImage.h"
-#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 #include <optional>
-#include <sys/user.h>
 
 namespace hotweave {
-
-struct SystemCall {
-  long Number = 0;
-  std::array<uint64_t, 6> Arguments = {};
-  int64_t Result = 0;
-};
 
 /// Where a thread is.
 struct Position {
   uint64_t Address = 0, Stack = 0;
+
+  bool operator==(const Position &Other) const {
+    return Address == Other.Address && Stack == Other.Stack;
+  }
 };
 
-/// The general registers of a thread in a ptrace stop.
-class Registers {
-public:
-  static std::optional<Registers> read(pid_t Thread);
-  void write(pid_t Thread) const;
+/// The registers in one of the kernel's samples. The vector registers and the
+/// thread pointer are not among them.
+struct Registers {
+  /// Which ones to ask for, as perf_event_attr::sample_regs_user.
+  static const uint64_t Mask;
 
-  /// Whether the stop found it in the kernel on its own request.
-  bool isInSystemCall() const;
-  /// The call that it is about to return from.
-  std::optional<SystemCall> finishedCall() const;
-  void setResult(int64_t Result);
   Position position() const;
+  /// A hash that equals Simulator::fingerprint() in the same state.
+  uint64_t fingerprint() const;
 
-  user_regs_struct Values = {};
+  /// In the order of the bits of Mask.
+  std::array<uint64_t, 18> Values = {};
 };
 
-/// Works out what a stopped thread is about to do, on copies of its registers
-/// and memory. There may be one simulator at a time, used by one thread
-/// at a time.
+/// A simulation that waits for the real thread to catch up. It holds what has
+/// been worked out about the registers that no sample gives.
+struct Suspension {
+  virtual ~Suspension() = default;
+
+  /// Where the thread must be sampled for the simulation to go on.
+  Position Rendezvous;
+};
+
+/// Works out what a thread is about to do, on copies of its registers and
+/// memory. It tracks which values are unknown (taint tracking), and never
+/// guesses: it stops before a branch or an address that depends on one.
+///
+/// The calls from load() or resume() to suspend() must come from one thread.
 class Simulator {
 public:
   enum Outcome {
@@ -50,8 +55,14 @@ public:
     Returned,
     /// Ran a spin loop's hint to wait.
     Paused,
-    /// The rest leave address() as it was.
-    AtSystemCall,
+    /// The instruction needs a value that only the real thread has. This
+    /// outcome and those below leave address() as it was.
+    NeedsValue,
+    /// Only the real thread can run the instruction, such as a system call.
+    NeedsThread,
+    /// A system call that does not return, such as exit.
+    Leaves,
+    /// It is not known where the thread goes from here, as after a fault.
     Stuck,
   };
   /// No instruction is longer.
@@ -60,19 +71,28 @@ public:
   static llvm::Expected<std::unique_ptr<Simulator>> create(MemoryImage &Memory);
   virtual ~Simulator() = default;
 
-  virtual bool load(pid_t Thread, const Registers &State) = 0;
+  /// Starts from a sample. \p ThreadPointer is zero if it is not known.
+  /// Returns false for a state that cannot be simulated.
+  virtual bool load(const Registers &Real, uint64_t ThreadPointer) = 0;
   /// Runs the instruction at address(), whose WindowSize bytes are at \p Code.
-  virtual Outcome step(const uint8_t *Code) = 0;
-  virtual uint64_t address() const = 0;
-  /// The call that it is about to make, after AtSystemCall.
-  virtual SystemCall pendingCall() const = 0;
-  /// After AtSystemCall or Stuck: where the thread will be once it has run that
-  /// instruction itself. Nothing if it may go elsewhere.
-  virtual std::optional<Position> positionAfter() const = 0;
+  /// Like address(), it is not virtual: an indirect call costs as much as the
+  /// rest of a step where the processor may not predict it.
+  Outcome step(const uint8_t *Code);
+  /// Call it after NeedsValue or NeedsThread.
+  virtual std::unique_ptr<Suspension> suspend() = 0;
+  /// Goes on from a sample that was taken at the rendezvous.
+  virtual bool resume(const Suspension &Waiting, const Registers &Real) = 0;
 
-  /// Hashes of the address and the general registers, simulated and real.
-  virtual uint64_t fingerprint() const = 0;
-  virtual uint64_t fingerprintOf(const Registers &State) const = 0;
+  uint64_t address() const { return Address; }
+  /// Zero if it is not known. A simulation can learn it from the program.
+  virtual uint64_t threadPointer() const = 0;
+  /// A hash of the address and the general registers, if all are known.
+  virtual std::optional<uint64_t> fingerprint() const = 0;
+  /// Whether every value that it takes for known is the same in \p Real.
+  virtual bool agreesWith(const Registers &Real) const = 0;
+
+protected:
+  uint64_t Address = 0;
 };
 
 } // namespace hotweave

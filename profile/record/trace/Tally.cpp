@@ -1,7 +1,6 @@
 #include "profile/record/trace/Tally.h"
 #include "profile/support/Counts.h"
 #include "profile/support/Failure.h"
-#include "llvm/Support/Errno.h"
 
 using namespace llvm;
 
@@ -23,41 +22,31 @@ void Tally::FileTally::addTo(RecordedFile &Result) const {
 
   // The average is taken over edges, not sightings, or a few tight loops would
   // set the scale.
-  double WeightSum = 0, Seen = 0;
-  for (const auto &Table : Entries)
-    for (const Entry *Next : make_second_range(Table))
-      if (Next->Sightings != 0) {
-        WeightSum += (Next->Weights[0] + Next->Weights[1]) / Next->Sightings;
-        ++Seen;
-      }
+  double WeightSum = 0;
+  for (const Entry &Next : make_second_range(Entries))
+    WeightSum += (Next.Weights[0] + Next.Weights[1]) / Next.Sightings;
 
-  constexpr AddressRecord::Kind RecordKinds[Kinds] = {
+  constexpr AddressRecord::Kind RecordKinds[] = {
       AddressRecord::Branch, AddressRecord::Return, AddressRecord::Run};
-  for (Kind What : {Jump, Return, Run})
-    for (const auto &[Ends, Found] : Entries[What]) {
-      if (Found->Sightings == 0)
-        continue;
-      double Weight = Found->Weights[0] + Found->Weights[1];
-      uint64_t Count =
-          std::max<uint64_t>(toCount(Weight * Seen / WeightSum), 1);
-      Result.Counts.add({RecordKinds[What], Ends.first - KeyShift,
-                         Ends.second - KeyShift, Count});
-    }
+  for (const auto &[Which, Found] : Entries) {
+    double Weight = Found.Weights[0] + Found.Weights[1];
+    uint64_t Count =
+        std::max<uint64_t>(toCount(Weight * Entries.size() / WeightSum), 1);
+    Result.Counts.add({RecordKinds[Which.What], Which.From, Which.To, Count});
+  }
 }
 
 Quality Tally::FileTally::judge() const {
   std::vector<std::array<double, 2>> Halves;
-  for (const Entry *Next : make_second_range(Entries[Jump]))
-    if (Next->Sightings != 0)
-      Halves.push_back(Next->Weights);
+  for (const auto &[Which, Found] : Entries)
+    if (Which.What == TracedEdge::Jump)
+      Halves.push_back(Found.Weights);
   return judgeHalves(Halves, Bursts.value());
 }
 
-static std::string describeRefusal(int Errno) {
-  return "ptrace was refused (" + sys::StrError(Errno) +
-         "): a debugger holds the process, or it belongs to another user, is "
-         "set-user-ID or has made itself non-dumpable";
-}
+static constexpr StringLiteral Refusal =
+    "the memory of a process may not be read: it belongs to another user, has "
+    "made itself non-dumpable or is protected by kernel.yama.ptrace_scope";
 
 /// The catalog has an entry for a named binary whether or not it was loaded.
 static std::string whyNotTraced(const UnboundProfile &Recorded,
@@ -72,26 +61,26 @@ static std::string whyNotTraced(const UnboundProfile &Recorded,
     if (Index < Catalog.Named.size() && Ran.is(File))
       return "it has the same code as '" + Ran.Path + "', which got its counts";
     if (Ran.is(File))
-      return "'" + Ran.Path +
-             "' has its build ID but other code; is a breakpoint set in it?";
+      return "'" + Ran.Path + "' has its build ID but other code";
     Others.Files.push_back({Ran.Path, Ran.BuildId, Ran.CodeHash, Ran.Time});
   }
   return whyNotRecorded(Others, File).value_or("");
 }
 
 Expected<RecordedBinary> Tally::finishNamed(const UnboundProfile &Recorded,
-                                            const FileCatalog &Catalog,
+                                            const CodeMapReader &Maps,
                                             size_t Place) const {
+  const FileCatalog &Catalog = Maps.Catalog;
   const Binary &File = *Catalog.Named[Place];
   const RecordedFile &Ran = Recorded.Files[Place];
   RecordedBinary Result;
   if (Error Cause = Ran.Counts.translate(File, Result.Counts).takeError())
     return Cause;
   if (Result.Counts.empty()) {
-    int Errno = Catalog.wasLoaded(Place) ? Refusal : Catalog.Refusal;
-    return failure("no burst reached '" + File.path() + "': " +
-                   (Errno != 0 ? describeRefusal(Errno)
-                               : whyNotTraced(Recorded, Catalog, Place)));
+    bool WasRefused = Maps.WasRefused && !Catalog.wasLoaded(Place);
+    return failure(
+        "no burst reached '" + File.path() + "': " +
+        (WasRefused ? Refusal.str() : whyNotTraced(Recorded, Catalog, Place)));
   }
   Result.Judged = Files[Place].judge();
   keepQuality(Result.Counts, Result.Judged);
@@ -108,10 +97,10 @@ Recording Tally::finish(const CodeMapReader &Maps) const {
   if (TimeInNoFile != 0)
     Result.Unbound.Files.push_back({"[unknown code]", "", 0, TimeInNoFile});
   for (size_t Place = 0; Place < Catalog.Named.size(); ++Place)
-    Result.Binaries.push_back(finishNamed(Result.Unbound, Catalog, Place));
-  if (Catalog.Refusal != 0)
+    Result.Binaries.push_back(finishNamed(Result.Unbound, Maps, Place));
+  if (Maps.WasRefused)
     Result.Warnings.push_back("some processes are left out, since " +
-                              describeRefusal(Catalog.Refusal));
+                              Refusal.str());
   return Result;
 }
 

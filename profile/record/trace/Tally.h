@@ -4,48 +4,36 @@
 #define HOTWEAVE_PROFILE_RECORD_TRACE_TALLY_H
 
 #include "profile/record/trace/CodeMap.h"
-#include "llvm/ADT/DenseMap.h"
-#include <deque>
+#include "profile/record/trace/Edge.h"
 
 namespace hotweave {
 
 class Tally {
 public:
-  enum Kind { Jump, Return, Run, Kinds };
-
-  /// Odd and even bursts are kept apart, to judge the result by.
-  struct Entry {
-    size_t File = 0;
-    std::array<double, 2> Weights = {};
-    uint64_t Sightings = 0;
-    uint64_t LastBurst = 0;
-  };
-
-  /// The addresses are as AddressProfile takes them. The entry never moves.
-  Entry &at(size_t File, Kind What, uint64_t From, uint64_t To) {
-    Entry *&Found = of(File).Entries[What][{From + KeyShift, To + KeyShift}];
-    if (!Found)
-      Found = &Storage.emplace_back(Entry{File});
-    return *Found;
+  /// Call it before adding each burst's edges.
+  void beginBurst() { ++Bursts; }
+  void add(const TracedEdge &Which, double Weight, uint64_t Sightings) {
+    Entry &Sum = of(Which.File).Entries[Which];
+    Sum.Weights[Bursts % 2] += Weight;
+    Sum.Sightings += Sightings;
   }
-
-  /// Once for each file that a burst reached.
-  void noteBurst(size_t File, double Weight) { of(File).Bursts.add(Weight); }
+  /// Call it once for each file that the burst reached.
+  void noteBurstIn(size_t File, double Weight) { of(File).Bursts.add(Weight); }
   /// Notes that a thread was found at \p Address. Zero, for a thread that was
-  /// not stopped, stands for its executable.
+  /// not sampled, stands for its executable.
   void noteTime(const CodeMap &Map, uint64_t Address, double Weight);
-  /// Notes why a thread could not be traced.
-  void noteRefusal(int Errno) { Refusal = Errno; }
 
   /// Counts are scaled so that a sighting of average weight is 1.
   Recording finish(const CodeMapReader &Maps) const;
 
 private:
-  /// Keeps AddressProfile's markers clear of DenseMap's.
-  static constexpr uint64_t KeyShift = 2;
-
+  struct Entry {
+    /// Odd and even bursts are kept apart, to judge the result by.
+    std::array<double, 2> Weights = {};
+    uint64_t Sightings = 0;
+  };
   struct FileTally {
-    llvm::DenseMap<std::pair<uint64_t, uint64_t>, Entry *> Entries[Kinds];
+    llvm::DenseMap<TracedEdge, Entry> Entries;
     EffectiveCount Bursts;
     double Time = 0;
 
@@ -59,13 +47,12 @@ private:
     return Files[File];
   }
   llvm::Expected<RecordedBinary> finishNamed(const UnboundProfile &Recorded,
-                                             const FileCatalog &Catalog,
+                                             const CodeMapReader &Maps,
                                              size_t File) const;
 
   std::vector<FileTally> Files;
-  std::deque<Entry> Storage;
+  uint64_t Bursts = 0;
   double TimeInNoFile = 0;
-  int Refusal = 0;
 };
 
 } // namespace hotweave

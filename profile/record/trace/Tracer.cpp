@@ -1,297 +1,276 @@
 #include "profile/record/trace/Tracer.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FormatVariadic.h"
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <thread>
 #include <unistd.h>
 
 using namespace llvm;
 
 namespace hotweave {
 
-/// What a stop costs a thread before and after the recorder sees it.
-static constexpr Seconds StopCost{40e-6};
-/// The part of a pause left for simulating.
-static constexpr double SimulatedShare = 0.8;
-static constexpr Seconds LongestSettling{2}, SettlingInterval{1e-3};
-/// Each holds a descriptor, and the usual limit is 1,024.
-static constexpr size_t MostAttached = 256;
+/// As many bursts can be simulated at once. One whose watcher has lost its
+/// processor then does not hold up the others.
+static constexpr size_t Workbenches = 4;
+/// How often the main thread reviews things while a ticker runs.
+static constexpr Seconds TickerRound{5e-3};
+static constexpr Seconds ShortestRound{100e-6}, ShortestRoundIfAsleep{500e-6};
+/// A ticker is used while a gap spans at most this many of its ticks, each of
+/// which costs a wake-up.
+static constexpr double MostTicksPerGap[] = {6, 16};
+/// Keeps the choice of ticker from flipping back and forth.
+static constexpr double Hysteresis = 1.4;
+static constexpr double RoundsRemembered = 8;
+static constexpr double LeastShare = 0.05, MostlyAsleep = 0.2;
+/// What setting a timer on a running thread costs that thread.
+static constexpr Seconds AimCost{15e-6};
+/// Each trap holds a few descriptors.
+static constexpr size_t MostWaiting = 512;
+/// A trap is removed from a thread that has not come to it in this time.
+static constexpr Seconds LongestWait{10};
+/// Below this share of holds, the scheduler is hindering the recording.
+static constexpr double FewHolds = 0.02;
 
-/// perf's timers go no faster.
-static constexpr Seconds ShortestCountdown{10e-6};
-static constexpr Seconds NarrowestSpread{20e-6};
-static constexpr Seconds WidestSpreadIfRunning{200e-6}, WidestSpread{0.02};
-/// Below this gap, the recorder may not get a processor in time for each look.
-static constexpr Seconds DenseGap{2e-3};
+Tracer::Tracer(Workload &Work, BinaryList Files, const TraceSettings &Settings)
+    : Work(Work), Maps(Files), Pace(Settings),
+      Random(Settings.Seed ? *Settings.Seed : std::random_device()()) {}
 
-void onOwnThread(function_ref<void()> Action) {
-  pid_t Own = 0;
-  std::thread([&] {
-    Own = gettid();
-    Action();
-  }).join();
-  // A thread can be joined a moment before it has let go.
-  while (tgkill(getpid(), Own, 0) == 0)
-    std::this_thread::yield();
+Error Tracer::prepare() {
+  while (Benches.size() < Workbenches) {
+    Workbench &Next = *Benches.emplace_back(std::make_unique<Workbench>());
+    if (Error Cause = Simulator::create(Next.Memory).moveInto(Next.Processor))
+      return Cause;
+  }
+  // Identifying a server's files now keeps that work out of the pauses.
+  if (Work.isAttached())
+    for (pid_t Process : Work.processes())
+      Maps.read(Process);
+  if (Error Cause = Events.open(Work, chooseTicker()))
+    return Cause;
+  Threads.emplace(Events.rings().size());
+
+  Guard Held(Lock);
+  // The watchers start last. Each then preempts whatever runs on its processor,
+  // so that even a thread that never sleeps shows up in the records.
+  return Holders.start(Events.rings(), [this](size_t Cpu) { serve(Cpu); });
 }
 
-Tracer::Tracer(Workload &Work, BinaryList Files, const TraceSettings &Settings,
-               bool HasAlarms)
-    : Work(Work), HasAlarms(HasAlarms), NeverInterrupt(Settings.NeverInterrupt),
-      Pace(Settings), Maps(Files),
-      Threads(Work.isAttached() ? Work.processes() : std::vector{getpid()},
-              HasAlarms) {}
-
 Expected<Recording> Tracer::run() {
-  if (Error Cause = Simulator::create(Tools.Memory).moveInto(Tools.Processor))
+  if (Error Cause = prepare())
     return Cause;
   if (Error Cause = Work.release())
     return Cause;
-  LastLook = Clock::now();
   while (!Work.isOver())
-    onOwnThread([&] {
-      traceUntilOneIsUnwanted();
-      settle();
-    });
-  Recording Result = Tools.Counts.finish(Maps);
+    runRound();
+  Holders.stop();
+  Events.switchTicker(std::nullopt);
+
+  Guard Held(Lock);
+  for (auto &[Thread, Current] : std::exchange(Waiting, decltype(Waiting)()))
+    finish(Thread, std::move(Current), Held);
+  Recording Result = Counts.finish(Maps);
   addMessages(Result);
   return Result;
 }
 
-void Tracer::traceUntilOneIsUnwanted() {
-  prctl(PR_SET_TIMERSLACK, 1);
-  std::uniform_real_distribution<double> Chance;
-  double Draw = Chance(Tools.Random);
-  for (HasUnwanted = false; !HasUnwanted && !Work.isOver(); handleEvents()) {
-    Seconds Gap = Clock::now() - LastLook - (Pace.spent() - SpentAtLastLook);
-    Seconds Due = Pace.nextGap(Draw);
-    if (Attached.size() == 1 && Attached.begin()->second.isRepeating())
-      Due = std::max(Due, DenseGap);
-    Seconds Left = Due - Gap;
-    if (Left <= Seconds()) {
-      Draw = Chance(Tools.Random);
-      look(std::max(Gap, Seconds()));
-    }
-    Work.await(Left);
+EventSet::TickerChoice Tracer::chooseTicker() const {
+  // A program that mostly sleeps would get few ticks.
+  if (isOutOfBudget() || AwakeShare < MostlyAsleep)
+    return std::nullopt;
+  for (auto [Choice, Period] : enumerate(EventSet::TickerPeriods)) {
+    double Leeway = Events.ticker() == Choice ? Hysteresis : 1;
+    if (Pace.gap() * tickRate() <= Period * MostTicksPerGap[Choice] * Leeway)
+      return Choice;
   }
+  return std::nullopt;
 }
 
-void Tracer::look(Seconds Gap) {
-  LastLook = Clock::now();
-  SpentAtLastLook = Pace.spent();
-  RanSinceBurst += Gap;
-  Threads.scan(Gap);
-  Pace.noteScan(Clock::now() - LastLook);
-
-  for (auto &[Thread, Held] : Attached) {
-    // An exec can end a thread with no report.
-    HasUnwanted |= !Threads.isAlive(Thread) || Held.isUnwanted();
-    if (Held.isRepeating() && Threads.isOnlyBusy(Thread))
-      Held.setMap(Maps.read(Thread));
-  }
-  if (Pace.allowedPause() <= StopCost)
-    HasUnwanted = !Attached.empty();
-  else if (!HasUnwanted && Attached.size() < MostAttached)
-    for (const Pick &Picked : Threads.draw(Pace.burstsPerLook(), Tools.Random))
-      visit(Picked);
-}
-
-void Tracer::visit(const Pick &Picked) {
-  WatchedThread &Thread = *Picked.Thread;
-  CodeMap Map = Maps.read(Thread.Id);
-  if (Map.Ranges.empty())
-    return Tools.Counts.noteTime(Map, 0, Picked.Weight.count());
-  if (!HasAlarms)
-    return stopByInterruption(Picked, std::move(Map));
-  if (int Signal = Thread.chooseSignal())
-    return stopByAlarm(Picked, std::move(Map), Signal);
-  if (!Thread.takesNoAlarm())
-    return;
-  ThreadsWithoutAlarm.insert(Thread.Id);
-  if (!NeverInterrupt)
-    stopByInterruption(Picked, std::move(Map));
-}
-
-Tracee *Tracer::attach(const Pick &Picked, CodeMap &&Map) {
-  pid_t Thread = Picked.Thread->Id;
-  ++Attempts;
-  if (!Tracee::attach(Thread)) {
-    // An ending thread is refused too.
-    if (errno == EPERM && !Maps.read(Thread).Ranges.empty()) {
-      ++Refusals;
-      Tools.Counts.noteRefusal(EPERM);
-    }
-    return nullptr;
-  }
-  Pace.noteBurst(std::exchange(RanSinceBurst, {}));
-  return &Attached
-              .try_emplace(Thread, Picked.Thread, std::move(Map), Picked.Weight,
-                           Tools, Noticed)
-              .first->second;
-}
-
-void Tracer::stopByAlarm(const Pick &Picked, CodeMap Map, int Signal) {
-  // A running thread is at a random point of its work already. A sleeping one
-  // is at the start, so its countdown must spread over all that it does.
-  WatchedThread &Thread = *Picked.Thread;
-  Seconds Spread =
-      std::clamp(2 * Thread.stint(), NarrowestSpread,
-                 Thread.isRunning() ? WidestSpreadIfRunning : WidestSpread);
-  Seconds Countdown = ShortestCountdown +
-                      Spread * std::uniform_real_distribution()(Tools.Random);
-
-  Tracee *Held = attach(Picked, std::move(Map));
-  if (!Held || Held->stopAfter(Countdown, Signal))
-    return;
-  HasUnwanted = true;
-  if (errno == EINVAL && Signal == LibrarySignal)
-    Thread.Swallowed |= only(Signal);
-  else if (errno != ESRCH)
-    AlarmFailure = errno;
-}
-
-void Tracer::stopByInterruption(const Pick &Picked, CodeMap Map) {
-  WatchedThread &Thread = *Picked.Thread;
-  std::optional<Ticker> Aim;
-  if (HasAlarms && !Aim.emplace(Thread.Id).awaitTick()) {
-    // On a busy machine the thread may never run while the recorder watches.
-    constexpr unsigned Patience = 16;
-    if (++Thread.MissedTicks < Patience || Thread.hasTransferred())
-      return;
-    Aim.reset();
-  } else {
-    Thread.MissedTicks = 0;
-  }
-  Tracee *Held = attach(Picked, std::move(Map));
-  if (!Held)
-    return;
-  if (Aim && !Aim->awaitTick())
-    HasUnwanted = true;
-  else
-    Held->interrupt();
-}
-
-/// Returns whether there were any.
-bool Tracer::handleEvents() {
-  // A thread that is found stopped after another's burst may have waited all
-  // through it, so its pause is taken to have begun with that burst.
-  Clock::time_point Since = Clock::now();
-  pid_t Previous = 0;
-  for (bool HadAny = false;; HadAny = true) {
-    siginfo_t Event = {};
-    // Only peek: see consumeStop.
-    if (waitid(P_ALL, 0, &Event, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0 ||
-        Event.si_pid == 0)
-      return HadAny;
-    pid_t Thread = Event.si_pid;
-    if (Event.si_code == CLD_TRAPPED) {
-      Clock::time_point Start = Clock::now();
-      handleStop(Thread, Event.si_status, Thread == Previous ? Start : Since);
-      Since = Start;
-      Previous = Thread;
-      continue;
-    }
-    waitid(P_PID, Thread, &Event, WEXITED | WNOHANG | __WALL);
-    Attached.erase(Thread);
-    Work.noteEnd(Event);
-  }
-}
-
-void Tracer::handleStop(pid_t Thread, int Status, Clock::time_point Since) {
-  Clock::time_point Start = Clock::now();
-  auto Found = Attached.find(Thread);
-  // An exec gives a thread its process's ID.
-  if (Found == Attached.end())
-    Found = Attached
-                .try_emplace(Thread, std::make_shared<WatchedThread>(Thread),
-                             CodeMap(), Seconds(), Tools, Noticed)
-                .first;
-  auto Limit = std::chrono::duration_cast<Clock::duration>(
-      (Pace.allowedPause() - StopCost) * SimulatedShare);
-  Tracee &Held = Found->second;
-  Tracee::Outcome Outcome = Held.onStop(Status, Maps, Since + Limit);
-  if (Outcome == Tracee::Done)
-    Outcome = repeatOrDetach(Thread, Held);
-  Pace.notePause(std::max(Held.resumed(), Start) - Start + StopCost);
-  if (Outcome == Tracee::Detached)
-    Attached.erase(Found);
-}
-
-/// Where bursts are dense and there is just one thread to pick, its timer is
-/// set for the next at once. That keeps them evenly spaced on a busy machine.
-Tracee::Outcome Tracer::repeatOrDetach(pid_t Thread, Tracee &Held) {
-  if (!Held.canRepeat() || !Threads.isOnlyBusy(Thread) ||
-      Pace.nextGap(0.5) > DenseGap || Pace.allowedPause() <= StopCost)
-    return Held.detach();
-  Seconds Gap = Pace.nextGap(std::uniform_real_distribution()(Tools.Random));
-  Pace.noteBurst(Gap);
-  RanSinceBurst = {};
-  return Held.repeatAfter(Gap);
-}
-
-/// Sees to the stops that are on their way, before all threads are let go.
-void Tracer::settle() {
-  for (auto &[Thread, Held] : Attached)
-    Held.giveUp();
-  auto IsSettled = [&](const auto &Entry) {
-    return !Threads.isAlive(Entry.first) || Entry.second.isSettled();
+void Tracer::measureLoad(Seconds Ran, Seconds Unpaused) {
+  auto Update = [](double &Mean, double Value) {
+    Mean += (std::max(Value, LeastShare) - Mean) / RoundsRemembered;
   };
-  for (Clock::time_point Start = Clock::now();
-       Clock::now() - Start < LongestSettling;) {
-    bool WereSettled = all_of(Attached, IsSettled);
-    if (handleEvents())
-      continue;
-    if (WereSettled)
-      break;
-    Work.await(SettlingInterval);
+  Update(AwakeShare, Threads->isAnyAwake());
+  // Waiting for a processor counts as running. Otherwise a crowded machine
+  // would give far more time to the recorder than to the program.
+  double Busy =
+      Ran / std::max({Unpaused, Ran / Events.rings().size(), ShortestRound});
+  Update(Parallelism, std::max(Busy, AwakeShare));
+  Seconds Ticked = std::exchange(TickedInRound, {});
+  if (Events.ticker() && Ran > EventSet::TickerPeriods[*Events.ticker()])
+    Update(UserShare, std::min(Ticked / Ran, 1.0));
+}
+
+void Tracer::runRound() {
+  Guard Held(Lock);
+  Seconds Shortest =
+      AwakeShare < MostlyAsleep ? ShortestRoundIfAsleep : ShortestRound;
+  Seconds Gap = Events.ticker() ? TickerRound : std::max(Pace.gap(), Shortest);
+  Seconds Length = Gap * std::uniform_real_distribution(0.5, 1.5)(Random);
+  Clock::time_point Start = Clock::now();
+  Clock::time_point End =
+      Start + std::chrono::duration_cast<Clock::duration>(Length);
+  Threads->beginRound(Start, End);
+  Seconds SpentBefore = Pace.spent();
+  Held.unlock();
+  while (Clock::now() < End && !Work.isOver()) {
+    Work.await(End - Clock::now());
+    Work.reapChildren();
   }
-  Attached.clear();
+  Held.lock();
+
+  drainRings();
+  Clock::time_point Now = Clock::now();
+  measureLoad(Threads->endRound(Now),
+              Now - Start - (Pace.spent() - SpentBefore));
+  endStrayVisits(Held);
+  auto IsFree = [&, Self = getpid()](pid_t Process, pid_t Thread) {
+    return Process != Self && !Waiting.contains(Thread);
+  };
+  if (Events.ticker() || isOutOfBudget() || Waiting.size() >= MostWaiting)
+    Threads->cancelDraw();
+  else if (std::optional<Pick> Picked = Threads->draw(IsFree, Random))
+    aim(*Picked, Length, Held);
+
+  EventSet::TickerChoice Next = chooseTicker();
+  Held.unlock();
+  if (Events.hasTickers())
+    Events.switchTicker(Next);
+}
+
+void Tracer::aim(const Pick &Picked, Seconds Gap, Guard &Held) {
+  std::shared_ptr<ProcessFacts> Facts = Threads->factsOf(Picked.Process);
+  std::shared_ptr<const CodeMap> Map = mapOf(Picked.Thread, *Facts, Held);
+  if (!Map)
+    return Threads->owe(Picked.Thread, Picked.Weight);
+  if (Map->Ranges.empty()) {
+    Counts.noteTime(*Map, 0, Picked.Weight.count());
+    return Pace.noteTurnElsewhere(Gap);
+  }
+  Pace.notePause(AimCost);
+  auto Current = std::make_unique<Visit>(Speeds, Picked.Weight, Gap, Random());
+  perf_event_attr Timer = Current->startAfter(Picked);
+  setTrap(Picked.Thread, std::move(Current), Timer, nullptr, Held);
+}
+
+void Tracer::endStrayVisits(Guard &Held) {
+  std::vector<std::pair<pid_t, std::unique_ptr<Visit>>> Ended;
+  Clock::time_point Now = Clock::now();
+  for (auto &[Thread, Current] : Waiting) {
+    bool HasStrayed =
+        Threads->ran(Thread) - Current->RanWhenSet > Current->patience();
+    // A countdown that ran out in the kernel leaves nothing owed.
+    if (HasStrayed && Current->hasBurst())
+      Current->giveUp();
+    if (HasStrayed || !Threads->isAlive(Thread) ||
+        Now - Current->SetAt > LongestWait)
+      Ended.emplace_back(Thread, std::move(Current));
+  }
+  for (pid_t Thread : make_first_range(Ended))
+    Waiting.erase(Thread);
+  for (auto &[Thread, Current] : Ended)
+    finish(Thread, std::move(Current), Held);
+}
+
+void Tracer::drainRings() {
+  for (auto [Cpu, Next] : enumerate(Events.rings()))
+    Next->drain([&, Cpu = Cpu](const RingRecord &Record) {
+      Threads->note(Cpu, Record);
+    });
+}
+
+/// Null if another thread is busy reading a map. Waiting for it would let a
+/// held thread run on.
+std::shared_ptr<const CodeMap> Tracer::mapOf(pid_t Thread, ProcessFacts &Facts,
+                                             Guard &Held) {
+  if (Facts.Map)
+    return Facts.Map;
+  Guard Reading(MapsLock, std::try_to_lock);
+  if (!Reading)
+    return nullptr;
+  Held.unlock();
+  std::shared_ptr<const CodeMap> Map = Maps.read(Thread);
+  Reading.unlock();
+  Held.lock();
+  // A thread that has just ended shows no code, though its process has some.
+  if (!Map->Loaded.empty())
+    Facts.Map = Map;
+  return Map;
+}
+
+void Tracer::setTrap(pid_t Thread, std::unique_ptr<Visit> Current,
+                     const perf_event_attr &Event, const ThreadSample *HeldAt,
+                     Guard &Held) {
+  SmallVector<const Ring *> Outputs;
+  for (size_t Cpu : Threads->recentCpus(Thread))
+    Outputs.push_back(Events.rings()[Cpu].get());
+  Held.unlock();
+  int Failure = Current->Awaited.open(Event, Thread, Outputs) ? 0 : errno;
+  Held.lock();
+  // The thread may have ended, or changed its user.
+  if (Failure != 0 && Failure != ESRCH && !isForbidden(Failure))
+    TrapFailure = Failure;
+  if (Failure != 0 || Waiting.contains(Thread) || Waiting.size() >= MostWaiting)
+    return giveUp(Thread, std::move(Current), Held);
+
+  // It is armed under the lock, so that its sample finds the visit waiting.
+  Current->Awaited.arm();
+  drainRings();
+  if (HeldAt && !Threads->isStill(*HeldAt) && !Current->noteLateTrap())
+    return giveUp(Thread, std::move(Current), Held);
+  Current->SetAt = Clock::now();
+  Current->RanWhenSet = Threads->ran(Thread);
+  Current->Ticked = {};
+  Waiting[Thread] = std::move(Current);
+}
+
+void Tracer::finish(pid_t Thread, std::unique_ptr<Visit> Current, Guard &Held) {
+  Threads->owe(Thread, Current->finish(Counts));
+  Bursts += Current->hasBurst();
+  BurstInstructions += Current->burstInstructions();
+  LapInstructions += Current->lapInstructions();
+  Pace.noteTurn(Current->Gap);
+  // Closing its events is slow enough to do without the lock.
+  Held.unlock();
+  Current.reset();
+  Held.lock();
+}
+
+void Tracer::giveUp(pid_t Thread, std::unique_ptr<Visit> Current, Guard &Held) {
+  Current->giveUp();
+  finish(Thread, std::move(Current), Held);
 }
 
 void Tracer::addMessages(Recording &Result) const {
   Result.Notes.push_back(
       formatv("traced {0} instructions in {1} bursts; pauses took {2:F2} s in "
               "all, the longest {3:F1} ms",
-              Tools.Instructions, Tools.Bursts, Pace.spent().count(),
+              BurstInstructions, Bursts, Pace.spent().count(),
               Pace.longestPause().count() * 1000));
-  if (size_t Slow = Tools.Speeds.slowLoops())
+  if (getenv("HW_DEBUG"))
+    Result.Notes.push_back(formatv("holds {0} missed {1} laps {2}", Holds,
+                                   MissedHolds, LapInstructions));
+  if (size_t Slow = Speeds.slowLoops())
     Result.Notes.push_back(
         formatv("bursts start by time, a bias towards slow phases of the "
                 "program; it was measured and corrected for slow loops ({0})",
                 Slow));
-  else if (!HasAlarms || !ThreadsWithoutAlarm.empty())
-    Result.Notes.push_back(
-        "bursts start by time, a bias towards slow phases of the program that "
-        "cannot be corrected here: a phase ten times as slow counts tenfold");
 
   std::vector<std::string> &Warnings = Result.Warnings;
-  if (Refusals != 0)
-    Warnings.push_back(
-        formatv("ptrace was refused for {0} of {1} bursts: a debugger holds "
-                "those threads, or they have other rights",
-                Refusals, Attempts));
-  if (AlarmFailure != 0)
-    Warnings.push_back("some bursts were lost, as perf_event_open failed: " +
-                       sys::StrError(AlarmFailure));
-  if (!ThreadsWithoutAlarm.empty())
+  if (TrapFailure != 0)
+    Warnings.push_back("some bursts were lost or cut short, as a timer or a "
+                       "breakpoint could not be set: " +
+                       sys::StrError(TrapFailure));
+  if (RanOutOfReach)
+    Warnings.emplace_back(
+        "the program ran on processors that the recorder's cpuset excludes, "
+        "and was not traced there");
+  else if (Holds + 1 < FewHolds * MissedHolds)
     Warnings.push_back(formatv(
-        "some threads ({0}) block both SIGURG and SIGWINCH, and take no other "
-        "signal that could stop them in their own code; {1}",
-        ThreadsWithoutAlarm.size(),
-        NeverInterrupt ? "--never-interrupt left them out"
-                       : "they were interrupted instead, which now and then "
-                         "makes a blocking call return a short count"));
-  if (Noticed.Interrupted != 0)
-    Warnings.push_back(
-        formatv("interruptions may have cut some system calls short ({0})",
-                Noticed.Interrupted));
-  if (Noticed.WokenByIgnoredSignal != 0)
-    Warnings.push_back(formatv(
-        "signals that the program ignores woke traced threads, and may have "
-        "cut some system calls short ({0}); those threads were then left alone "
-        "while they moved data",
-        Noticed.WokenByIgnoredSignal));
+        "the scheduler let the recorder hold a thread for only {0} of {1} "
+        "samples; {2}",
+        Holds, Holds + MissedHolds,
+        Holders.isRealTime()
+            ? "threads with real-time priority cannot be traced"
+            : "it needs a priority no lower than the program's, and is surest "
+              "as root or with 'ulimit -r 1'"));
 }
 
 } // namespace hotweave

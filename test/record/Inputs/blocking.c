@@ -202,7 +202,7 @@ static long atReset(void) {
 }
 
 #define KIND(Call) {#Call, Call}
-enum { WaitingKinds = 8, MostResults = 8 };
+enum {  MostResults = 8 };
 static struct Kind {
   const char *Name;
   long (*Call)(void);
@@ -252,36 +252,17 @@ static void *pester(void *Thread) {
   }
 }
 
-static void *idle(void *Unused) { return 0; }
-
 static void adopt(const char *Habit) {
   sigset_t Blocked;
   sigemptyset(&Blocked);
   if (!strcmp(Habit, "handles")) {
-    signal(SIGURG, count), signal(SIGWINCH, count);
-  } else if (!strcmp(Habit, "blocks-one")) {
-    sigaddset(&Blocked, SIGURG);
+    for (int Signal = 1; Signal <= SIGRTMAX; ++Signal)
+      if (Signal != SIGALRM)
+        signal(Signal, count);
   } else if (!strcmp(Habit, "blocks-all")) {
     sigfillset(&Blocked);
-  } else if (!strcmp(Habit, "blocks-by-force")) {
-    // The C library leaves out its own signals, and unblocks them for the first thread.
-    start(idle, 0);
-    syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(long){-1}, 0, sizeof(long));
-    return;
-  } else if (!strcmp(Habit, "queues-none")) {
-    setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){0, 0});
-    sigaddset(&Blocked, SIGURG), sigaddset(&Blocked, SIGWINCH);
-  } else if (!strcmp(Habit, "later")) {
-    while (clock() < CLOCKS_PER_SEC / 50)
-      work();
-  } else if (!strcmp(Habit, "computes")) {
-    // An interrupting tracer finds nothing in a program that only sleeps.
-    while (clock() < CLOCKS_PER_SEC / 4)
-      work();
   } else if (!strcmp(Habit, "seccomp")) {
     forbidUnusedCalls();
-  } else if (!strcmp(Habit, "only-waits")) {
-    End = Kinds + WaitingKinds;
   } else if (!strcmp(Habit, "ignores")) {
     signal(SIGUSR2, SIG_IGN);
     start(pester, gettid());
@@ -312,7 +293,7 @@ int main(int Count, char **Words) {
       printf(" %ld", Next->Results[At]);
     puts("");
   }
-  sigset_t Pending;
+  sigset_t Pending = {0};
   sigpending(&Pending);
-  printf("handled %d, pending %d\n", Handled, sigismember(&Pending, SIGURG) + sigismember(&Pending, SIGWINCH));
+  printf("handled %d, pending %d\n", Handled, !sigisemptyset(&Pending));
 }

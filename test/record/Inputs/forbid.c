@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #ifndef FORBIDDEN
-#define FORBIDDEN SYS_ptrace, SYS_unshare
+#define FORBIDDEN SYS_unshare
 #endif
 
 int main(int Count, char **Words) {

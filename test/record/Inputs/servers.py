@@ -141,7 +141,7 @@ class Servers(unittest.TestCase):
         self.assertIn("no recorded process mapped", self.failure_of("--binary=old", "--", "./new", "100"))
         if MODE == "trace":
             command = ["env", "SECRET=1", "./old", "100"]
-            self.assertIn("ptrace was refused", self.failure_of("--binary=new", "--", *command))
+            self.assertIn("may not be read", self.failure_of("--binary=new", "--", *command))
 
 
 unittest.main(verbosity=2)

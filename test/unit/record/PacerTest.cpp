@@ -20,13 +20,13 @@ Outcome pace(const TraceSettings &Settings, double Length) {
   Pacer Pace(Settings);
   Outcome Result;
   for (double Ran = 0;;) {
-    Seconds Gap = Pace.nextGap(Chance());
+    Seconds Gap = Pace.gap() * (0.5 + Chance());
     Ran += Gap.count();
     if (Ran > Length || Pace.allowedPause().count() <= 0)
       break;
-    Pace.noteBurst(Gap);
     Pace.notePause(
         std::min(Seconds(1e-4 + 2.9e-3 * Chance()), Pace.allowedPause()));
+    Pace.noteTurn(Gap);
     Result.LastBurstAt = Ran;
     ++Result.Bursts;
   }
@@ -54,5 +54,18 @@ TEST(Pacer, SpreadsTheBudgetOverALongRun) {
 }
 
 TEST(Pacer, GivesAShortRunManyBursts) { EXPECT_GT(pace({}, 0.2).Bursts, 150u); }
+
+TEST(Pacer, BacksOffWhileOnlyOtherProgramsRun) {
+  Pacer Pace({});
+  Pace.notePause(Seconds(200e-6));
+  Pace.noteTurn(Pace.gap());
+  Seconds Dense = Pace.gap();
+  for (int Turn = 0; Turn < 500; ++Turn)
+    Pace.noteTurnElsewhere(Pace.gap());
+  EXPECT_GT(Pace.gap(), 10 * Dense);
+  Pace.notePause(Seconds(200e-6));
+  Pace.noteTurn(Pace.gap());
+  EXPECT_LT(Pace.gap(), 1.1 * Dense);
+}
 
 } // namespace

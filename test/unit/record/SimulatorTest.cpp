@@ -1,16 +1,12 @@
-// The simulator against the processor itself: a child is single-stepped, and
-// every register must be what the simulator said.
+// The simulator against the processor itself. Every value that it takes for
+// known must be the real one, though it starts with no vector register.
 
-#include "profile/record/trace/Processor.h"
+#include "test/unit/record/Lockstep.h"
+#include "llvm/ADT/STLExtras.h"
 #include "gtest/gtest.h"
+#include <asm/perf_regs.h>
 #include <cmath>
-#include <csignal>
 #include <random>
-#include <sys/mman.h>
-#include <sys/ptrace.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 using namespace hotweave;
 
@@ -19,88 +15,14 @@ namespace {
 volatile double Sink;
 thread_local volatile long PerThread;
 
-class SimulatorTest : public testing::Test {
-protected:
-  void SetUp() override {
-    if (llvm::Error Cause = Simulator::create(Memory).moveInto(Processor))
-      GTEST_SKIP() << llvm::toString(std::move(Cause));
-    Child = fork();
-    if (Child == 0)
-      _exit(ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0);
-    int Status = 0;
-    waitpid(std::exchange(Child, 0), &Status, 0);
-    if (Status != 0)
-      GTEST_SKIP() << "ptrace is forbidden here";
-  }
+LockstepResult expectLockstep(void (*Body)(), unsigned FewestSteps) {
+  LockstepResult Result = runInLockstep(Body);
+  EXPECT_EQ(Result.FailedAt, 0u) << std::hex << Result.FailedAt;
+  EXPECT_GE(Result.Steps, FewestSteps);
+  return Result;
+}
 
-  void TearDown() override {
-    if (Child > 0) {
-      kill(Child, SIGKILL);
-      waitpid(Child, nullptr, 0);
-    }
-  }
-
-  /// Leaves the child stopped before \p Body, which ends in a system call.
-  void start(void (*Body)()) {
-    TearDown();
-    Child = fork();
-    if (Child == 0) {
-      ptrace(PTRACE_TRACEME, 0, nullptr, nullptr);
-      asm volatile("int3");
-      Body();
-      asm volatile("syscall" : : "a"(SYS_exit));
-    }
-    waitpid(Child, nullptr, 0);
-    Memory.reset(Child, {});
-    ASSERT_TRUE(Processor->load(Child, *Registers::read(Child)));
-  }
-
-  Simulator::Outcome simulateOne() {
-    uint8_t Code[Simulator::WindowSize] = {};
-    Memory.read(Processor->address(), Code, sizeof Code);
-    return Processor->step(Code);
-  }
-
-  Simulator::Outcome simulateToEnd() {
-    for (;;)
-      if (Simulator::Outcome Result = simulateOne();
-          Result == Simulator::AtSystemCall || Result == Simulator::Stuck)
-        return Result;
-  }
-
-  void expectLockstep(void (*Body)(), unsigned FewestSteps) {
-    start(Body);
-    for (unsigned Steps = 0;; ++Steps) {
-      uint64_t At = Processor->address();
-      Simulator::Outcome Result = simulateOne();
-      ASSERT_NE(Result, Simulator::Stuck) << std::hex << At;
-      if (Result == Simulator::AtSystemCall) {
-        EXPECT_EQ(Processor->pendingCall().Number, SYS_exit);
-        EXPECT_GE(Steps, FewestSteps);
-        return;
-      }
-      // LLVM decodes LOCK as an instruction of its own.
-      if (uint8_t First = 0; Memory.read(At, &First, 1) && First == 0xf0 &&
-                             Processor->address() == At + 1)
-        simulateOne();
-      std::optional<Registers> Real;
-      do {
-        ptrace(PTRACE_SINGLESTEP, Child, nullptr, nullptr);
-        waitpid(Child, nullptr, 0);
-        Real = Registers::read(Child);
-      } while (Real && Real->Values.rip == At);
-      ASSERT_TRUE(Real &&
-                  Processor->fingerprint() == Processor->fingerprintOf(*Real))
-          << std::hex << At;
-    }
-  }
-
-  MemoryImage Memory;
-  std::unique_ptr<Simulator> Processor;
-  pid_t Child = 0;
-};
-
-TEST_F(SimulatorTest, FollowsTheCLibrary) {
+TEST(Lockstep, FollowsTheCLibrary) {
   auto Body = [] {
     static char Text[3000], Copy[3000];
     int Size = snprintf(Text, sizeof Text, "%ld %.9g %Lf", ++PerThread,
@@ -115,7 +37,7 @@ TEST_F(SimulatorTest, FollowsTheCLibrary) {
   expectLockstep(Body, 1000);
 }
 
-TEST_F(SimulatorTest, DecidesEveryCondition) {
+TEST(Lockstep, DecidesEveryCondition) {
   expectLockstep(
       [] {
         for (long Left : {0L, 1L, -1L, INT64_MIN, INT64_MAX})
@@ -131,7 +53,7 @@ TEST_F(SimulatorTest, DecidesEveryCondition) {
       15 * 17 * 2);
 }
 
-TEST_F(SimulatorTest, HandlesTheStackStringsAndPageEnds) {
+TEST(Lockstep, HandlesTheStackStringsAndPageEnds) {
   expectLockstep(
       [] {
         alignas(4096) static char Pages[8192];
@@ -160,33 +82,144 @@ TEST_F(SimulatorTest, HandlesTheStackStringsAndPageEnds) {
       35);
 }
 
-TEST_F(SimulatorTest, LeavesTheThreadAsItWas) {
-  Sink = 1;
-  start([] { Sink = 2; });
-  uint64_t Start = Processor->address();
-  ASSERT_EQ(simulateToEnd(), Simulator::AtSystemCall);
-  double Value = 0;
-  Memory.read(reinterpret_cast<uintptr_t>(&Sink), &Value, sizeof Value);
-  EXPECT_EQ(Value, 2);
-  Memory.reset(Child, {});
-  Memory.read(reinterpret_cast<uintptr_t>(&Sink), &Value, sizeof Value);
-  EXPECT_EQ(Value, 1);
-  EXPECT_EQ(Sink, 1);
-  EXPECT_EQ(Registers::read(Child)->Values.rip, Start);
+/// The text starts with values in XMM1 and XMM2 that the simulator has not
+/// seen, since a refused instruction makes it forget every vector register.
+#define STOPS_FOR_VALUES(Text)                                                 \
+  expectLockstep(                                                              \
+      [] {                                                                     \
+        static char Space[128];                                                \
+        asm volatile("mov $5, %%eax; cvtsi2sd %%eax, %%xmm1;"                  \
+                     "pcmpeqd %%xmm2, %%xmm2; mov %%rbx, %%rdi; scasb;" Text   \
+                     "; 1:"                                                    \
+                     :                                                         \
+                     : "b"(Space)                                              \
+                     : "rax", "rcx", "rdi", "xmm1", "xmm2", "memory");         \
+      },                                                                       \
+      5)                                                                       \
+      .StopsForValues
+
+TEST(Lockstep, NeverBranchesOnAnUnknownValue) {
+  EXPECT_EQ(STOPS_FOR_VALUES("ucomisd %%xmm1, %%xmm1; jp 1f; nop"), 1u);
+  EXPECT_EQ(
+      STOPS_FOR_VALUES("movq %%xmm1, %%rax; lea 1(%%rax), %%rcx; jrcxz 1f"),
+      1u);
+  EXPECT_EQ(STOPS_FOR_VALUES("movq %%xmm2, (%%rbx); cmpb $0, 7(%%rbx); je 1f"),
+            1u);
+  EXPECT_EQ(STOPS_FOR_VALUES("movq %%xmm2, %%rax; mov 1(%%rbx,%%rax), %%cl"),
+            1u);
+  EXPECT_EQ(STOPS_FOR_VALUES(
+                "movq %%xmm2, %%rax; mov $0, %%al; test %%eax, %%eax; je 1f"),
+            1u);
+  EXPECT_EQ(STOPS_FOR_VALUES("ucomisd %%xmm1, %%xmm2; inc %%eax; jc 1f"), 1u);
+  EXPECT_EQ(STOPS_FOR_VALUES("fldz; fld1; fcomip; fstp %%st; ja 1f"), 1u);
+}
+
+TEST(Lockstep, MakesNoStopForWhatItCanWorkOut) {
+  EXPECT_EQ(STOPS_FOR_VALUES("addsd %%xmm1, %%xmm2; dec %%eax; jne 1f"), 0u);
+  EXPECT_EQ(STOPS_FOR_VALUES("pxor %%xmm1, %%xmm1; movsd (%%rbx), %%xmm2; "
+                             "ucomisd %%xmm1, %%xmm2; ja 1f"),
+            0u);
+  EXPECT_EQ(STOPS_FOR_VALUES("movq %%xmm2, (%%rbx); cmpb $0, 8(%%rbx); je 1f"),
+            0u);
+  EXPECT_EQ(
+      STOPS_FOR_VALUES(
+          "movq %%xmm2, (%%rbx); movq $0, (%%rbx); cmpb $0, (%%rbx); je 1f"),
+      0u);
+  EXPECT_EQ(STOPS_FOR_VALUES("ucomisd %%xmm1, %%xmm2; inc %%eax; jne 1f"), 0u);
+}
+
+TEST(Lockstep, KeepsTheUpperHalfUnknownAfterAnSseInstruction) {
+  if (!__builtin_cpu_supports("avx2"))
+    GTEST_SKIP() << "this processor has no AVX2";
+  EXPECT_EQ(
+      STOPS_FOR_VALUES("pxor %%xmm1, %%xmm1; vptest %%ymm1, %%ymm1; je 1f"),
+      1u);
+  EXPECT_EQ(STOPS_FOR_VALUES(
+                "vpxor %%xmm1, %%xmm1, %%xmm1; vptest %%ymm1, %%ymm1; je 1f"),
+            0u);
+  EXPECT_EQ(STOPS_FOR_VALUES("vzeroupper; ptest %%xmm2, %%xmm2; je 1f"), 1u);
+}
+
+TEST(Lockstep, LearnsTheThreadPointerFromTheProgram) {
+  LockstepResult Result = runInLockstep(
+      [] {
+        asm volatile(".rept 5; mov %%fs:0, %%rax; mov %%fs:40, %%rax; .endr" ::
+                         : "rax");
+      },
+      /*KnowsThreadPointer=*/false);
+  EXPECT_EQ(Result.FailedAt, 0u);
+  EXPECT_EQ(Result.StopsForThread, 1u);
+}
+
+/// Simulation alone, of code that must not really run.
+class Simulation : public testing::Test {
+protected:
+  void SetUp() override { Memory.reset(fetchOwnPage); }
+
+  Registers pointingAtStack(const void *Code) {
+    Registers State = registersAt(Code, &Stack[Stack.size() / 2]);
+    for (int Name :
+         {PERF_REG_X86_AX, PERF_REG_X86_BX, PERF_REG_X86_SI, PERF_REG_X86_DI})
+      State.Values[Name] = State.position().Stack;
+    State.Values[PERF_REG_X86_CX] = 3;
+    return State;
+  }
+
+  Simulator::Outcome simulateToObstacle(const void *Code) {
+    Processor->load(pointingAtStack(Code), 0);
+    for (;;) {
+      uint8_t Window[Simulator::WindowSize] = {};
+      Memory.read(Processor->address(), Window, sizeof Window);
+      if (Simulator::Outcome Result = Processor->step(Window);
+          Result >= Simulator::NeedsValue)
+        return Result;
+    }
+  }
+
+  std::vector<uint8_t> Stack = std::vector<uint8_t>(1 << 14);
+  MemoryImage Memory;
+  std::unique_ptr<Simulator> Processor =
+      llvm::cantFail(Simulator::create(Memory));
+};
+
+/// Assembles the text as data, and simulates it.
+#define OUTCOME_OF(Text)                                                       \
+  simulateToObstacle([] {                                                      \
+    const void *Code = nullptr;                                                \
+    asm("lea 9f(%%rip), %0; .pushsection .rodata; 9:" Text                     \
+        "; ud2; .zero 16; .popsection"                                         \
+        : "=r"(Code));                                                         \
+    return Code;                                                               \
+  }())
+
+TEST_F(Simulation, WritesOnlyToItsCopy) {
+  ASSERT_EQ(OUTCOME_OF("movb $7, (%%rsp); syscall"), Simulator::NeedsThread);
+  uint8_t &Real = Stack[Stack.size() / 2], Copy = 0;
+  Memory.read(reinterpret_cast<uintptr_t>(&Real), &Copy, 1);
+  EXPECT_EQ(Copy, 7);
+  EXPECT_EQ(Real, 0);
+}
+
+TEST_F(Simulation, TakesAnAbsentPageForUnknown) {
+  Memory.reset([&](uint64_t Address, uint8_t *To) {
+    bool IsStack =
+        Address - reinterpret_cast<uintptr_t>(Stack.data()) < Stack.size();
+    return IsStack ? MemoryImage::Unknown : fetchOwnPage(Address, To);
+  });
+  EXPECT_EQ(OUTCOME_OF("cmpb $0, (%%rsp); je 1f; 1: syscall"),
+            Simulator::NeedsValue);
+  EXPECT_EQ(OUTCOME_OF("ret"), Simulator::NeedsValue);
+  EXPECT_EQ(OUTCOME_OF("push $0; cmpb $0, (%%rsp); je 1f; 1: syscall"),
+            Simulator::NeedsThread);
 }
 
 /// A burst that saw torn memory may jump into anything.
-TEST_F(SimulatorTest, SurvivesArbitraryBytes) {
+TEST_F(Simulation, SurvivesArbitraryBytes) {
   const std::string Openings[] = {
       "",         "\x48",         "\x66",     "\x67", "\x0f",
       "\xf3\x0f", "\x66\x0f\x38", "\x0f\x01", "\xc5", "\xc4\xe2",
-      "\x62\xf1", "\x62\xf4",     "\xd5",     "\x8f"};
+      "\x62\xf1", "\x62\xf4",     "\xd5",     "\x8f", "\xf0"};
   std::mt19937 Random(1); // NOLINT(bugprone-random-generator-seed)
-  start([] {});
-  Registers State = *Registers::read(Child);
-  State.Values.rax = State.Values.rbx = State.Values.rsi = State.Values.rdi =
-      State.Values.rsp;
-  State.Values.rcx = 3;
   PerThread = 42;
   constexpr unsigned Rounds = 20000;
   unsigned Ran = 0;
@@ -194,45 +227,33 @@ TEST_F(SimulatorTest, SurvivesArbitraryBytes) {
     uint8_t Code[Simulator::WindowSize];
     std::generate(Code, std::end(Code), std::ref(Random));
     llvm::copy(Openings[Round % std::size(Openings)], Code);
-    ASSERT_TRUE(Processor->load(Child, State));
-    Ran += Processor->step(Code) != Simulator::Stuck;
+    ASSERT_TRUE(Processor->load(pointingAtStack(Code), 0));
+    Ran += Processor->step(Code) < Simulator::NeedsValue;
   }
   EXPECT_GT(Ran, Rounds / 10);
   EXPECT_EQ(PerThread, 42);
 }
 
-#define STOPS_AT(Text)                                                         \
-  start([] { asm volatile(Text); });                                           \
-  EXPECT_EQ(simulateToEnd(), Simulator::Stuck) << (Text)
-
-TEST_F(SimulatorTest, StopsAtFaultsAndAtWhatItCannotContain) {
-  STOPS_AT("xor %ecx, %ecx; div %ecx");
-  STOPS_AT("xor %ecx, %ecx; mov (%rcx), %eax");
-  STOPS_AT("ud2");
-  STOPS_AT("int3");
-  STOPS_AT("int $0x80");
-  STOPS_AT("hlt");
-  STOPS_AT("std");
-  STOPS_AT("pushfq");
-  STOPS_AT("wrfsbase %rax");
-  STOPS_AT("mov %ax, %fs");
-  STOPS_AT("mov %rsp, %rbx; xlat");
-  STOPS_AT("mov %rsp, %rdi; maskmovdqu %xmm0, %xmm1");
-  STOPS_AT("mov %rsp, %rdi; scasb");
-  STOPS_AT("bts %rax, (%rsp)");
-  STOPS_AT("vpgatherdd %xmm0, (%rsp,%xmm1), %xmm2");
+TEST_F(Simulation, IsStuckWhereTheThreadMayGoElsewhere) {
+  for (Simulator::Outcome Result :
+       {OUTCOME_OF("xor %%ecx, %%ecx; div %%ecx; syscall"),
+        OUTCOME_OF("xor %%ecx, %%ecx; mov (%%rcx), %%eax; syscall"),
+        OUTCOME_OF("int3; syscall"), OUTCOME_OF("int $0x80; syscall"),
+        OUTCOME_OF("hlt; syscall"), OUTCOME_OF("1: loop 1b; syscall")})
+    EXPECT_EQ(Result, Simulator::Stuck);
+  EXPECT_EQ(OUTCOME_OF("mov $59, %%eax; syscall"), Simulator::Leaves);
 }
 
-TEST_F(SimulatorTest, SaysWhereTheThreadGoesOnOnlyIfItWill) {
-  STOPS_AT("pause; mov %rsp, %rdi; scasb");
-  EXPECT_EQ(Processor->positionAfter().value_or(Position()).Address,
-            Processor->address() + 1);
-  STOPS_AT("int $0x80");
-  EXPECT_FALSE(Processor->positionAfter());
-  STOPS_AT("ud2");
-  EXPECT_FALSE(Processor->positionAfter());
-  STOPS_AT("1: loop 1b");
-  EXPECT_FALSE(Processor->positionAfter());
+TEST_F(Simulation, LeavesToTheThreadWhatItCannotContain) {
+  for (Simulator::Outcome Result :
+       {OUTCOME_OF("std"), OUTCOME_OF("pushfq"), OUTCOME_OF("wrfsbase %%rax"),
+        OUTCOME_OF("mov %%ax, %%fs"), OUTCOME_OF("xlat"),
+        OUTCOME_OF("maskmovdqu %%xmm0, %%xmm1"),
+        OUTCOME_OF("bts %%rax, (%%rsp)"),
+        OUTCOME_OF("vpgatherdd %%xmm0, (%%rsp,%%xmm1), %%xmm2"),
+        OUTCOME_OF("mov %%gs:8, %%rax"), OUTCOME_OF("scasb")})
+    EXPECT_EQ(Result, Simulator::NeedsThread);
+  EXPECT_EQ(Processor->suspend()->Rendezvous.Address, Processor->address() + 1);
 }
 
 } // namespace

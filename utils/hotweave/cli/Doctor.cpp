@@ -71,12 +71,14 @@ static bool checkToolchain(const std::string &Source,
                 "use a clang and lld that can load plugins, such as Debian's");
 }
 
-static Error checkCallsAreSpared() {
-  if (Error Cause = checkTracingWithoutInterrupts())
-    return failure(toString(std::move(Cause)) +
-                   "\nso tracing interrupts system calls, and a blocking one "
-                   "may return a short count");
-  return Error::success();
+/// Reports on what makes a trace better, though it works without.
+static void checkTracingAids() {
+  report("calls", checkTracingBreakpoints(),
+         "hardware breakpoints carry a burst past system calls",
+         "without them a burst ends at its first system call");
+  report("fifo", checkTracingPriority(), "tracing has real-time priority",
+         "tracing works without; for more bursts on a crowded machine, run as "
+         "root or with 'ulimit -r 1'");
 }
 
 /// Returns the mode that `auto` would take, if any.
@@ -94,15 +96,12 @@ static StringRef checkRecording(const std::string &Program) {
                     "needs hardware with LBR, and apt install linux-perf; "
                     "trace does without");
   Workload Any({"true"});
-  bool Trace =
-      report("trace", Try("trace", checkTracing(Any)), "ptrace is allowed",
-             "needs x86-64 and kernel.yama.ptrace_scope below 2; in a "
-             "container, --cap-add=SYS_PTRACE");
+  bool Trace = report("trace", Try("trace", checkTracing(Any)),
+                      "a running thread can be sampled, held and read",
+                      "needs x86-64, kernel.perf_event_paranoid below 3 and "
+                      "kernel.yama.ptrace_scope below 2; exact does without");
   if (Trace)
-    report("calls", checkCallsAreSpared(),
-           "tracing never interrupts a system call",
-           "set kernel.perf_event_paranoid below 3; in a container, "
-           "--cap-add=PERFMON, or a seccomp profile that allows the call");
+    checkTracingAids();
   bool Sample = report(
       "sample", Try("sample", outputOf({"perf", "--version"}).takeError()),
       "perf is installed",

@@ -21,7 +21,7 @@ RecordOptions::RecordOptions(cl::SubCommand &Owner)
                       clEnumValN(RecordingMode::Lbr, "lbr",
                                  "hardware branch records, through perf"),
                       clEnumValN(RecordingMode::Trace, "trace",
-                                 "branches in bursts, through ptrace"),
+                                 "branches in simulated bursts"),
                       clEnumValN(RecordingMode::Sample, "sample",
                                  "plain samples, through perf"),
                       clEnumValN(RecordingMode::Exact, "exact",
@@ -37,21 +37,25 @@ RecordOptions::RecordOptions(cl::SubCommand &Owner)
       Pids("pid", cl::sub(Owner), cl::value_desc("process"), cl::CommaSeparated,
            cl::desc("Record a running process and its children; may be "
                     "repeated")),
-      Duration("duration", cl::sub(Owner), cl::value_desc("seconds"),
-               cl::desc("With --pid: how long (default: until Ctrl-C)")),
+      Cgroup("cgroup", cl::sub(Owner), cl::value_desc("folder"),
+             cl::desc("Trace all processes of a service or container, given "
+                      "its folder under /sys/fs/cgroup")),
+      Duration(
+          "duration", cl::sub(Owner), cl::value_desc("seconds"),
+          cl::desc("With --pid or --cgroup: how long (default: until Ctrl-C)")),
       Frequency("frequency", cl::sub(Owner), cl::value_desc("hertz"),
                 cl::desc("lbr, sample: samples a second (default: 10000)")),
       Overhead("overhead", cl::sub(Owner), cl::value_desc("percent"),
                cl::desc("trace: bound on the slow-down (default: 30, after a "
-                        "denser start; with --pid, 2)")),
+                        "denser start; for running processes, 0.5)")),
       MaxPause("max-pause", cl::sub(Owner), cl::value_desc("milliseconds"),
-               cl::desc("trace: bound on each pause (default: 50; with --pid, "
-                        "2)")),
+               cl::desc("trace: bound on each pause (default: 50; for running "
+                        "processes, 2)")),
       Budget("budget", cl::sub(Owner), cl::value_desc("seconds"),
              cl::desc("trace: bound on all pauses together (default: 10)")),
-      NeverInterrupt("never-interrupt", cl::sub(Owner),
-                     cl::desc("trace: refuse where a stop could interrupt a "
-                              "system call")) {}
+      Seed("seed", cl::sub(Owner), cl::value_desc("number"),
+           cl::desc("trace: for the recorder's random choices (default: a new "
+                    "one each time)")) {}
 
 static bool isGiven(const cl::Option &Option) {
   return Option.getNumOccurrences() != 0;
@@ -64,12 +68,17 @@ void RecordOptions::preferUnbound() {
 }
 
 Error RecordOptions::checkTargets(ArrayRef<std::string> Command) const {
-  if (Command.empty() == Pids.empty())
-    return failure("record needs either '-- COMMAND...' or --pid");
-  if (isGiven(Duration) && Pids.empty())
-    return failure("--duration needs --pid");
+  if (!Command.empty() + !Pids.empty() + !Cgroup.empty() != 1)
+    return failure("record needs one of '-- COMMAND...', --pid and --cgroup");
+  if (isGiven(Duration) && !Command.empty())
+    return failure("--duration needs --pid or --cgroup");
   if (!Pids.empty() && Mode == RecordingMode::Exact)
     return failure("--mode exact cannot record a running process");
+  if (!Cgroup.empty() && Mode != RecordingMode::Auto &&
+      Mode != RecordingMode::Trace)
+    return failure("--cgroup works only with --mode trace");
+  if (!Cgroup.empty() && !Unbound && BinaryPaths.empty())
+    return failure("--cgroup needs --binary or --unbound");
   if (any_of(Pids, [](int Pid) { return Pid <= 0; }))
     return failure("--pid must be a positive number");
   if (Unbound && Mode == RecordingMode::Exact)
@@ -103,14 +112,16 @@ Error RecordOptions::checkOutput() const {
 
 Error RecordOptions::checkNumbers() const {
   bool MayTrace = Mode == RecordingMode::Auto || Mode == RecordingMode::Trace;
-  bool MayUsePerf =
-      Mode != RecordingMode::Trace && Mode != RecordingMode::Exact;
+  bool MayUsePerf = Cgroup.empty() && Mode != RecordingMode::Trace &&
+                    Mode != RecordingMode::Exact;
   const std::tuple<const cl::Option &, double, bool> Numbers[] = {
       {Duration, Duration, true},
       {Frequency, Frequency, MayUsePerf},
       {Overhead, Overhead, MayTrace},
       {MaxPause, MaxPause, MayTrace},
       {Budget, Budget, MayTrace}};
+  if (isGiven(Seed) && !MayTrace)
+    return failure("--seed does not apply to this mode");
   for (auto [Option, Value, Applies] : Numbers) {
     if (isGiven(Option) && !Applies)
       return failure("--" + Option.ArgStr + " does not apply to this mode");
@@ -132,12 +143,12 @@ RecordRequest RecordOptions::request(ArrayRef<std::string> Command) const {
   Request.Unbound = Unbound;
   Request.BinaryPaths.assign(BinaryPaths.begin(), BinaryPaths.end());
   Request.DebugPaths.assign(DebugPaths.begin(), DebugPaths.end());
-  Request.Recorder.Mode = Mode;
+  Request.Recorder.Mode = Cgroup.empty() ? Mode : RecordingMode::Trace;
   if (isGiven(Frequency))
     Request.Recorder.Frequency = Frequency;
 
   TraceSettings &Trace = Request.Recorder.Trace;
-  if (!Pids.empty())
+  if (Command.empty())
     Trace = TraceSettings::forServer();
   if (isGiven(Overhead)) {
     Trace.Overhead = Overhead / 100;
@@ -147,7 +158,8 @@ RecordRequest RecordOptions::request(ArrayRef<std::string> Command) const {
     Trace.MaxPause = Seconds(MaxPause / 1000);
   if (isGiven(Budget))
     Trace.Budget = Seconds(Budget);
-  Trace.NeverInterrupt = NeverInterrupt;
+  if (isGiven(Seed))
+    Trace.Seed = Seed;
   return Request;
 }
 
@@ -164,6 +176,7 @@ int RecordOptions::run(ArrayRef<std::string> Command) const {
   Workload Work = Command.empty()
                       ? Workload(Request.Processes, Request.Duration)
                       : Workload(Request.Command);
+  Work.Cgroup = Cgroup;
   return Work.runShielded([&] {
     int Own = exitWith(recordAndWrite(Work, Request));
     return Work.exitStatus() != 0 ? Work.exitStatus() : Own;

@@ -29,10 +29,11 @@ private:
   llvm::cl::opt<bool> Unbound;
   llvm::cl::list<std::string> BinaryPaths, DebugPaths;
   llvm::cl::list<int> Pids;
+  llvm::cl::opt<std::string> Cgroup;
   llvm::cl::opt<double> Duration;
   llvm::cl::opt<unsigned> Frequency;
   llvm::cl::opt<double> Overhead, MaxPause, Budget;
-  llvm::cl::opt<bool> NeverInterrupt;
+  llvm::cl::opt<uint64_t> Seed;
 };
 
 } // namespace hotweave

@@ -19,7 +19,7 @@ int main(int Argc, char **Argv) {
   std::vector<std::string> Command = takeCommand(Args);
   if (!parseOptions(
           Args,
-          "records a command ('-- COMMAND...') or running processes (--pid)\n",
+          "records a command ('-- COMMAND...') or running processes (--pid, --cgroup)\n",
           cl::SubCommand::getTopLevel()))
     return ExitUsage;
   Options.preferUnbound();

@@ -43,7 +43,7 @@ static Expected<Source> executableOf(pid_t Process) {
   if (Cause == std::errc::permission_denied)
     return failure("may not inspect process " + Twine(Process) +
                    ": it is another user's, is set-user-ID or has made itself "
-                   "non-dumpable; that needs root, or CAP_SYS_PTRACE");
+                   "non-dumpable; that needs root");
   StringRef Name = Shown;
   Name.consume_back(" (deleted)");
   Running.Options.Name = Name.str();

@@ -3,17 +3,18 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Endian.h"
 #include <csignal>
+#include <mutex>
 #include <sys/mman.h>
 #include <utility>
 
 using namespace llvm;
 
 extern "C" {
-uint64_t HotweaveState[24];
 /// Loads the simulated registers and jumps to \p Code.
 void hotweaveEnter(const uint8_t *Code);
 /// Where that code jumps: stores the registers and returns from hotweaveEnter.
-void hotweaveLeave();
+/// It refers to no address, so a copy of it works too.
+extern const uint8_t HotweaveLeave[], HotweaveLeaveEnd[];
 }
 
 // Slots 16 to 18 are Flags, HostStack and HostTarget. Adding 127 to SETO's byte
@@ -28,38 +29,41 @@ asm(R"(
     .endr
   .endm
   .macro load_register name
-    mov HotweaveState+offset(%rip), %\name
+    mov %fs:HotweaveState@tpoff+offset, %\name
   .endm
   .macro store_register name
-    mov %\name, HotweaveState+offset(%rip)
+    mov %\name, %fs:HotweaveState@tpoff+offset
   .endm
 hotweaveEnter:
   .irp name, rbx, rbp, r12, r13, r14, r15
     push %\name
   .endr
-  mov %rsp, HotweaveState+8*17(%rip)
-  mov %rdi, HotweaveState+8*18(%rip)
-  movzwl HotweaveState+8*16(%rip), %eax
+  mov %rsp, %fs:HotweaveState@tpoff+8*17
+  mov %rdi, %fs:HotweaveState@tpoff+8*18
+  movzwl %fs:HotweaveState@tpoff+8*16, %eax
   add $127, %al
   sahf
-  mov HotweaveState(%rip), %rax
+  mov %fs:HotweaveState@tpoff, %rax
   each_register load_register
-  jmp *HotweaveState+8*18(%rip)
-hotweaveLeave:
-  mov %rax, HotweaveState(%rip)
+  jmp *%fs:HotweaveState@tpoff+8*18
+HotweaveLeave:
+  mov %rax, %fs:HotweaveState@tpoff
   lahf
   seto %al
-  mov %ax, HotweaveState+8*16(%rip)
+  mov %ax, %fs:HotweaveState@tpoff+8*16
   each_register store_register
-  mov HotweaveState+8*17(%rip), %rsp
+  mov %fs:HotweaveState@tpoff+8*17, %rsp
   .irp name, r15, r14, r13, r12, rbp, rbx
     pop %\name
   .endr
   ret
+HotweaveLeaveEnd:
   .popsection
 )");
 
 namespace hotweave::x86 {
+
+__thread uint64_t State[Faulted + 1];
 
 static constexpr size_t PageSize = 4096;
 static constexpr size_t CodeSpace = size_t(16) << 20;
@@ -70,19 +74,20 @@ static constexpr size_t LongestCode = 24;
 /// processor's pipeline.
 struct Machine::LowPages {
   alignas(PageSize) uint8_t Operand[WidestOperand];
-  alignas(PageSize) void (*Leave)();
+  /// A copy of HotweaveLeave, within reach of a direct jump from Code.
+  alignas(PageSize) uint8_t Leave[PageSize];
   alignas(PageSize) uint8_t Code[CodeSpace];
 };
 
 static constexpr int FaultSignals[] = {SIGFPE, SIGILL, SIGSEGV, SIGBUS};
 static struct sigaction OldFaultActions[std::size(FaultSignals)];
-static uintptr_t CodeStart;
+static thread_local uintptr_t CodeStart;
 
 static void onFault(int Signal, siginfo_t *, void *Context) {
   greg_t &At = static_cast<ucontext_t *>(Context)->uc_mcontext.gregs[REG_RIP];
   if (At - CodeStart < CodeSpace) {
     State[Faulted] = 1;
-    At = reinterpret_cast<greg_t>(&hotweaveLeave);
+    At = reinterpret_cast<greg_t>(HotweaveLeave);
     return;
   }
   // The fault is the recorder's own. It repeats under the former handler.
@@ -92,8 +97,8 @@ static void onFault(int Signal, siginfo_t *, void *Context) {
 
 namespace {
 
-/// A handler cannot use the simulated stack pointer, which is another
-/// process's.
+/// The fault handler needs a stack of its own, since the simulated stack
+/// pointer belongs to another process.
 class SignalStack {
 public:
   SignalStack() : Bytes(4 * SIGSTKSZ) {
@@ -109,7 +114,18 @@ private:
 
 } // namespace
 
-void Machine::prepareThread() { static thread_local SignalStack Installed; }
+void Machine::bindToThread() const {
+  static thread_local SignalStack Installed;
+  CodeStart = reinterpret_cast<uintptr_t>(Low.Code);
+}
+
+static void catchFaults() {
+  struct sigaction Handler = {};
+  Handler.sa_sigaction = onFault;
+  Handler.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  for (auto [Signal, Old] : zip(FaultSignals, OldFaultActions))
+    sigaction(Signal, &Handler, &Old);
+}
 
 Expected<std::unique_ptr<Machine>> Machine::create() {
   void *Low =
@@ -121,32 +137,25 @@ Expected<std::unique_ptr<Machine>> Machine::create() {
 }
 
 Machine::Machine(LowPages &Low) : Low(Low) {
-  Low.Leave = hotweaveLeave;
-  CodeStart = reinterpret_cast<uintptr_t>(Low.Code);
-  struct sigaction Handler = {};
-  Handler.sa_sigaction = onFault;
-  Handler.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (auto [Signal, Old] : zip(FaultSignals, OldFaultActions))
-    sigaction(Signal, &Handler, &Old);
+  std::copy(HotweaveLeave, HotweaveLeaveEnd, Low.Leave);
+  static std::once_flag Once;
+  std::call_once(Once, catchFaults);
 }
 
-Machine::~Machine() {
-  for (auto [Signal, Old] : zip(FaultSignals, OldFaultActions))
-    sigaction(Signal, &Old, nullptr);
-  munmap(&Low, sizeof Low);
-}
+Machine::~Machine() { munmap(&Low, sizeof Low); }
 
 uint8_t *Machine::operand() const { return Low.Operand; }
 
 bool Machine::isFull() const { return Used + LongestCode > CodeSpace; }
 
 const uint8_t *Machine::install(ArrayRef<char> Encoded) {
-  constexpr StringLiteral JumpThroughAddress = "\xff\x24\x25";
+  constexpr uint8_t RelativeJump = 0xe9;
   uint8_t *Start = Low.Code + Used;
-  uint8_t *Next = copy(Encoded, Start);
-  Next = copy(JumpThroughAddress, Next);
-  support::endian::write32le(Next, reinterpret_cast<uintptr_t>(&Low.Leave));
-  Used = Next + sizeof(uint32_t) - Low.Code;
+  uint8_t *Jump = copy(Encoded, Start);
+  uint8_t *End = Jump + 1 + sizeof(uint32_t);
+  *Jump = RelativeJump;
+  support::endian::write32le(Jump + 1, Low.Leave - End);
+  Used = End - Low.Code;
   return Start;
 }
 

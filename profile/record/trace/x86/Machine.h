@@ -11,12 +11,6 @@
 #include "llvm/Support/Error.h"
 #include <memory>
 
-extern "C" {
-/// Indexed by Slot. It is global, so that the assembly code can save every
-/// register without needing one to point at it.
-__attribute__((visibility("hidden"))) extern uint64_t HotweaveState[24];
-}
-
 namespace hotweave::x86 {
 
 /// The sixteen general registers in encoding order, then the rest of the state.
@@ -41,13 +35,18 @@ enum Slot : uint8_t {
   Faulted,
 };
 constexpr size_t GeneralRegisters = Flags;
-inline constexpr auto &State = HotweaveState;
+
+/// The simulated registers, indexed by Slot. They are thread-local, so that the
+/// assembly code can save every register without needing one to point here.
+__attribute__((tls_model("local-exec"))) extern __thread uint64_t
+    State[Faulted + 1] asm("HotweaveState");
 
 /// XSAVE's layout, as far as x87, SSE, AVX and AVX-512 reach.
 struct alignas(64) VectorState {
   static constexpr uint64_t Components = 0xe7;
+  static constexpr uint32_t DefaultSseControl = 0x1f80;
   uint8_t X87Control[24] = {};
-  uint32_t SseControl = 0x1f80;
+  uint32_t SseControl = DefaultSseControl;
   uint8_t Rest[2660] = {};
 
   __attribute__((target("xsave"))) void save() {
@@ -58,7 +57,6 @@ struct alignas(64) VectorState {
   }
 };
 
-/// There may be one at a time.
 class Machine {
 public:
   static constexpr size_t WidestOperand = 64;
@@ -67,8 +65,9 @@ public:
   Machine(const Machine &) = delete;
   ~Machine();
 
-  /// Each thread must call this before it calls run().
-  static void prepareThread();
+  /// Makes this the machine whose faults the calling thread catches. Call it
+  /// before run().
+  void bindToThread() const;
 
   /// Lies below 2 GiB, where a displacement alone reaches it.
   uint8_t *operand() const;

@@ -1,38 +1,45 @@
-// A stopped thread's registers, through ptrace.
-
-#include "profile/record/trace/Processor.h"
-#include <sys/ptrace.h>
+#include "profile/record/trace/x86/Registers.h"
+#include "llvm/ADT/bit.h"
+#include <asm/perf_regs.h>
 
 namespace hotweave {
 
-std::optional<Registers> Registers::read(pid_t Thread) {
-  Registers Result;
-  if (ptrace(PTRACE_GETREGS, Thread, nullptr, &Result.Values) != 0)
-    return std::nullopt;
-  return Result;
+/// AX to FLAGS and R8 to R15, without the segment selectors between them.
+const uint64_t Registers::Mask =
+    ((2 << PERF_REG_X86_FLAGS) - 1) | (0xff << PERF_REG_X86_R8);
+static constexpr size_t PlaceOfR8 = PERF_REG_X86_FLAGS + 1;
+static constexpr uint64_t DirectionFlag = 1 << 10, OverflowFlag = 1 << 11;
+
+Position Registers::position() const {
+  return {Values[PERF_REG_X86_IP], Values[PERF_REG_X86_SP]};
 }
 
-void Registers::write(pid_t Thread) const {
-  ptrace(PTRACE_SETREGS, Thread, nullptr, &Values);
+uint64_t Registers::fingerprint() const {
+  return x86::fingerprintOf(position().Address, x86::slotsOf(*this).data());
 }
 
-bool Registers::isInSystemCall() const {
-  return static_cast<int64_t>(Values.orig_rax) >= 0;
+x86::SampledSlots x86::slotsOf(const Registers &Real) {
+  const auto &Values = Real.Values;
+  SampledSlots Slots = {Values[PERF_REG_X86_AX], Values[PERF_REG_X86_CX],
+                        Values[PERF_REG_X86_DX], Values[PERF_REG_X86_BX],
+                        Values[PERF_REG_X86_SP], Values[PERF_REG_X86_BP],
+                        Values[PERF_REG_X86_SI], Values[PERF_REG_X86_DI]};
+  std::copy(Values.begin() + PlaceOfR8, Values.end(), &Slots[Rdi + 1]);
+  uint64_t Word = Values[PERF_REG_X86_FLAGS];
+  Slots[Flags] = (Word & 0xff) << 8 | ((Word & OverflowFlag) != 0);
+  return Slots;
 }
 
-std::optional<SystemCall> Registers::finishedCall() const {
-  // SYSCALL leaves its return address in RCX. The two differ once the kernel
-  // has moved the thread, to restart the call or to run a signal handler.
-  if (!isInSystemCall() || Values.rcx != Values.rip)
-    return std::nullopt;
-  return SystemCall{
-      static_cast<long>(Values.orig_rax),
-      {Values.rdi, Values.rsi, Values.rdx, Values.r10, Values.r8, Values.r9},
-      static_cast<int64_t>(Values.rax)};
+bool x86::hasDirectionFlag(const Registers &Real) {
+  return Real.Values[PERF_REG_X86_FLAGS] & DirectionFlag;
 }
 
-void Registers::setResult(int64_t Result) { Values.rax = Result; }
-
-Position Registers::position() const { return {Values.rip, Values.rsp}; }
+uint64_t x86::fingerprintOf(uint64_t Address, const uint64_t *Slots) {
+  // A lap hashes every step, so the products are independent and can overlap.
+  uint64_t Hash = Address;
+  for (size_t Place = 0; Place < GeneralRegisters; ++Place)
+    Hash = llvm::rotl(Hash, 7) ^ Slots[Place] * 0x9e3779b97f4a7c15;
+  return Hash;
+}
 
 } // namespace hotweave

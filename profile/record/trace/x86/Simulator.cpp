@@ -1,22 +1,20 @@
 // The simulator for x86-64.
 //
-// It interprets only what moves the instruction pointer or reaches memory
-// without naming it: branches, the stack and string moves. Any other
-// instruction is executed out of line, as a debugger does when it steps over a
-// breakpoint: the Translator encodes it again, and the Machine runs that copy.
-// So every arithmetic and vector extension is exact, with no code here for any
-// of them.
+// It interprets only plain moves, and what changes the instruction pointer or
+// reaches memory without naming it: branches, the stack and string moves. Any
+// other instruction is executed out of line, as a debugger does when it steps
+// over a breakpoint: the Translator encodes it again, and the Machine runs that
+// copy. So every arithmetic and vector extension is exact, with no code here
+// for any of them. An instruction with an unknown input is not run at all, and
+// its outputs become unknown.
 
-#include "profile/record/trace/Processor.h"
+#include "profile/record/trace/x86/Registers.h"
 #include "profile/record/trace/x86/Translator.h"
 #include "profile/support/Failure.h"
-#include "llvm/ADT/Hashing.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/TargetParser/Triple.h"
 #include <cpuid.h>
-#include <elf.h>
-#include <sys/ptrace.h>
-#include <sys/uio.h>
+#include <sys/syscall.h>
 
 using namespace llvm;
 
@@ -24,10 +22,19 @@ namespace hotweave {
 namespace {
 
 using namespace x86;
+using Content = MemoryImage::Content;
 
-constexpr uint64_t DirectionFlag = 1 << 10, OverflowFlag = 1 << 11;
-/// A longer string move would exceed any pause.
+/// The real thread is left to run a longer string move, which would exceed any
+/// pause.
 constexpr uint64_t LongestString = 256 << 10;
+
+struct X86Suspension : Suspension {
+  VectorState Vectors;
+  RegisterSet Unknown = 0;
+  uint64_t ThreadPointer = 0;
+  /// The register into which the thread is about to load its thread pointer.
+  std::optional<uint8_t> ThreadPointerIn;
+};
 
 class X86Simulator final : public Simulator {
 public:
@@ -36,36 +43,42 @@ public:
       : Host(std::move(NewHost)), Operand(Host->operand()), Memory(Memory),
         Instructions(std::move(Tools), *Host) {}
 
-  bool load(pid_t Thread, const Registers &Real) override;
-  Outcome step(const uint8_t *Code) override;
-  uint64_t address() const override { return Address; }
-  SystemCall pendingCall() const override;
-  std::optional<Position> positionAfter() const override;
-  uint64_t fingerprint() const override;
-  uint64_t fingerprintOf(const Registers &Real) const override;
+  bool load(const Registers &Real, uint64_t ThreadPointer) override;
+  Outcome stepOnce(const uint8_t *Code);
+  std::unique_ptr<Suspension> suspend() override;
+  bool resume(const Suspension &Waiting, const Registers &Real) override;
+
+  uint64_t threadPointer() const override { return State[FsBase]; }
+  std::optional<uint64_t> fingerprint() const override;
+  bool agreesWith(const Registers &Real) const override;
 
 private:
   Instruction &find(const uint8_t *Code);
   Outcome perform(const Instruction &Next);
+  Outcome jump(const Instruction &Next);
+  Outcome returnFromCall();
   bool runNatively(const Instruction &Next);
-  bool runString(const Instruction &Next);
-  bool fetch(const Instruction &Next, uint64_t &Value);
-  bool push(uint64_t Value);
-  bool pop(uint64_t &Value);
+  Outcome runString(const Instruction &Next);
+  Content readWord(uint64_t Place, size_t Width, uint64_t &Value);
+  bool writeWord(uint64_t Place, size_t Width, uint64_t Value, bool IsKnown);
+  Content evaluate(const Instruction &Next, uint64_t &Value);
+  bool assign(uint8_t Register, uint64_t Value, Content Found);
+  bool push(uint64_t Value, bool IsKnown);
+  bool pop(uint8_t Register);
 
-  std::optional<VectorState> SavedVectors;
   std::unique_ptr<Machine> Host;
   uint8_t *const Operand;
   MemoryImage &Memory;
   Translator Instructions;
   /// By their bytes, so that they hold for any process and load address.
-  DenseMap<Window, Instruction *> Known;
+  DenseMap<Window, Instruction *> Translated;
   std::deque<Instruction> Storage;
   /// Hint points at the last instruction's cache of what follows it.
   Instruction *Unlinked = nullptr, **Hint = &Unlinked;
-  /// The last instruction that step() did not get past.
-  const Instruction *Obstacle = nullptr;
-  uint64_t Address = 0;
+
+  RegisterSet Unknown = 0;
+  /// After NeedsThread, the instruction for the thread to run; else null.
+  const Instruction *Delegated = nullptr;
 };
 
 } // namespace
@@ -83,42 +96,61 @@ Expected<std::unique_ptr<Simulator>> Simulator::create(MemoryImage &Memory) {
                                         Memory);
 }
 
-static std::array<uint64_t, GeneralRegisters>
-generalRegisters(const Registers &Real) {
-  const user_regs_struct &R = Real.Values;
-  return {R.rax, R.rcx, R.rdx, R.rbx, R.rsp, R.rbp, R.rsi, R.rdi,
-          R.r8,  R.r9,  R.r10, R.r11, R.r12, R.r13, R.r14, R.r15};
+bool X86Simulator::load(const Registers &Real, uint64_t ThreadPointer) {
+  Host->bindToThread();
+  Host->Vectors.SseControl = VectorState::DefaultSseControl;
+  copy(slotsOf(Real), State);
+  State[FsBase] = ThreadPointer;
+  Address = Real.position().Address;
+  Unknown = AllVectors | (ThreadPointer ? bitOf(GsBase) : SegmentBases);
+  return !hasDirectionFlag(Real);
 }
 
-bool X86Simulator::load(pid_t Thread, const Registers &Real) {
-  Machine::prepareThread();
-  copy(generalRegisters(Real), State);
-  uint64_t RealFlags = Real.Values.eflags;
-  State[Flags] = (RealFlags & 0xff) << 8 | ((RealFlags & OverflowFlag) != 0);
-  State[FsBase] = Real.Values.fs_base;
-  State[GsBase] = Real.Values.gs_base;
-  Address = Real.Values.rip;
-  SavedVectors.reset();
-  iovec Space = {&Host->Vectors, sizeof Host->Vectors};
-  return !(RealFlags & DirectionFlag) &&
-         ptrace(PTRACE_GETREGSET, Thread, NT_X86_XSTATE, &Space) == 0;
+/// C libraries keep the thread pointer in the word that it points to.
+static bool loadsThreadPointer(const Instruction &Next) {
+  return Next.Does == Action::Load && Next.Width == sizeof(uint64_t) &&
+         Next.Segment == FsBase && Next.Base == Zero && Next.Index == Zero &&
+         Next.Displacement == 0;
 }
 
-SystemCall X86Simulator::pendingCall() const {
-  return {static_cast<long>(State[Rax]),
-          {State[Rdi], State[Rsi], State[Rdx], State[10], State[8], State[9]}};
+std::unique_ptr<Suspension> X86Simulator::suspend() {
+  auto Waiting = std::make_unique<X86Suspension>();
+  Waiting->Rendezvous = {Address, State[Rsp]};
+  Waiting->Vectors = Host->Vectors;
+  Waiting->Unknown = Unknown;
+  Waiting->ThreadPointer = State[FsBase];
+  if (!Delegated)
+    return Waiting;
+  Waiting->Rendezvous.Address += Delegated->Size;
+  Waiting->Unknown |=
+      Delegated->Does == Action::Refuse ? AllVectors : Delegated->Flow.Writes;
+  if (loadsThreadPointer(*Delegated))
+    Waiting->ThreadPointerIn = Delegated->Detail;
+  return Waiting;
 }
 
-static uint64_t hashOf(uint64_t Address, ArrayRef<uint64_t> General) {
-  return hash_combine(Address, hash_combine_range(General));
+bool X86Simulator::resume(const Suspension &Waiting, const Registers &Real) {
+  const auto &Saved = static_cast<const X86Suspension &>(Waiting);
+  if (!load(Real, Saved.ThreadPointerIn ? slotsOf(Real)[*Saved.ThreadPointerIn]
+                                        : Saved.ThreadPointer))
+    return false;
+  Host->Vectors = Saved.Vectors;
+  Unknown &= Saved.Unknown | ~AllVectors;
+  return true;
 }
 
-uint64_t X86Simulator::fingerprint() const {
-  return hashOf(Address, ArrayRef(State, GeneralRegisters));
+std::optional<uint64_t> X86Simulator::fingerprint() const {
+  if (Unknown & AllGeneral)
+    return std::nullopt;
+  return fingerprintOf(Address, State);
 }
 
-uint64_t X86Simulator::fingerprintOf(const Registers &Real) const {
-  return hashOf(Real.Values.rip, generalRegisters(Real));
+bool X86Simulator::agreesWith(const Registers &Real) const {
+  SampledSlots Slots = slotsOf(Real);
+  for (unsigned Place = 0; Place < GeneralRegisters; ++Place)
+    if (!(Unknown & bitOf(Place)) && State[Place] != Slots[Place])
+      return false;
+  return Address == Real.position().Address;
 }
 
 Instruction &X86Simulator::find(const uint8_t *Code) {
@@ -130,11 +162,11 @@ Instruction &X86Simulator::find(const uint8_t *Code) {
     return **Hint;
   if (Host->isFull()) {
     Host->clear();
-    Known.clear();
+    Translated.clear();
     Storage.clear();
     Hint = &Unlinked;
   }
-  Instruction *&Found = Known[Bytes];
+  Instruction *&Found = Translated[Bytes];
   if (!Found) {
     Found =
         &Storage.emplace_back(Instructions.translate({Code, WindowSize - 1}));
@@ -144,24 +176,29 @@ Instruction &X86Simulator::find(const uint8_t *Code) {
   return *Found;
 }
 
-Simulator::Outcome X86Simulator::step(const uint8_t *Code) {
-  Instruction &Next = find(Code);
-  State[NextAddress] = Address + Next.Size;
-  Outcome Result = perform(Next);
-  if (Result == AtSystemCall || Result == Stuck)
-    Obstacle = &Next;
-  else
-    Address = State[NextAddress];
-  Hint = &Next.Followers[Result != Straight];
-  return Result;
+Simulator::Outcome Simulator::step(const uint8_t *Code) {
+  return static_cast<X86Simulator *>(this)->stepOnce(Code);
 }
 
-std::optional<Position> X86Simulator::positionAfter() const {
-  if (!is_contained({Action::SystemCall, Action::Refuse, Action::MoveString,
-                     Action::StoreString},
-                    Obstacle->Does))
-    return std::nullopt;
-  return Position{Address + Obstacle->Size, State[Rsp]};
+Simulator::Outcome X86Simulator::stepOnce(const uint8_t *Code) {
+  Instruction &Next = find(Code);
+  State[NextAddress] = Address + Next.Size;
+  Outcome Result = NeedsValue;
+  uint64_t Missing = Unknown & Next.Needs;
+  if (!Missing)
+    Result = perform(Next);
+  else if (Missing & SegmentBases)
+    // No sample holds these, so the thread must make the access itself.
+    Result =
+        is_contained({Action::Native, Action::Load, Action::Store}, Next.Does)
+            ? NeedsThread
+            : Stuck;
+  if (Result < NeedsValue)
+    Address = State[NextAddress];
+  else
+    Delegated = Result == NeedsThread ? &Next : nullptr;
+  Hint = &Next.Followers[Result == Jumped || Result == Returned];
+  return Result;
 }
 
 /// Conditions come in pairs, of which the odd one is the opposite of the even.
@@ -178,113 +215,194 @@ static bool holds(unsigned Condition) {
   return Even[Condition / 2] != Condition % 2;
 }
 
+static bool returnsToCaller(uint64_t SystemCall) {
+  return !is_contained<std::initializer_list<uint64_t>>(
+      {SYS_execve, SYS_execveat, SYS_exit, SYS_exit_group, SYS_rt_sigreturn},
+      SystemCall);
+}
+
 Simulator::Outcome X86Simulator::perform(const Instruction &Next) {
-  auto StuckUnless = [](bool Succeeded, Outcome Result = Straight) {
-    return Succeeded ? Result : Stuck;
+  auto StuckUnless = [](bool Succeeded) {
+    return Succeeded ? Straight : Stuck;
   };
   uint64_t Value = 0;
   switch (Next.Does) {
   case Action::Native:
     return StuckUnless(runNatively(Next));
   case Action::LoadAddress:
-    State[Next.Detail] = Next.operand();
-    return Straight;
+  case Action::Load: {
+    Content Found = evaluate(Next, Value);
+    return StuckUnless(assign(Next.Detail, Value, Found));
+  }
+  case Action::Store:
+    return StuckUnless(writeWord(Next.operand(), Next.Width, State[Next.Detail],
+                                 !(Unknown & bitOf(Next.Detail))));
   case Action::JumpIf:
+    return holds(Next.Detail) ? jump(Next) : Straight;
   case Action::JumpIfCountIsZero:
-    if (Next.Does == Action::JumpIf ? !holds(Next.Detail) : State[Rcx] != 0)
-      return Straight;
-    [[fallthrough]];
+    return State[Rcx] == 0 ? jump(Next) : Straight;
   case Action::Jump:
   case Action::Call:
-    if (!fetch(Next, Value) ||
-        (Next.Does == Action::Call && !push(State[NextAddress])))
-      return Stuck;
-    State[NextAddress] = Value;
-    return Jumped;
+    return jump(Next);
   case Action::Return:
-    return StuckUnless(pop(State[NextAddress]), Returned);
-  case Action::Push:
-    return StuckUnless(fetch(Next, Value) && push(Value));
+    return returnFromCall();
+  case Action::Push: {
+    Content Found = evaluate(Next, Value);
+    return StuckUnless(Found != Content::Unavailable &&
+                       push(Value, Found == Content::Known));
+  }
   case Action::Pop:
-    return StuckUnless(pop(State[Next.Detail]));
+    return StuckUnless(pop(Next.Detail));
   case Action::Leave:
-    State[Rsp] = State[Rbp];
-    return StuckUnless(pop(State[Rbp]));
+    assign(Rsp, State[Rbp], Content::Known);
+    return StuckUnless(pop(Rbp));
   case Action::MoveString:
   case Action::StoreString:
-    return StuckUnless(runString(Next));
-  // Only the dynamic loader uses these, in pairs around its symbol lookup.
-  case Action::SaveVectors:
-    SavedVectors = Host->Vectors;
-    return Straight;
+    return runString(Next);
   case Action::RestoreVectors:
-    Host->Vectors = SavedVectors.value_or(Host->Vectors);
-    return StuckUnless(SavedVectors.has_value());
+    Unknown |= AllVectors;
+    return Straight;
   case Action::Skip:
     return Straight;
   case Action::Pause:
     return Paused;
   case Action::SystemCall:
-    return AtSystemCall;
+    return returnsToCaller(State[Rax]) ? NeedsThread : Leaves;
   case Action::Refuse:
+    return NeedsThread;
   case Action::Trap:
     break;
   }
   return Stuck;
 }
 
-/// LLVM does not say how wide an operand is, so this copies the widest possible
-/// one to the Machine's buffer, and back afterwards.
+Simulator::Outcome X86Simulator::jump(const Instruction &Next) {
+  uint64_t Target = 0;
+  Content Found = evaluate(Next, Target);
+  if (Found != Content::Known)
+    return Found == Content::Unknown ? NeedsValue : Stuck;
+  if (Next.Does == Action::Call && !push(State[NextAddress], true))
+    return Stuck;
+  State[NextAddress] = Target;
+  return Jumped;
+}
+
+Simulator::Outcome X86Simulator::returnFromCall() {
+  Content Found = readWord(State[Rsp], sizeof(uint64_t), State[NextAddress]);
+  if (Found != Content::Known)
+    return Found == Content::Unknown ? NeedsValue : Stuck;
+  State[Rsp] += sizeof(uint64_t);
+  return Returned;
+}
+
+/// The memory operand is copied to the Machine's buffer, and back afterwards.
 bool X86Simulator::runNatively(const Instruction &Next) {
-  if (!Next.IsIndirect)
-    return Host->run(Next.Code, Next.UsesVectors);
-  uint64_t Place = Next.operand();
-  if (!Memory.read(Place, Operand, Machine::WidestOperand) ||
-      !Host->run(Next.Code, Next.UsesVectors))
+  const DataFlow &Flow = Next.Flow;
+  uint64_t Place = Next.IsIndirect ? Next.operand() : 0;
+  // Most operands fit in a word, which is copied whole to spare a call.
+  uint8_t *Word = Next.IsIndirect && Next.Width <= sizeof(uint64_t)
+                      ? Memory.direct(Place, sizeof(uint64_t))
+                      : nullptr;
+  Content Loaded = Content::Known;
+  if (Word)
+    std::memcpy(Operand, Word, sizeof(uint64_t));
+  else if (Flow.Loads)
+    Loaded = Memory.read(Place, Operand, Next.Width);
+  if (Loaded == Content::Unavailable)
     return false;
-  Memory.write(Place, Operand, Machine::WidestOperand);
+  if (Loaded == Content::Unknown || Unknown & Flow.Reads) {
+    Unknown |= Flow.Writes;
+    return !Flow.Stores || Memory.markUnknown(Place, Next.Width);
+  }
+  Unknown &= ~Flow.Replaces;
+  if (!Host->run(Next.Code, Next.UsesVectors))
+    return false;
+  if (!Flow.Stores)
+    return true;
+  if (!Word)
+    return Memory.write(Place, Operand, Next.Width);
+  std::memcpy(Word, Operand, sizeof(uint64_t));
   return true;
 }
 
-bool X86Simulator::runString(const Instruction &Next) {
+Simulator::Outcome X86Simulator::runString(const Instruction &Next) {
+  size_t Width = Next.Width;
+  if (Next.Repeats && State[Rcx] > LongestString / Width)
+    return NeedsThread;
   uint64_t Count = Next.Repeats ? std::exchange(State[Rcx], 0) : 1;
-  size_t Width = Next.Detail;
-  if (Count > LongestString / Width)
-    return false;
   bool Moves = Next.Does == Action::MoveString;
   char Chunk[256];
-  for (size_t At = 0; At < std::size(Chunk); At += Width)
+  for (size_t At = 0; !Moves && At < std::size(Chunk); At += Width)
     std::memcpy(Chunk + At, &State[Rax], Width);
   // A move onto its own source repeats what it has just written.
   size_t Stride =
       Moves && State[Rdi] - State[Rsi] < sizeof Chunk ? Width : sizeof Chunk;
   for (uint64_t Left = Count * Width; Left != 0;) {
     size_t Part = std::min(Left, Stride);
-    if ((Moves && Memory.read(State[Rsi], Chunk, Part) != Part) ||
-        Memory.write(State[Rdi], Chunk, Part) != Part)
-      return false;
+    Content Found =
+        Moves ? Memory.read(State[Rsi], Chunk, Part) : Content::Known;
+    if (Found == Content::Unavailable ||
+        !(Found == Content::Known ? Memory.write(State[Rdi], Chunk, Part)
+                                  : Memory.markUnknown(State[Rdi], Part)))
+      return Stuck;
     State[Rsi] += Moves ? Part : 0;
     State[Rdi] += Part;
     Left -= Part;
   }
+  return Straight;
+}
+
+/// Reads up to eight bytes, and zero-extends them.
+Content X86Simulator::readWord(uint64_t Place, size_t Width, uint64_t &Value) {
+  Value = 0;
+  const uint8_t *Bytes = Memory.direct(Place, sizeof Value);
+  if (!Bytes)
+    return Memory.read(Place, &Value, Width);
+  Value = support::endian::read64le(Bytes) & ~uint64_t(0) >> (64 - 8 * Width);
+  return Content::Known;
+}
+
+/// Writes four or eight bytes.
+bool X86Simulator::writeWord(uint64_t Place, size_t Width, uint64_t Value,
+                             bool IsKnown) {
+  if (!IsKnown)
+    return Memory.markUnknown(Place, Width);
+  uint8_t *Bytes = Memory.direct(Place, Width);
+  if (!Bytes)
+    return Memory.write(Place, &Value, Width);
+  if (Width == sizeof Value)
+    support::endian::write64le(Bytes, Value);
+  else
+    support::endian::write32le(Bytes, Value);
   return true;
 }
 
-bool X86Simulator::fetch(const Instruction &Next, uint64_t &Value) {
+/// Gets the value of an interpreted instruction's operand.
+Content X86Simulator::evaluate(const Instruction &Next, uint64_t &Value) {
   Value = Next.operand();
-  return !Next.IsIndirect ||
-         Memory.read(Value, &Value, sizeof Value) == sizeof Value;
+  if (Next.IsIndirect)
+    return readWord(Value, Next.Width, Value);
+  return Unknown & (bitOf(Next.Base) | bitOf(Next.Index)) ? Content::Unknown
+                                                          : Content::Known;
 }
 
-bool X86Simulator::push(uint64_t Value) {
+bool X86Simulator::assign(uint8_t Register, uint64_t Value, Content Found) {
+  State[Register] = Value;
+  Unknown &= ~RegisterSet(bitOf(Register));
+  Unknown |= Found == Content::Known ? 0 : bitOf(Register);
+  return Found != Content::Unavailable;
+}
+
+bool X86Simulator::push(uint64_t Value, bool IsKnown) {
   State[Rsp] -= sizeof Value;
-  return Memory.write(State[Rsp], &Value, sizeof Value) == sizeof Value;
+  return writeWord(State[Rsp], sizeof Value, Value, IsKnown);
 }
 
-bool X86Simulator::pop(uint64_t &Value) {
+bool X86Simulator::pop(uint8_t Register) {
+  uint64_t Value = 0;
+  Content Found = readWord(State[Rsp], sizeof Value, Value);
   State[Rsp] += sizeof Value;
-  return Memory.read(State[Rsp] - sizeof Value, &Value, sizeof Value) ==
-         sizeof Value;
+  return assign(Register, Value, Found);
 }
 
 } // namespace hotweave

@@ -9,16 +9,11 @@ using namespace llvm;
 
 namespace hotweave::x86 {
 
-static bool startsWithAny(StringRef Name, ArrayRef<StringLiteral> Prefixes) {
-  return any_of(Prefixes,
-                [&](StringRef Prefix) { return Name.starts_with(Prefix); });
-}
-
 Translator::Translator(std::unique_ptr<TargetTools> NewTools, Machine &Host)
     : Tools(std::move(NewTools)),
       Encoder(Tools->Description->createMCCodeEmitter(*Tools->Instructions,
                                                       *Tools->Context)),
-      Uses(Tools->Registers->getNumRegs()), Host(Host) {
+      Uses(Tools->Registers->getNumRegs()), Flows(*Tools), Host(Host) {
   classifyRegisters();
 }
 
@@ -73,25 +68,38 @@ bool Translator::takeAddress(const MCInst &Decoded, unsigned First,
   return true;
 }
 
-/// The only operand of a jump, call or push.
-bool Translator::takeSource(const MCInst &Decoded, Instruction &Result) {
-  if (Decoded.getNumOperands() == AddressOperands)
-    return takeAddress(Decoded, 0, Result);
-  const MCOperand &Source = Decoded.getOperand(0);
+/// Takes the last operand, which starts at \p First: memory, a register or a
+/// constant.
+bool Translator::takeSource(const MCInst &Decoded, unsigned First,
+                            Instruction &Result) {
+  if (Decoded.getNumOperands() - First == AddressOperands)
+    return takeAddress(Decoded, First, Result);
+  const MCOperand &Source = Decoded.getOperand(First);
   if (Source.isReg()) {
     Result.Base = Uses[Source.getReg()].Place;
     return Uses[Source.getReg()].Kind == RegisterUse::General;
   }
-  Result.Base = Result.Does == Action::Push ? Zero : NextAddress;
+  bool IsRelative =
+      Result.Does != Action::Push && Result.Does != Action::LoadAddress;
+  Result.Base = IsRelative ? NextAddress : Zero;
   Result.Displacement = Source.getImm();
   return true;
 }
 
-bool Translator::takeDestination(const MCInst &Decoded, Instruction &Result) {
-  RegisterUse Use = Uses[Decoded.getOperand(0).getReg()];
+bool Translator::takeRegister(const MCOperand &Operand, Instruction &Result) {
+  RegisterUse Use = Uses[Operand.getReg()];
   Result.Detail = Use.Place;
-  Result.IsNarrow = Use.IsNarrow;
   return Use.Kind == RegisterUse::General;
+}
+
+bool Translator::takeComputedValue(const MCInst &Decoded, Instruction &Result) {
+  const MCOperand &Destination = Decoded.getOperand(0);
+  if (!takeRegister(Destination, Result) || !takeSource(Decoded, 1, Result))
+    return false;
+  Result.IsNarrow |= Uses[Destination.getReg()].IsNarrow;
+  Result.IsIndirect = false;
+  Result.Segment = Zero;
+  return true;
 }
 
 /// Whether it touches only simulated registers and its one memory operand.
@@ -156,6 +164,7 @@ bool Translator::encode(MCInst Decoded, Instruction &Result) {
   Decoded.setFlags(0);
   Encoder->encodeInstruction(Decoded, Bytes, Fixups, *Tools->Subtarget);
   Result.Code = Host.install(Bytes);
+  Result.Flow = Flows.read(Decoded, Result.IsIndirect);
   return true;
 }
 
@@ -176,8 +185,16 @@ static Action actionFor(StringRef Name) {
       {"LEA64r", Action::LoadAddress},
       {"LEA64_32r", Action::LoadAddress},
       {"LEA", Action::Refuse},
+      {"MOV64rr", Action::LoadAddress},
+      {"MOV32rr", Action::LoadAddress},
+      {"MOV32ri", Action::LoadAddress},
+      {"MOV64rm", Action::Load},
+      {"MOV32rm", Action::Load},
+      {"MOVZX32rm", Action::Load},
+      {"MOV64mr", Action::Store},
+      {"MOV32mr", Action::Store},
       {"SYSCALL", Action::SystemCall},
-      {"XSAVE", Action::SaveVectors},
+      {"XSAVE", Action::Skip},
       {"XRSTOR", Action::RestoreVectors},
       {"PAUSE", Action::Pause}};
   for (auto [Prefix, Does] : ByPrefix)
@@ -187,17 +204,17 @@ static Action actionFor(StringRef Name) {
     return Action::MoveString;
   if (Name.starts_with("STOS"))
     return Action::StoreString;
-  if (startsWithAny(Name, {"NOOP", "ENDBR", "PREFETCH", "LOCK_PREFIX", "RDSSP",
-                           "LFENCE", "MFENCE", "SFENCE", "CLD", "WAIT"}))
+  if (startsWithAny(Name, {"NOOP", "ENDBR", "PREFETCH", "RDSSP", "LFENCE",
+                           "MFENCE", "SFENCE", "CLD", "WAIT"}))
     return Action::Skip;
-  // INT and SYSENTER can make system calls, which nobody would have vetted.
+  // These raise a signal, or enter the kernel and may return elsewhere.
   if (Name.ends_with("_PREFIX") ||
       startsWithAny(Name, {"INT", "SYS", "TRAP", "UD", "HLT"}))
     return Action::Trap;
   return Action::Native;
 }
 
-static constexpr uint8_t RepeatPrefix = 0xf3;
+static constexpr uint8_t LockPrefix = 0xf0, RepeatPrefix = 0xf3;
 
 static uint8_t elementSize(char Suffix) {
   switch (Suffix) {
@@ -212,22 +229,11 @@ static uint8_t elementSize(char Suffix) {
   }
 }
 
-Instruction Translator::translate(ArrayRef<uint8_t> Bytes) {
-  MCInst Decoded;
-  uint64_t Size = 0;
-  if (Tools->Decoder->getInstruction(Decoded, Size, Bytes, 0, nulls()) !=
-      MCDisassembler::Success)
-    return {};
-  StringRef Name = Tools->Instructions->getName(Decoded.getOpcode());
-  Instruction Result;
-  Result.Size = Size;
-  Result.Does = actionFor(Name);
-
-  bool IsUnderstood = true;
+/// Returns false if the simulator cannot perform the instruction.
+bool Translator::takeOperands(const MCInst &Decoded, Instruction &Result) {
   switch (Result.Does) {
   case Action::Native:
-    IsUnderstood = encode(Decoded, Result);
-    break;
+    return encode(Decoded, Result);
   case Action::JumpIf:
     Result.Detail = Decoded.getOperand(1).getImm();
     [[fallthrough]];
@@ -235,29 +241,81 @@ Instruction Translator::translate(ArrayRef<uint8_t> Bytes) {
   case Action::Jump:
   case Action::Call:
   case Action::Push:
-    IsUnderstood = takeSource(Decoded, Result);
-    break;
+    return takeSource(Decoded, 0, Result);
   case Action::Pop:
-    IsUnderstood = takeDestination(Decoded, Result);
-    break;
+    return takeRegister(Decoded.getOperand(0), Result);
   case Action::LoadAddress:
-    IsUnderstood =
-        takeDestination(Decoded, Result) && takeAddress(Decoded, 1, Result);
-    Result.Segment = Zero;
-    break;
-  case Action::MoveString:
-  case Action::StoreString:
-    Result.Detail = elementSize(Name.back());
-    Result.Repeats = is_contained(Bytes.take_front(Size), RepeatPrefix);
-    break;
+    return takeComputedValue(Decoded, Result);
+  case Action::Load:
+    return takeRegister(Decoded.getOperand(0), Result) &&
+           takeAddress(Decoded, 1, Result);
+  case Action::Store:
+    return takeAddress(Decoded, 0, Result) &&
+           takeRegister(Decoded.getOperand(AddressOperands), Result);
   default:
-    break;
+    return true;
   }
-  if (!IsUnderstood) {
+}
+
+static uint64_t registersNeeded(const Instruction &Next) {
+  uint64_t Operand = bitOf(Next.Segment) | bitOf(Next.Base) | bitOf(Next.Index);
+  uint64_t Address = Next.IsIndirect ? Operand : 0;
+  uint64_t Count = Next.Repeats ? bitOf(Rcx) : 0;
+  switch (Next.Does) {
+  case Action::JumpIf:
+    return flagsTestedBy(Next.Detail);
+  case Action::JumpIfCountIsZero:
+    return bitOf(Rcx);
+  case Action::Jump:
+    return Operand;
+  case Action::Call:
+    return Operand | bitOf(Rsp);
+  case Action::Push:
+  case Action::Pop:
+  case Action::Return:
+    return Address | bitOf(Rsp);
+  case Action::Leave:
+    return bitOf(Rbp);
+  case Action::MoveString:
+    return bitOf(Rsi) | bitOf(Rdi) | Count;
+  case Action::StoreString:
+    return bitOf(Rax) | bitOf(Rdi) | Count;
+  case Action::SystemCall:
+    return bitOf(Rax) | bitOf(Rsp);
+  default:
+    return Address;
+  }
+}
+
+Instruction Translator::translate(ArrayRef<uint8_t> Bytes) {
+  // LLVM would decode LOCK as an instruction of its own. It changes nothing in
+  // a private copy of memory.
+  size_t Skipped = Bytes.front() == LockPrefix;
+  MCInst Decoded;
+  uint64_t Size = 0;
+  if (Tools->Decoder->getInstruction(Decoded, Size, Bytes.drop_front(Skipped),
+                                     0, nulls()) != MCDisassembler::Success)
+    return {};
+  StringRef Name = Tools->Instructions->getName(Decoded.getOpcode());
+  Instruction Result;
+  Result.Size = Skipped + Size;
+  Result.Does = actionFor(Name);
+
+  if (!takeOperands(Decoded, Result)) {
     const MCInstrDesc &Traits = Tools->Instructions->get(Decoded.getOpcode());
     bool Jumps = Traits.isBranch() || Traits.isCall() || Traits.isReturn();
     Result.Does = Jumps ? Action::Trap : Action::Refuse;
+    return Result;
   }
+  if (Result.Does == Action::MoveString || Result.Does == Action::StoreString) {
+    Result.Width = elementSize(Name.back());
+    Result.Repeats = is_contained(Bytes.take_front(Size), RepeatPrefix);
+  } else if (Result.IsIndirect) {
+    Result.Width = Flows.operandWidth(Decoded);
+    if (Result.Does != Action::Native)
+      Result.Width = std::min<uint8_t>(Result.Width, sizeof(uint64_t));
+  }
+  Result.Needs = registersNeeded(Result);
   return Result;
 }
 

@@ -7,7 +7,7 @@
 #define HOTWEAVE_PROFILE_RECORD_TRACE_X86_TRANSLATOR_H
 
 #include "profile/binary/Targets.h"
-#include "profile/record/trace/x86/Machine.h"
+#include "profile/record/trace/x86/DataFlow.h"
 #include "llvm/MC/MCCodeEmitter.h"
 #include "llvm/MC/MCInst.h"
 
@@ -22,7 +22,10 @@ enum class Action : uint8_t {
   Pause,
   /// Run by the Machine. The rest are interpreted.
   Native,
+  /// LEA, and the moves that compute the same: of a register or a constant.
   LoadAddress,
+  Load,
+  Store,
   Jump,
   JumpIf,
   JumpIfCountIsZero,
@@ -33,7 +36,6 @@ enum class Action : uint8_t {
   Leave,
   MoveString,
   StoreString,
-  SaveVectors,
   RestoreVectors,
   SystemCall,
 };
@@ -43,6 +45,8 @@ using Window = std::pair<uint64_t, uint64_t>;
 
 struct Instruction {
   Window Bytes;
+  /// The registers that decide where it goes or which memory it touches.
+  uint64_t Needs = 0;
   /// An inline cache: what came next last time, straight on and after a jump.
   Instruction *Followers[2] = {};
   /// For Action::Native: its copy in the Machine.
@@ -58,9 +62,13 @@ struct Instruction {
   bool IsNarrow = false;
   Action Does = Action::Trap;
   uint8_t Size = 0;
-  /// A condition, a destination register or a string's element size.
+  /// A condition, or the register that is loaded or stored.
   uint8_t Detail = 0;
+  /// The size of the memory operand, or of a string's element.
+  uint8_t Width = 0;
   bool Repeats = false, UsesVectors = false;
+  /// For Action::Native.
+  DataFlow Flow;
 
   uint64_t operand() const {
     uint64_t Offset = State[Base] + State[Index] * Scale + Displacement;
@@ -85,8 +93,11 @@ private:
   void classifyRegisters();
   bool takeAddress(const llvm::MCInst &Decoded, unsigned First,
                    Instruction &Result);
-  bool takeSource(const llvm::MCInst &Decoded, Instruction &Result);
-  bool takeDestination(const llvm::MCInst &Decoded, Instruction &Result);
+  bool takeSource(const llvm::MCInst &Decoded, unsigned First,
+                  Instruction &Result);
+  bool takeRegister(const llvm::MCOperand &Operand, Instruction &Result);
+  bool takeComputedValue(const llvm::MCInst &Decoded, Instruction &Result);
+  bool takeOperands(const llvm::MCInst &Decoded, Instruction &Result);
   bool isContained(const llvm::MCInst &Decoded, Instruction &Result);
   bool encode(llvm::MCInst Decoded, Instruction &Result);
 
@@ -94,6 +105,7 @@ private:
   std::unique_ptr<llvm::MCCodeEmitter> Encoder;
   /// By LLVM's register number.
   std::vector<RegisterUse> Uses;
+  DataFlowReader Flows;
   Machine &Host;
 };
 

@@ -1,31 +1,16 @@
 // Tries whether the kernel and the processor can give what perf would ask for.
 
 #include "profile/record/Recording.h"
+#include "profile/record/process/PerfAccess.h"
 #include "profile/support/Failure.h"
 #include "profile/support/Subprocess.h"
 #include "llvm/ADT/ScopeExit.h"
-#include <linux/perf_event.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 using namespace llvm;
 
 namespace hotweave {
-
-/// Samples this thread's own code. Returns a descriptor, or -1 with errno.
-static int openEvent(perf_event_attr Event) {
-  Event.size = sizeof Event;
-  Event.sample_period = 1000000;
-  Event.exclude_kernel = true;
-  Event.exclude_hv = true;
-  return static_cast<int>(
-      syscall(SYS_perf_event_open, &Event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
-}
-
-static bool isForbidden(int Errno) {
-  return Errno == EACCES || Errno == EPERM || Errno == ENOSYS;
-}
 
 static Error checkPerf() {
   return Subprocess::run({"perf", "--version"}).takeError();
@@ -63,31 +48,24 @@ static bool givesEmptyStacks(int Event) {
 }
 
 Error checkBranchStacks() {
-  perf_event_attr Cycles = {};
-  Cycles.type = PERF_TYPE_HARDWARE;
-  Cycles.config = PERF_COUNT_HW_CPU_CYCLES;
+  if (Error Cause = checkPerfEvents())
+    return Cause;
+  perf_event_attr Cycles =
+      userEvent(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+  Cycles.sample_period = 1000000;
   Cycles.sample_type = PERF_SAMPLE_BRANCH_STACK;
   Cycles.branch_sample_type = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER;
-  int Event = openEvent(Cycles);
-  if (Event < 0)
-    return failure(isForbidden(errno)
-                       ? "perf events are not permitted here"
-                       : "this machine has no hardware branch records");
-  bool IsEmpty = givesEmptyStacks(Event);
-  close(Event);
-  return IsEmpty ? failure("this machine's hardware branch records are empty")
-                 : checkPerf();
+  Descriptor Event = openPerfEvent(Cycles, OwnThread, AnyCpu);
+  if (!Event)
+    return failure("this machine has no hardware branch records");
+  return givesEmptyStacks(Event.get())
+             ? failure("this machine's hardware branch records are empty")
+             : checkPerf();
 }
 
 Error checkSampling() {
-  perf_event_attr Timer = {};
-  Timer.type = PERF_TYPE_SOFTWARE;
-  Timer.config = PERF_COUNT_SW_CPU_CLOCK;
-  int Event = openEvent(Timer);
-  if (Event < 0)
-    return isForbidden(errno) ? failure("perf events are not permitted here")
-                              : systemFailure("cannot open a perf event");
-  close(Event);
+  if (Error Cause = checkPerfEvents())
+    return Cause;
   return checkPerf();
 }
 

@@ -1,36 +1,31 @@
 // The executables and libraries of the recorded processes.
 //
-// They are identified from the processes' own memory: /proc/PID/maps says where
-// each ELF header is, and the header says where the code is. No file is opened,
-// so it does not matter that one lies in a container, has been deleted or
-// replaced, or has had its code copied onto huge pages.
+// /proc/PID/maps says where each ELF header is, and the header says where the
+// code is. So it does not matter that a program has copied its code onto huge
+// pages. Headers and code are read from the mapped file, or from the process's
+// resident memory where the file has been deleted or replaced.
 
-#ifndef HOTWEAVE_PROFILE_RECORD_FILECATALOG_H
-#define HOTWEAVE_PROFILE_RECORD_FILECATALOG_H
+#ifndef HOTWEAVE_PROFILE_RECORD_PROCESS_FILECATALOG_H
+#define HOTWEAVE_PROFILE_RECORD_PROCESS_FILECATALOG_H
 
-#include "profile/record/LoadedElf.h"
 #include "profile/record/Recording.h"
+#include "profile/record/process/LoadedElf.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace hotweave {
 
-/// A line of /proc/PID/maps.
-struct MemoryMapping {
-  uint64_t Start = 0, End = 0, FileOffset = 0;
-  bool IsReadable = false, IsExecutable = false;
-  llvm::StringRef Device, Inode, Path;
+/// A running process, as the catalog needs it.
+struct MappedProcess {
+  pid_t Thread;
+  const ProcessMemory &Memory;
+  llvm::ArrayRef<MemoryMapping> Maps;
 };
-
-std::vector<MemoryMapping> parseMaps(llvm::StringRef Text);
 
 /// A stretch of one file's code in a process.
 struct LoadedCode {
   uint64_t Start = 0, Size = 0, LinkStart = 0, FileOffset = 0;
   /// Its place in the catalog.
   size_t File = 0;
-  /// The file's ELF header, and where the process has it.
-  llvm::ELF::Elf64_Ehdr Header = {};
-  uint64_t HeaderStart = 0;
 
   bool contains(uint64_t Address) const { return Address - Start < Size; }
 };
@@ -41,9 +36,8 @@ public:
   /// so that a stripped or renamed copy counts and a namesake does not.
   explicit FileCatalog(BinaryList Named);
 
-  /// By address, so that the executable's code comes first.
-  std::vector<LoadedCode> findCode(pid_t Thread,
-                                   llvm::ArrayRef<MemoryMapping> Maps);
+  /// Sorted by address, so that the executable's code comes first.
+  std::vector<LoadedCode> findCode(MappedProcess Process);
   /// The place of \p Image, which is added if it is new.
   size_t placeOf(const LoadedElf &Image, llvm::StringRef Path);
   /// The same for a file that cannot be read, or code of no file.
@@ -54,19 +48,15 @@ public:
 
   BinaryList Named;
   UnboundProfile Recorded;
-  /// The errno with which a process's memory could not be read, if any.
-  int Refusal = 0;
 
 private:
   struct KnownImage {
-    LoadedElf Image;
+    ElfLayout Layout;
     std::optional<size_t> File;
   };
-  /// In these the image starts at the first of \p Maps.
-  KnownImage *imageAt(pid_t Thread, llvm::ArrayRef<MemoryMapping> Maps,
-                      bool Recheck);
-  std::optional<size_t> identify(pid_t Thread,
-                                 llvm::ArrayRef<MemoryMapping> Maps);
+  /// These two take the image that starts at the first of the process's Maps.
+  KnownImage *imageAt(const MappedProcess &Process, bool Recheck);
+  std::optional<size_t> identify(const MappedProcess &Process);
 
   /// By a header's address, device and inode. Forked processes share these.
   llvm::StringMap<KnownImage> ByAddress;

@@ -1,25 +1,19 @@
-#include "profile/record/LoadedElf.h"
+#include "profile/record/process/LoadedElf.h"
 #include "profile/binary/RecordedFiles.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DataExtractor.h"
-#include <sys/uio.h>
-#include <unistd.h>
 
 using namespace llvm;
 
 namespace hotweave {
 
-/// Bounds on what a header in another's memory can make us allocate.
+/// Bounds on what a header in another process's memory can make us allocate.
 static constexpr uint64_t MaxNotesSize = 64 << 10;
 static constexpr uint64_t MaxCodeSize = uint64_t(2) << 30;
 
 bool LoadedElf::read(const Segment &Where, void *To) const {
-  auto Size = static_cast<ssize_t>(Where.Size);
-  if (Descriptor >= 0)
-    return pread(Descriptor, To, Size, Where.FileOffset) == Size;
-  iovec Here = {To, Where.Size};
-  iovec There = {reinterpret_cast<void *>(loadedAt(Where.Address)), Where.Size};
-  return process_vm_readv(Thread, &Here, 1, &There, 1, 0) == Size;
+  return Memory ? Memory->read(loadedAt(Where.Address), To, Where.Size)
+                : File.readAt(Where.FileOffset, To, Where.Size);
 }
 
 void LoadedElf::readBuildId(const ELF::Elf64_Phdr &Notes) {
@@ -67,18 +61,23 @@ bool LoadedElf::readHeaders(Locator AddressOf) {
   return true;
 }
 
-std::optional<LoadedElf> LoadedElf::inMemory(pid_t Thread, Locator AddressOf) {
+std::optional<LoadedElf> LoadedElf::inMemory(const ProcessMemory &Memory,
+                                             Locator AddressOf) {
   LoadedElf Image;
-  Image.Thread = Thread;
+  Image.Memory = &Memory;
   Image.Start = AddressOf(0);
-  return Image.readHeaders(AddressOf) ? std::optional(Image) : std::nullopt;
+  if (!Image.readHeaders(AddressOf))
+    return std::nullopt;
+  return Image;
 }
 
-std::optional<LoadedElf> LoadedElf::inFile(int Descriptor) {
+std::optional<LoadedElf> LoadedElf::inFile(Descriptor File, uint64_t Start) {
   LoadedElf Image;
-  Image.Descriptor = Descriptor;
-  auto Unmoved = [](uint64_t Offset) { return Offset; };
-  return Image.readHeaders(Unmoved) ? std::optional(Image) : std::nullopt;
+  Image.File = std::move(File);
+  Image.Start = Start;
+  if (!Image.readHeaders([&](uint64_t Offset) { return Start + Offset; }))
+    return std::nullopt;
+  return Image;
 }
 
 uint64_t LoadedElf::codeHash() const {
@@ -92,21 +91,23 @@ uint64_t LoadedElf::codeHash() const {
   return IsReadable ? Hash : 0;
 }
 
-bool LoadedElf::hasCodeOf(const Binary &File) const {
+bool LoadedElf::hasCodeOf(const Binary &Other) const {
   std::vector<Segment> Own = codeSegments(Segments);
   auto HasSameExtent = [](const Segment &A, const Segment &B) {
     return A.Address == B.Address && A.Size == B.Size;
   };
-  if (!llvm::equal(Own, codeSegments(File.segments()), HasSameExtent))
+  if (!llvm::equal(Own, codeSegments(Other.segments()), HasSameExtent))
     return false;
+  // The build ID vouches for the pages that are not resident.
+  bool HasSameId = !BuildId.empty() && BuildId == Other.buildId();
   uint8_t Copy[16 << 10];
   for (const Segment &Part : Own)
     for (uint64_t Done = 0; Done < Part.Size; Done += sizeof Copy) {
       ArrayRef<uint8_t> Wanted =
-          File.codeAt(Part.Address + Done).take_front(sizeof Copy);
-      if (!read({Part.Address + Done, Part.FileOffset + Done, Wanted.size()},
-                Copy) ||
-          Wanted != ArrayRef(Copy, Wanted.size()))
+          Other.codeAt(Part.Address + Done).take_front(sizeof Copy);
+      bool WasRead = read(
+          {Part.Address + Done, Part.FileOffset + Done, Wanted.size()}, Copy);
+      if (WasRead ? Wanted != ArrayRef(Copy, Wanted.size()) : !HasSameId)
         return false;
     }
   return true;

@@ -1,4 +1,4 @@
-#include "profile/record/FileCatalog.h"
+#include "profile/record/process/FileCatalog.h"
 #include "profile/formats/perf/Mappings.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -11,30 +11,6 @@ static constexpr size_t MaxRememberedAddresses = 1 << 14;
 /// Linkers put at most this many mappings between a header and the code.
 static constexpr size_t MappingsBeforeCode = 4;
 static constexpr StringLiteral Deleted = " (deleted)";
-
-std::vector<MemoryMapping> parseMaps(StringRef Text) {
-  std::vector<MemoryMapping> Maps;
-  for (StringRef Line : split(Text, '\n')) {
-    auto NextField = [&] {
-      auto [Field, Rest] = Line.split(' ');
-      Line = Rest;
-      return Field;
-    };
-    MemoryMapping Next;
-    auto [Start, End] = NextField().split('-');
-    StringRef Protection = NextField();
-    Next.IsReadable = Protection.contains('r');
-    Next.IsExecutable = Protection.contains('x');
-    StringRef Offset = NextField();
-    Next.Device = NextField();
-    Next.Inode = NextField();
-    Next.Path = Line.ltrim(' ');
-    if (to_integer(Start, Next.Start, 16) && to_integer(End, Next.End, 16) &&
-        to_integer(Offset, Next.FileOffset, 16))
-      Maps.push_back(Next);
-  }
-  return Maps;
-}
 
 FileCatalog::FileCatalog(BinaryList Named) : Named(Named) {
   for (const Binary *File : Named) {
@@ -56,7 +32,8 @@ size_t FileCatalog::placeOf(StringRef BuildId, uint64_t CodeHash,
 }
 
 size_t FileCatalog::placeOf(const LoadedElf &Image, StringRef Path) {
-  // Programs that differ only in their data have the same code.
+  // Programs that differ only in their data have the same code, so one with
+  // the same build ID is preferred.
   for (bool NeedsSameId : {true, false})
     for (auto [Place, File] : enumerate(Named))
       if ((!NeedsSameId || File->buildId() == Image.BuildId) &&
@@ -75,14 +52,16 @@ static bool isSameFile(const MemoryMapping &A, const MemoryMapping &B) {
   return A.Device == B.Device && A.Inode == B.Inode;
 }
 
-static std::optional<LoadedElf> readImage(pid_t Thread,
-                                          ArrayRef<MemoryMapping> Maps) {
-  return LoadedElf::inMemory(Thread, [&](uint64_t Offset) {
-    for (const MemoryMapping &Next : Maps)
-      if (Next.IsReadable && isSameFile(Next, Maps.front()) &&
+static std::optional<LoadedElf> readImage(const MappedProcess &Process) {
+  const MemoryMapping &First = Process.Maps.front();
+  if (Descriptor File = openMappedFile(Process.Thread, First))
+    return LoadedElf::inFile(std::move(File), First.Start);
+  return LoadedElf::inMemory(Process.Memory, [&](uint64_t Offset) {
+    for (const MemoryMapping &Next : Process.Maps)
+      if (Next.IsReadable && isSameFile(Next, First) &&
           Offset - Next.FileOffset < Next.End - Next.Start)
         return Next.Start + (Offset - Next.FileOffset);
-    return Maps.front().Start + Offset;
+    return First.Start + Offset;
   });
 }
 
@@ -90,27 +69,23 @@ static StringRef bytesOf(const ELF::Elf64_Ehdr &Header) {
   return {reinterpret_cast<const char *>(&Header), sizeof Header};
 }
 
-FileCatalog::KnownImage *
-FileCatalog::imageAt(pid_t Thread, ArrayRef<MemoryMapping> Maps, bool Recheck) {
-  const MemoryMapping &Mapped = Maps.front();
+FileCatalog::KnownImage *FileCatalog::imageAt(const MappedProcess &Process,
+                                              bool Recheck) {
+  const MemoryMapping &Mapped = Process.Maps.front();
   std::string Key =
       (Twine(Mapped.Start) + " " + Mapped.Device + " " + Mapped.Inode).str();
   auto Known = ByAddress.find(Key);
   if (Known != ByAddress.end() && !Recheck)
     return &Known->second;
-  errno = 0;
-  std::optional<LoadedElf> Image = readImage(Thread, Maps);
-  if (Image)
-    return &ByAddress.insert_or_assign(Key, KnownImage{*Image}).first->second;
-  if (errno == EPERM || errno == ENOSYS)
-    Refusal = errno;
-  return nullptr;
+  std::optional<LoadedElf> Image = readImage(Process);
+  if (!Image)
+    return nullptr;
+  return &ByAddress.insert_or_assign(Key, KnownImage{*Image}).first->second;
 }
 
-std::optional<size_t> FileCatalog::identify(pid_t Thread,
-                                            ArrayRef<MemoryMapping> Maps) {
-  const MemoryMapping &Mapped = Maps.front();
-  std::optional<LoadedElf> Image = readImage(Thread, Maps);
+std::optional<size_t> FileCatalog::identify(const MappedProcess &Process) {
+  const MemoryMapping &Mapped = Process.Maps.front();
+  std::optional<LoadedElf> Image = readImage(Process);
   if (!Image)
     return std::nullopt;
   std::string Key = (Mapped.Device + " " + Mapped.Inode + " " +
@@ -121,7 +96,7 @@ std::optional<size_t> FileCatalog::identify(pid_t Thread,
   size_t Place =
       placeOf(*Image, Mapped.Path.empty() ? "[anonymous]" : Mapped.Path);
   // The code of a process that has just ended matches nothing.
-  if (!readImage(Thread, Maps))
+  if (!readImage(Process))
     return std::nullopt;
   ByHeader[Key] = Place;
   return Place;
@@ -145,7 +120,7 @@ static bool mayStartImage(ArrayRef<MemoryMapping> Maps) {
 
 /// Whether both ends of the segment are executable. They are not while it is
 /// being loaded or copied, or if the file is mapped only as data.
-static bool isExecutable(const LoadedElf &Image, const Segment &Part,
+static bool isExecutable(const ElfLayout &Image, const Segment &Part,
                          ArrayRef<MemoryMapping> Maps) {
   auto HoldsCode = [&](uint64_t Address) {
     const MemoryMapping *Found = partition_point(
@@ -157,8 +132,8 @@ static bool isExecutable(const LoadedElf &Image, const Segment &Part,
   return HoldsCode(Start) && HoldsCode(Start + Part.Size - 1);
 }
 
-std::vector<LoadedCode> FileCatalog::findCode(pid_t Thread,
-                                              ArrayRef<MemoryMapping> Maps) {
+std::vector<LoadedCode> FileCatalog::findCode(MappedProcess Process) {
+  ArrayRef<MemoryMapping> &Maps = Process.Maps;
   if (ByAddress.size() > MaxRememberedAddresses)
     ByAddress.clear();
   std::vector<LoadedCode> Found;
@@ -169,23 +144,22 @@ std::vector<LoadedCode> FileCatalog::findCode(pid_t Thread,
     if (First.Start < ImageEnd || !mayStartImage(Maps))
       continue;
     // An executable may be at a fixed address, and rebuilt in the same inode.
-    KnownImage *Known = imageAt(Thread, Maps, /*Recheck=*/Found.empty());
+    KnownImage *Known = imageAt(Process, /*Recheck=*/Found.empty());
     if (!Known)
       continue;
-    const LoadedElf &Image = Known->Image;
+    const ElfLayout &Image = Known->Layout;
     std::vector<Segment> Code = codeSegments(Image.Segments);
     if (Code.empty() || !all_of(Code, [&](const Segment &Part) {
           return isExecutable(Image, Part, Maps);
         }))
       continue;
     if (!Known->File)
-      Known->File = identify(Thread, Maps);
+      Known->File = identify(Process);
     if (!Known->File)
       continue;
     for (const Segment &Part : Code)
       Found.push_back({Image.loadedAt(Part.Address), Part.Size, Part.Address,
-                       Part.FileOffset, *Known->File, Image.Header,
-                       First.Start});
+                       Part.FileOffset, *Known->File});
     const Segment &Last = Image.Segments.back();
     ImageEnd = Image.loadedAt(Last.Address + Last.Size);
   }

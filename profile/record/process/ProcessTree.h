@@ -1,7 +1,7 @@
 // Follows processes and their descendants through /proc, without touching them.
 
-#ifndef HOTWEAVE_PROFILE_RECORD_PROCESSTREE_H
-#define HOTWEAVE_PROFILE_RECORD_PROCESSTREE_H
+#ifndef HOTWEAVE_PROFILE_RECORD_PROCESS_PROCESSTREE_H
+#define HOTWEAVE_PROFILE_RECORD_PROCESS_PROCESSTREE_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/Twine.h"
@@ -11,12 +11,6 @@
 
 namespace hotweave {
 
-struct ThreadId {
-  pid_t Process = 0, Thread = 0;
-  /// As ps shows it: R if it runs or is ready to, S if it sleeps.
-  char State = 0;
-};
-
 class ProcessTree {
 public:
   explicit ProcessTree(llvm::ArrayRef<pid_t> Roots)
@@ -24,7 +18,7 @@ public:
 
   /// Finds new children, forgets the dead, and returns the living threads.
   /// An orphan stays in the tree.
-  std::vector<ThreadId> scan();
+  std::vector<pid_t> scan();
   /// As of the last scan.
   const std::set<pid_t> &processes() const { return Processes; }
 

@@ -7,8 +7,8 @@
 
 #include "profile/formats/perf/AddressInput.h"
 #include "profile/formats/perf/PerfScript.h"
-#include "profile/record/FileCatalog.h"
-#include "profile/record/ProcessTree.h"
+#include "profile/record/process/FileCatalog.h"
+#include "profile/record/process/ProcessTree.h"
 #include "profile/support/Subprocess.h"
 #include "llvm/ADT/StringExtras.h"
 #include <fcntl.h>
@@ -81,8 +81,11 @@ PerfRun::~PerfRun() {
 }
 
 void PerfRun::noteLoadedCode(pid_t Process) {
+  std::optional<ProcessMemory> Memory = ProcessMemory::open(Process);
+  if (!Memory)
+    return;
   std::string Maps = readProcFile(Process, "maps");
-  Preloaded[Process] = Catalog.findCode(Process, parseMaps(Maps));
+  Preloaded[Process] = Catalog.findCode({Process, *Memory, parseMaps(Maps)});
   for (const LoadedCode &Code : Preloaded[Process]) {
     RecordedFile &File = Catalog.Recorded.Files[Code.File];
     File.ByFileOffset = true;
@@ -91,13 +94,11 @@ void PerfRun::noteLoadedCode(pid_t Process) {
   }
 }
 
-static int openMappedFile(const MmapEvent &Event) {
-  std::string Path = Event.Path.str();
-  std::string Root = "/proc/" + std::to_string(Event.Process) + "/root";
-  int Descriptor = open((Root + Path).c_str(), O_RDONLY | O_CLOEXEC);
+static Descriptor openByPath(const MmapEvent &Event) {
+  Descriptor File =
+      Descriptor::open("/proc/" + Twine(Event.Process) + "/root" + Event.Path);
   // The process may have ended.
-  return Descriptor >= 0 ? Descriptor
-                         : open(Path.c_str(), O_RDONLY | O_CLOEXEC);
+  return File ? std::move(File) : Descriptor::open(Event.Path);
 }
 
 size_t PerfRun::identify(const MmapEvent &Event) {
@@ -122,14 +123,9 @@ size_t PerfRun::identify(const MmapEvent &Event) {
 
   auto [Entry, IsNew] = Opened.try_emplace((Event.Inode + Event.Path).str());
   if (IsNew) {
-    int Descriptor = openMappedFile(Event);
-    std::optional<LoadedElf> Image;
-    if (Descriptor >= 0)
-      Image = LoadedElf::inFile(Descriptor);
+    std::optional<LoadedElf> Image = LoadedElf::inFile(openByPath(Event));
     Entry->second = Image ? Catalog.placeOf(*Image, Event.Path)
                           : Catalog.placeOf("", 0, Event.Path);
-    if (Descriptor >= 0)
-      close(Descriptor);
   }
   return Entry->second;
 }
@@ -142,7 +138,7 @@ void PerfRun::readScript() {
     Outcome = Script->wait();
   if (Outcome)
     ReadFailure = toString(std::move(Outcome));
-  // Or perf could wait for ever at a full pipe.
+  // This closes the pipe, at which perf could otherwise wait for ever.
   Script.reset();
 }
 
@@ -206,7 +202,7 @@ Error PerfRun::start(const PerfSettings &Settings) {
   return Outcome ? std::move(Outcome) : failure("perf ended before recording");
 }
 
-/// Judging needs no symbols: a place is a place, whatever its name.
+/// Judges by addresses alone, so that no symbols are needed.
 static void judge(RecordedFile &File) {
   RawProfile Places;
   for (const AddressRecord &Next : File.Counts.records())

@@ -1,4 +1,4 @@
-#include "profile/record/ProcessTree.h"
+#include "profile/record/process/ProcessTree.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <dirent.h>
@@ -27,21 +27,21 @@ static std::vector<pid_t> threadsOf(pid_t Process) {
   return Threads;
 }
 
-/// The letter after the command's name, which may itself hold anything.
+/// The state's letter follows the command's name, which may hold any character.
 static char stateOf(pid_t Process, pid_t Thread) {
   std::string Status = readProcFile(Process, "task/" + Twine(Thread) + "/stat");
   StringRef Fields = StringRef(Status).rsplit(") ").second;
   return Fields.empty() ? 'X' : Fields[0];
 }
 
-std::vector<ThreadId> ProcessTree::scan() {
-  std::vector<ThreadId> Living;
+std::vector<pid_t> ProcessTree::scan() {
+  std::vector<pid_t> Living;
   std::vector<pid_t> Pending(Processes.begin(), Processes.end());
   pid_t Self = getpid();
   while (!Pending.empty()) {
     pid_t Process = Pending.back();
     Pending.pop_back();
-    bool IsAlive = Process == Self;
+    bool IsAlive = false;
     for (pid_t Thread : threadsOf(Process)) {
       std::string Children =
           readProcFile(Process, "task/" + Twine(Thread) + "/children");
@@ -49,13 +49,11 @@ std::vector<ThreadId> ProcessTree::scan() {
         if (pid_t Child = 0; to_integer(Word, Child, 10) && Child != Self &&
                              Processes.insert(Child).second)
           Pending.push_back(Child);
-      if (Process == Self)
-        continue;
       char State = stateOf(Process, Thread);
       if (State == 'Z' || State == 'X')
         continue;
       IsAlive = true;
-      Living.push_back({Process, Thread, State});
+      Living.push_back(Thread);
     }
     if (!IsAlive)
       Processes.erase(Process);

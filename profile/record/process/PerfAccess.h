@@ -1,0 +1,31 @@
+// Opening a perf event, and whether this user may.
+
+#ifndef HOTWEAVE_PROFILE_RECORD_PROCESS_PERFACCESS_H
+#define HOTWEAVE_PROFILE_RECORD_PROCESS_PERFACCESS_H
+
+#include "profile/record/process/Descriptor.h"
+#include "llvm/Support/Error.h"
+#include <linux/perf_event.h>
+
+namespace hotweave {
+
+constexpr int OwnThread = 0, AnyCpu = -1;
+
+/// An event of that type that leaves out the kernel, as it must for an ordinary
+/// user where perf_event_paranoid is 2.
+perf_event_attr userEvent(uint32_t Type, uint64_t Config = 0);
+
+/// Leaves the cause in errno if it fails. \p Target is a thread, or with
+/// PERF_FLAG_PID_CGROUP the descriptor of a cgroup's folder.
+Descriptor openPerfEvent(const perf_event_attr &Event, int Target, int Cpu,
+                         unsigned long Flags = 0);
+
+/// Whether perf_event_open failed for a lack of rights.
+bool isForbidden(int Errno);
+
+/// Fails, naming the setting to change, if this user may open no perf event.
+llvm::Error checkPerfEvents();
+
+} // namespace hotweave
+
+#endif

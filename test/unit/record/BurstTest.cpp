@@ -1,0 +1,84 @@
+// Bursts over a piece of code in this process's own memory.
+
+#include "profile/record/trace/Burst.h"
+#include "test/unit/record/Lockstep.h"
+#include "gtest/gtest.h"
+#include <set>
+
+using namespace hotweave;
+
+// The first is a loop that never stops. The second passes the instruction after
+// its system call three times before it makes the call.
+asm(R"(
+  .pushsection .rodata
+Spin:
+  inc %rax; test $3, %al; jnz Spin
+  jmp Spin
+CallAfterThreeRounds:
+  mov $3, %ecx; jmp AfterCall
+1: syscall
+AfterCall:
+  dec %ecx; jnz AfterCall
+  jmp 1b
+  .zero 16
+  .popsection
+)");
+extern "C" const uint8_t Spin[], CallAfterThreeRounds[], AfterCall[];
+
+namespace {
+
+class BurstTest : public testing::Test {
+protected:
+  void SetUp() override {
+    Map.Ranges.push_back({{reinterpret_cast<uintptr_t>(Spin), 64}});
+    Memory.reset(fetchOwnPage);
+  }
+
+  std::optional<Burst::Stop> advance(Burst &Work, const void *Code) {
+    uint64_t ThreadPointer = 0;
+    return Work.advance(*Processor, Memory, Map, registersAt(Code, nullptr),
+                        ThreadPointer, Clock::time_point::max());
+  }
+  uint64_t lengthWithSeed(uint64_t Seed) {
+    Burst Work(Speeds, 1, Seed);
+    advance(Work, Spin);
+    return Work.instructions();
+  }
+
+  CodeMap Map;
+  LoopSpeeds Speeds;
+  MemoryImage Memory;
+  std::unique_ptr<Simulator> Processor =
+      llvm::cantFail(Simulator::create(Memory));
+};
+
+TEST_F(BurstTest, TakesItsRandomChoicesFromTheSeed) {
+  std::set<uint64_t> Lengths;
+  for (uint64_t Seed = 1; Seed < 30; ++Seed) {
+    uint64_t Length = lengthWithSeed(Seed * 0x9e3779b9);
+    EXPECT_EQ(lengthWithSeed(Seed * 0x9e3779b9), Length);
+    Lengths.insert(Length);
+  }
+  EXPECT_GT(Lengths.size(), 2u);
+}
+
+TEST_F(BurstTest, CountsTheThreadsEarlierArrivalsAtAStop) {
+  Burst Work(Speeds, 1, 1);
+  std::optional<Burst::Stop> Stop = advance(Work, CallAfterThreeRounds);
+  ASSERT_TRUE(Stop);
+  EXPECT_EQ(Stop->Address, reinterpret_cast<uintptr_t>(AfterCall));
+  EXPECT_EQ(Stop->Arrivals, 4u);
+  EXPECT_EQ(Work.missStop().Arrivals, 1u);
+}
+
+TEST_F(BurstTest, HandsBackTheWeightOfABurstThatWasCutShort) {
+  Tally Counts;
+  Burst Whole(Speeds, 1, 1), Cut(Speeds, 1, 1);
+  advance(Whole, Spin);
+  EXPECT_EQ(Whole.addTo(Counts), 0);
+  advance(Cut, CallAfterThreeRounds);
+  Cut.cutShort();
+  EXPECT_GT(Cut.addTo(Counts), 0.5);
+}
+
+} // namespace
