@@ -1,5 +1,4 @@
 #include "profile/record/Modes.h"
-#include "profile/record/process/PerfAccess.h"
 #include "profile/support/Failure.h"
 #include "profile/support/Messages.h"
 #include "llvm/ADT/StringExtras.h"

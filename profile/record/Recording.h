@@ -57,6 +57,8 @@ llvm::Expected<Recording> recordSamples(Workload &Work, BinaryList Files,
                                         unsigned Frequency);
 llvm::Expected<Recording> recordExact(Workload &Work, BinaryList Files);
 
+/// Fails, naming the setting to change, if this user may open no perf event.
+llvm::Error checkPerfEvents();
 /// These fail, giving the reason, where the mode cannot work.
 llvm::Error checkBranchStacks();
 llvm::Error checkSampling();

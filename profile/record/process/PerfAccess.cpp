@@ -1,4 +1,5 @@
 #include "profile/record/process/PerfAccess.h"
+#include "profile/record/Recording.h"
 #include "profile/support/Failure.h"
 #include "profile/support/Subprocess.h"
 #include <sys/syscall.h>

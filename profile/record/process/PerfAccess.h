@@ -4,7 +4,7 @@
 #define HOTWEAVE_PROFILE_RECORD_PROCESS_PERFACCESS_H
 
 #include "profile/record/process/Descriptor.h"
-#include "llvm/Support/Error.h"
+
 #include <linux/perf_event.h>
 
 namespace hotweave {
@@ -22,9 +22,6 @@ Descriptor openPerfEvent(const perf_event_attr &Event, int Target, int Cpu,
 
 /// Whether perf_event_open failed for a lack of rights.
 bool isForbidden(int Errno);
-
-/// Fails, naming the setting to change, if this user may open no perf event.
-llvm::Error checkPerfEvents();
 
 } // namespace hotweave
 

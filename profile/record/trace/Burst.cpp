@@ -8,8 +8,8 @@ namespace hotweave {
 
 static constexpr int64_t BurstLength = 24000;
 static constexpr int64_t LeadIn = 64;
-/// A stop is charged as this many instructions, to bound a burst's cost.
-static constexpr int64_t StopSteps = 1000;
+/// A stop takes about as long as simulating this many instructions.
+static constexpr int64_t StopSteps = 1500;
 /// PAUSE takes about as long as this many. Counting it so also cuts short a
 /// spin on a lock, which nobody will release in the simulator's copy of memory.
 static constexpr int64_t PauseSteps = 100;

@@ -5,9 +5,8 @@ using namespace llvm;
 
 namespace hotweave {
 
-/// A thread that is switched out later than this after its sample was not
-/// preempted by the wake-up, and has run on.
-static constexpr Seconds LongestPreemption{40e-6};
+/// Bounds on how long it takes from a sample to the preemption that it causes.
+static constexpr Seconds QuickPreemption{10e-6}, SlowestPreemption{200e-6};
 /// An ended thread is remembered for the records that follow its end. Any other
 /// is forgotten after a long silence, in case its end was lost.
 static constexpr Seconds EndedKeptFor{0.1}, SilentKeptFor{60};
@@ -57,12 +56,24 @@ void Ledger::noteSwitchIn(size_t Cpu, WatchedThread &Thread,
   Thread.Cpus[Thread.Switches++ % Thread.Cpus.size()] = Cpu;
 }
 
+/// A thread that is switched out much later than usual after its sample was not
+/// preempted by the wake-up, and has run on. What is usual depends on the
+/// machine, so a running estimate steps towards the median.
+bool Ledger::isPrompt(Seconds Delay) {
+  constexpr double Step = 1.05, Tolerance = 2.5;
+  if (Delay > SlowestPreemption)
+    return false;
+  UsualDelay *= Delay > UsualDelay ? Step : 1 / Step;
+  UsualDelay = std::max(UsualDelay, QuickPreemption);
+  return Delay < Tolerance * UsualDelay;
+}
+
 void Ledger::noteSwitchOut(Processor &Where, WatchedThread &Thread,
                            const RingRecord &Record) {
   if (Record.What == RingRecord::Preempted && !Where.Samples.empty()) {
     ThreadSample &Last = Where.Samples.back();
-    Last.WasPreempted |= Last.Thread == Record.Thread &&
-                         Record.Time - Last.Time < LongestPreemption;
+    Last.WasPreempted |=
+        Where.Running == Last.Thread && isPrompt(Record.Time - Last.Time);
   }
   if (Where.Running == 0)
     return;

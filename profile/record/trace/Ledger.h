@@ -107,6 +107,7 @@ private:
   void countRun(Processor &Where, Clock::time_point Until);
   void noteSwitchIn(size_t Cpu, WatchedThread &Thread,
                     const RingRecord &Record);
+  bool isPrompt(Seconds Delay);
   void noteSwitchOut(Processor &Where, WatchedThread &Thread,
                      const RingRecord &Record);
 
@@ -115,6 +116,8 @@ private:
   llvm::DenseMap<pid_t, std::shared_ptr<ProcessFacts>> Processes;
   Clock::time_point LastOverflow, RoundStart, RoundEnd;
   Seconds RanInRound{};
+  /// From a sample to the preemption. It starts at a guess.
+  Seconds UsualDelay{16e-6};
 };
 
 } // namespace hotweave

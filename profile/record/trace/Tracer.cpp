@@ -244,9 +244,6 @@ void Tracer::addMessages(Recording &Result) const {
               "all, the longest {3:F1} ms",
               BurstInstructions, Bursts, Pace.spent().count(),
               Pace.longestPause().count() * 1000));
-  if (getenv("HW_DEBUG"))
-    Result.Notes.push_back(formatv("holds {0} missed {1} laps {2}", Holds,
-                                   MissedHolds, LapInstructions));
   if (size_t Slow = Speeds.slowLoops())
     Result.Notes.push_back(
         formatv("bursts start by time, a bias towards slow phases of the "

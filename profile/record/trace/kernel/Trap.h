@@ -12,6 +12,8 @@ namespace hotweave {
 class Trap {
 public:
   /// Replaces any former events. Returns false, with errno set, if it fails.
+  /// Events are not reused, since a breakpoint that has taken its one sample
+  /// stays stopped on recent kernels.
   bool open(const perf_event_attr &Event, pid_t Thread,
             llvm::ArrayRef<const Ring *> Rings);
   /// The trap does nothing until it is armed.
