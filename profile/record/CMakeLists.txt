@@ -15,7 +15,7 @@ hotweave_add_library(HotweaveRecord
   trace/Holding.cpp
   trace/Ledger.cpp
   trace/LoopSpeeds.cpp
-  trace/MemoryImage.cpp
+  trace/simulator/MemoryImage.cpp
   trace/Pacer.cpp
   trace/Tally.cpp
   trace/TraceRecorder.cpp
@@ -28,15 +28,15 @@ hotweave_add_library(HotweaveRecord
   trace/kernel/Watchers.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_sources(HotweaveRecord PRIVATE
-    trace/x86/DataFlow.cpp
-    trace/x86/Machine.cpp
-    trace/x86/Registers.cpp
-    trace/x86/Simulator.cpp
-    trace/x86/Translator.cpp)
+    trace/simulator/x86/DataFlow.cpp
+    trace/simulator/x86/Machine.cpp
+    trace/simulator/x86/Registers.cpp
+    trace/simulator/x86/Simulator.cpp
+    trace/simulator/x86/Translator.cpp)
   # Many virtual machines turn off the prediction of indirect branches.
-  set_property(SOURCE trace/x86/Simulator.cpp PROPERTY COMPILE_OPTIONS -fno-jump-tables)
+  set_property(SOURCE trace/simulator/x86/Simulator.cpp PROPERTY COMPILE_OPTIONS -fno-jump-tables)
 else()
-  target_sources(HotweaveRecord PRIVATE trace/OtherProcessor.cpp)
+  target_sources(HotweaveRecord PRIVATE trace/simulator/OtherProcessor.cpp)
 endif()
 target_link_libraries(HotweaveRecord PUBLIC HotweavePerf)
 set_property(SOURCE exact/ExactRecorder.cpp PROPERTY COMPILE_DEFINITIONS

@@ -5,7 +5,7 @@
 #define HOTWEAVE_PROFILE_RECORD_TRACE_CODEMAP_H
 
 #include "profile/record/process/FileCatalog.h"
-#include "profile/record/trace/MemoryImage.h"
+#include "profile/record/trace/simulator/MemoryImage.h"
 
 namespace hotweave {
 

@@ -11,7 +11,7 @@
 
 #include "profile/record/Workload.h"
 #include "profile/record/trace/Edge.h"
-#include "profile/record/trace/Processor.h"
+#include "profile/record/trace/simulator/Processor.h"
 #include <mutex>
 
 namespace hotweave {

@@ -3,10 +3,10 @@
 //
 // A perf timer samples a thread's registers and wakes a watcher, which takes
 // the thread's processor (kernel/). The watcher simulates the thread's next few
-// thousand instructions on a copy of its state (Visit, Burst) and counts their
-// branches (Tally). The kernel's context-switch records prove that the thread
-// stood still while its memory was copied (Ledger). The Pacer keeps the pauses
-// within the user's bounds.
+// thousand instructions on a copy of its state (Visit, Burst, simulator/) and
+// counts their branches (Tally). The kernel's context-switch records prove that
+// the thread stood still while its memory was copied (Ledger). The Pacer keeps
+// the pauses within the user's bounds.
 //
 // Samples come in one of two ways. While turns are close together, a ticker in
 // every thread of a command offers them. Otherwise the main thread draws one

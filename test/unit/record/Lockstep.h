@@ -5,7 +5,7 @@
 #ifndef HOTWEAVE_TEST_UNIT_RECORD_LOCKSTEP_H
 #define HOTWEAVE_TEST_UNIT_RECORD_LOCKSTEP_H
 
-#include "profile/record/trace/Processor.h"
+#include "profile/record/trace/simulator/Processor.h"
 
 namespace hotweave {
 

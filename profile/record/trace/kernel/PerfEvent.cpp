@@ -1,5 +1,5 @@
 #include "profile/record/trace/kernel/PerfEvent.h"
-#include "profile/record/trace/Processor.h"
+#include "profile/record/trace/simulator/Processor.h"
 #include <linux/hw_breakpoint.h>
 #include <sys/ioctl.h>
 

@@ -4,8 +4,8 @@
 #ifndef HOTWEAVE_PROFILE_RECORD_TRACE_KERNEL_RING_H
 #define HOTWEAVE_PROFILE_RECORD_TRACE_KERNEL_RING_H
 
-#include "profile/record/trace/Processor.h"
 #include "profile/record/trace/kernel/PerfEvent.h"
+#include "profile/record/trace/simulator/Processor.h"
 #include "llvm/ADT/SmallVector.h"
 
 namespace hotweave {

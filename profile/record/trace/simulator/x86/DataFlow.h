@@ -3,11 +3,11 @@
 //
 // The rule is conservative: if any input is unknown, so is every output.
 
-#ifndef HOTWEAVE_PROFILE_RECORD_TRACE_X86_DATAFLOW_H
-#define HOTWEAVE_PROFILE_RECORD_TRACE_X86_DATAFLOW_H
+#ifndef HOTWEAVE_PROFILE_RECORD_TRACE_SIMULATOR_X86_DATAFLOW_H
+#define HOTWEAVE_PROFILE_RECORD_TRACE_SIMULATOR_X86_DATAFLOW_H
 
 #include "profile/binary/Targets.h"
-#include "profile/record/trace/x86/Machine.h"
+#include "profile/record/trace/simulator/x86/Machine.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/MC/MCInst.h"

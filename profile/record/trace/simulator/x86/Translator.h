@@ -3,11 +3,11 @@
 // The traced code never gains the recorder's rights: an instruction runs on the
 // processor only if LLVM describes all that it touches.
 
-#ifndef HOTWEAVE_PROFILE_RECORD_TRACE_X86_TRANSLATOR_H
-#define HOTWEAVE_PROFILE_RECORD_TRACE_X86_TRANSLATOR_H
+#ifndef HOTWEAVE_PROFILE_RECORD_TRACE_SIMULATOR_X86_TRANSLATOR_H
+#define HOTWEAVE_PROFILE_RECORD_TRACE_SIMULATOR_X86_TRANSLATOR_H
 
 #include "profile/binary/Targets.h"
-#include "profile/record/trace/x86/DataFlow.h"
+#include "profile/record/trace/simulator/x86/DataFlow.h"
 #include "llvm/MC/MCCodeEmitter.h"
 #include "llvm/MC/MCInst.h"
 

@@ -4,8 +4,8 @@
 // A byte may be unknown: its page was not resident, or the simulator stored an
 // unknown value there. A shadow page marks such bytes.
 
-#ifndef HOTWEAVE_PROFILE_RECORD_TRACE_MEMORYIMAGE_H
-#define HOTWEAVE_PROFILE_RECORD_TRACE_MEMORYIMAGE_H
+#ifndef HOTWEAVE_PROFILE_RECORD_TRACE_SIMULATOR_MEMORYIMAGE_H
+#define HOTWEAVE_PROFILE_RECORD_TRACE_SIMULATOR_MEMORYIMAGE_H
 
 #include "llvm/ADT/DenseMap.h"
 #include <array>

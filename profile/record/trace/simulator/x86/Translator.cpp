@@ -1,4 +1,4 @@
-#include "profile/record/trace/x86/Translator.h"
+#include "profile/record/trace/simulator/x86/Translator.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
 #include "llvm/MC/MCFixup.h"
 #include "llvm/MC/MCInstrInfo.h"

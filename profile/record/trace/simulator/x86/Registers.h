@@ -1,10 +1,10 @@
 // The general registers of one of the kernel's samples, in the Machine's terms.
 
-#ifndef HOTWEAVE_PROFILE_RECORD_TRACE_X86_REGISTERS_H
-#define HOTWEAVE_PROFILE_RECORD_TRACE_X86_REGISTERS_H
+#ifndef HOTWEAVE_PROFILE_RECORD_TRACE_SIMULATOR_X86_REGISTERS_H
+#define HOTWEAVE_PROFILE_RECORD_TRACE_SIMULATOR_X86_REGISTERS_H
 
-#include "profile/record/trace/Processor.h"
-#include "profile/record/trace/x86/Machine.h"
+#include "profile/record/trace/simulator/Processor.h"
+#include "profile/record/trace/simulator/x86/Machine.h"
 
 namespace hotweave::x86 {
 

@@ -1,4 +1,4 @@
-#include "profile/record/trace/x86/DataFlow.h"
+#include "profile/record/trace/simulator/x86/DataFlow.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/MC/MCInstrInfo.h"
 #include "llvm/MC/MCRegisterInfo.h"

@@ -1,4 +1,4 @@
-#include "profile/record/trace/x86/Machine.h"
+#include "profile/record/trace/simulator/x86/Machine.h"
 #include "profile/support/Subprocess.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Endian.h"

@@ -1,4 +1,4 @@
-#include "profile/record/trace/x86/Registers.h"
+#include "profile/record/trace/simulator/x86/Registers.h"
 #include "llvm/ADT/bit.h"
 #include <asm/perf_regs.h>
 

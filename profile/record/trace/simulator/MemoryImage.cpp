@@ -1,4 +1,4 @@
-#include "profile/record/trace/MemoryImage.h"
+#include "profile/record/trace/simulator/MemoryImage.h"
 #include <cstring>
 
 namespace hotweave {

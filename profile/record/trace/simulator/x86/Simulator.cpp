@@ -8,8 +8,8 @@
 // for any of them. An instruction with an unknown input is not run at all, and
 // its outputs become unknown.
 
-#include "profile/record/trace/x86/Registers.h"
-#include "profile/record/trace/x86/Translator.h"
+#include "profile/record/trace/simulator/x86/Registers.h"
+#include "profile/record/trace/simulator/x86/Translator.h"
 #include "profile/support/Failure.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/TargetParser/Triple.h"

@@ -4,8 +4,8 @@
 // The instruction's memory operand has been redirected to a buffer, so it can
 // reach nothing else of the recorder's, and a fault in it is caught.
 
-#ifndef HOTWEAVE_PROFILE_RECORD_TRACE_X86_MACHINE_H
-#define HOTWEAVE_PROFILE_RECORD_TRACE_X86_MACHINE_H
+#ifndef HOTWEAVE_PROFILE_RECORD_TRACE_SIMULATOR_X86_MACHINE_H
+#define HOTWEAVE_PROFILE_RECORD_TRACE_SIMULATOR_X86_MACHINE_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"

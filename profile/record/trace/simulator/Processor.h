@@ -1,9 +1,9 @@
 // Everything in tracing that depends on the processor.
 
-#ifndef HOTWEAVE_PROFILE_RECORD_TRACE_PROCESSOR_H
-#define HOTWEAVE_PROFILE_RECORD_TRACE_PROCESSOR_H
+#ifndef HOTWEAVE_PROFILE_RECORD_TRACE_SIMULATOR_PROCESSOR_H
+#define HOTWEAVE_PROFILE_RECORD_TRACE_SIMULATOR_PROCESSOR_H
 
-#include "profile/record/trace/MemoryImage.h"
+#include "profile/record/trace/simulator/MemoryImage.h"
 #include "llvm/Support/Error.h"
 #include <optional>
 

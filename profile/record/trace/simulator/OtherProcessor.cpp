@@ -1,6 +1,6 @@
 // Stands in for x86/ on other processors, where tracing refuses to start.
 
-#include "profile/record/trace/Processor.h"
+#include "profile/record/trace/simulator/Processor.h"
 #include "profile/support/Failure.h"
 
 namespace hotweave {
