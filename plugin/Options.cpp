@@ -106,6 +106,14 @@ static Preemption Exports;
 
 const Preemption &preemption() { return Exports; }
 
+static Error onKeepPreemption(StringRef) {
+  Expected<Words> Command = hostCommand();
+  if (!Command)
+    return Command.takeError();
+  Exports = Preemption(*Command);
+  return Error::success();
+}
+
 /// Gives ThinLTO the guide's list of imports, unless the user has given one.
 static Error onImports(StringRef) {
   Words Command;
@@ -166,6 +174,12 @@ static cl::opt<std::string, false, ActingParser<onDigest>>
 static cl::opt<std::string, false, ActingParser<onImports>>
     Imports("hotweave-imports", cl::cat(Category), cl::ValueDisallowed,
             cl::desc("For lld, after the digest: import what the guide needs"));
+static cl::opt<std::string, false, ActingParser<onKeepPreemption>>
+    KeepPreemption("hotweave-keep-preemption", cl::cat(Category),
+                   cl::ValueDisallowed,
+                   cl::desc("For lld, with -enable-import-metadata: inline no "
+                            "export of a library into its other files"));
+bool keepsPreemption() { return KeepPreemption.getNumOccurrences() != 0; }
 static cl::opt<std::string, false, ActingParser<onStage>>
     Stage("hotweave-stage-objects", cl::cat(Category), cl::ValueDisallowed,
           cl::desc("For 'hotweave optimize', last: fill lld's cache folder"));

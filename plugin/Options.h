@@ -17,6 +17,8 @@ const Session &session();
 const LinkCache *linkCache();
 
 const Preemption &preemption();
+/// Whether preemption is to work as it does without LTO, guided or not.
+bool keepsPreemption();
 
 } // namespace hotweave
 

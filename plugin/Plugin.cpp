@@ -4,6 +4,7 @@
 #include "passes/cache/KeptModules.h"
 #include "passes/guide/GuidePass.h"
 #include "passes/guide/InlineGuard.h"
+#include "passes/guide/PreemptibleImports.h"
 #include "passes/guide/Probes.h"
 #include "passes/guide/SearchLoops.h"
 #include "passes/machine/LayoutPass.h"
@@ -32,6 +33,8 @@ static bool addNamedPass(StringRef Name, ModulePassManager &Passes,
 }
 
 static void addGuidePass(ModulePassManager &Passes, OptimizationLevel Level) {
+  if (keepsPreemption())
+    Passes.addPass(DropPreemptibleImportsPass(preemption()));
   if (session().Settings.Probes)
     Passes.addPass(GuidePass(session(), preemption(), Level));
 }

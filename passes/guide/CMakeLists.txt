@@ -5,6 +5,7 @@ hotweave_add_library(HotweaveGuidePasses
   GuidePass.cpp
   ImportList.cpp
   InlineGuard.cpp
+  PreemptibleImports.cpp
   Preemption.cpp
   Probes.cpp
   Promotion.cpp

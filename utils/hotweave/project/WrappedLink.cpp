@@ -179,6 +179,9 @@ Error WrappedLink::runLinker(LinkCommand Command) {
   Settings.UsesCache = State.IsWritable;
   Settings.OmitsRelocs =
       !State.KeepsRelocs || !variable(OmitRelocsVariable).empty();
+  if (State.UsesLto && IsLibrary && hasPlainLink())
+    Settings.PluginOptions = {"-hotweave-keep-preemption",
+                              "-enable-import-metadata"};
   Settings.Log = Record.Folder + "/log";
   auto Linker = Relink::open(std::move(Command), Settings);
   if (!Linker)

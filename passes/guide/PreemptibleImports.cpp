@@ -1,0 +1,21 @@
+#include "passes/guide/PreemptibleImports.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace hotweave {
+
+PreservedAnalyses DropPreemptibleImportsPass::run(Module &M,
+                                                  ModuleAnalysisManager &) {
+  bool Changed = false;
+  for (Function &F : M) {
+    if (!F.hasAvailableExternallyLinkage() || !isImported(F) ||
+        !Exports.mayReplace(F))
+      continue;
+    F.deleteBody();
+    Changed = true;
+  }
+  return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+} // namespace hotweave
