@@ -30,8 +30,9 @@ static StringRef pluginOptionIn(StringRef Word) {
                                           : "";
 }
 
-/// These differ between a baseline's link and a profile's. They act after code
-/// generation, or on it only through a Decision.
+/// These options differ between a link with a profile and one without. They
+/// need not be in the cache's key, since they act after code generation, or
+/// affect it only through a Decision.
 static bool isHarmless(StringRef Word) {
   return Word == "-z" || Word == "keep-text-section-prefix" ||
          is_contained({"emit-relocs", "symbol-ordering-file",
@@ -51,7 +52,8 @@ static bool isForLto(StringRef Word) {
          is_contained({"mllvm", "plugin-opt", "load-pass-plugin"}, Name);
 }
 
-/// Any end of \p Word that follows `=` may be a path, and so may all of it.
+/// Adds a hash of each file that \p Word may name. The whole word may be a
+/// path, and so may what follows any `=` in it.
 static void addNamedFiles(StringRef Word, raw_ostream &Out) {
   for (; !Word.empty(); Word = Word.split('=').second)
     if (sys::fs::is_regular_file(Word))
@@ -93,7 +95,8 @@ static void addLoadedCode(raw_ostream &Out) {
   auto AddOne = [](dl_phdr_info *Loaded, size_t, void *Stream) {
     StringRef Path = Loaded->dlpi_name;
     sys::fs::file_status File;
-    // The passes lie under /proc, and count as the file that `-load` names.
+    // The plugin's passes are loaded from a file under /proc. They are covered
+    // by the hash of the file that `-load` names.
     if (!Path.starts_with("/proc/") &&
         !sys::fs::status(Path.empty() ? "/proc/self/exe" : Path, File))
       *static_cast<raw_ostream *>(Stream)
@@ -117,7 +120,7 @@ std::string hashHostSettings(const Words &Command) {
       Inputs.push_back(Word.str());
       continue;
     }
-    // A guide is the same wherever it lies.
+    // Only a guide's contents count, and not its path.
     if (pluginOptionIn(Word) != "hotweave-guide")
       writeBlob(Word, Out);
     if (isForLto(Word) || (isForLto(Before) && !Before.contains('=')))

@@ -7,7 +7,8 @@ namespace fs = llvm::sys::fs;
 
 namespace hotweave {
 
-/// Nothing says that a module has left the link, so its files go by age.
+/// There is no way to tell that a module has left the link for good, so a cache
+/// file is removed once it is this old.
 static constexpr std::chrono::hours LongestLife{24 * 30};
 
 std::optional<std::string> obstacleToCache(const Words &Options) {
@@ -25,7 +26,8 @@ std::optional<std::string> obstacleToCache(const Words &Options) {
   return std::nullopt;
 }
 
-/// Also removes what a killed run, or another release, has left.
+/// Removes old cache files, and whatever a killed run or another release has
+/// left in the store.
 static Error prune(StringRef Store) {
   Expected<Words> Paths = listFolder(Store);
   if (!Paths)
@@ -54,7 +56,8 @@ Error CacheFolder::open(StringRef Path) {
   Store = Whole.str();
   if (Error Failed = prune(Store))
     return Failed;
-  // In the path of a temporary file, LLVM takes any `%` for a random digit.
+  // LLVM replaces each `%` in a temporary file's path by a random digit, so lld
+  // cannot use a folder whose path has one.
   bool SuitsLld = !Whole.str().contains('%');
   return Staging.create(SuitsLld ? Store + "/link" : "hotweave-link",
                         fs::owner_all | fs::group_all);

@@ -9,10 +9,10 @@
 
 namespace hotweave {
 
-/// The option among \p Options that rules a cache out, if any.
+/// The first of \p Options with which the cache cannot be used, if any.
 std::optional<std::string> obstacleToCache(const Words &Options);
 
-/// Serves one link.
+/// An instance is used for one link.
 class CacheFolder {
 public:
   /// Makes the store if need be, prunes it, and makes the staging folder.

@@ -27,7 +27,7 @@ static bool holdsBitcode(MemoryBufferRef Bytes) {
   if (!Archive)
     return !errorToBool(
         object::IRObjectFile::findBitcodeInMemBuffer(Bytes).takeError());
-  // lld has read it, so it is whole.
+  // lld has just read the archive, so damage need not be reported here.
   Error Damage = Error::success();
   bool Found = false;
   for (const object::Archive::Child &Member : (*Archive)->children(Damage))
@@ -57,12 +57,14 @@ Expected<std::string> findUnnamedBitcode(const LinkCommand &Link,
   if (!List)
     return createFileError(DependencyFile, List.getError());
   StringSet<> Named = namedBy(Link.LinkerJob);
-  // What clang compiled for this link had other names, and is gone by now.
+  // If clang compiles sources for this link, their objects have new temporary
+  // names on each run and are gone by now. So that many inputs may be missing.
   auto Temporaries = count_if(Link.LinkerJob, [&](StringRef Word) {
     return !Word.starts_with("-") && Word.ends_with(".o") &&
            !sys::fs::exists(Word);
   });
-  // After the output's rule, each input has an empty one.
+  // The file has a Make rule for the output, and then an empty rule for each
+  // input.
   for (StringRef Rule : drop_begin(split((*List)->getBuffer(), "\n\n"))) {
     std::string Path = unquoted(Rule.rsplit(':').first);
     if (Named.contains(Path))

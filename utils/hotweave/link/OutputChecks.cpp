@@ -12,7 +12,7 @@ using namespace llvm;
 
 namespace hotweave {
 
-/// One spelling for each file, whether it exists or not. Empty for a stream.
+/// The canonical path of a file, whether or not it exists. Empty for a stream.
 static std::string placeOf(StringRef Path) {
   std::string File = fileReplacedBy(Path);
   if (File.empty())
@@ -41,8 +41,8 @@ Error checkDistinct(ArrayRef<NamedFile> Written, ArrayRef<NamedFile> Read) {
   return Error::success();
 }
 
-/// The words that stand alone in the linker's job and name a file. The value of
-/// `-soname` and its like is often the output's name, and no input.
+/// The words that stand alone in the linker's job and name a file. An option's
+/// value is left out, since that of `-soname` is often the output's own name.
 static std::vector<NamedFile> inputsOf(const LinkCommand &Link) {
   std::vector<NamedFile> Inputs;
   const Words &Job = Link.LinkerJob;
@@ -80,7 +80,8 @@ Error checkPlaceFor(const NamedFile &File, StringRef WorkFolder) {
   std::string Place = placeOf(File.Path);
   if (Place.empty())
     return Error::success();
-  // A library, or a member of a thin archive, is an input that no word names.
+  // The command does not name the path of a library or of a thin archive's
+  // member, so no compiled code may be overwritten.
   file_magic Kind;
   if (!identify_magic(Place, Kind) &&
       is_contained({file_magic::bitcode, file_magic::archive,

@@ -14,7 +14,8 @@ struct NamedFile {
   std::string Path;
 };
 
-/// Fails if one of \p Written is another, or one of \p Read, under any name.
+/// Fails if two of \p Written are the same file, or if one of them is also
+/// among \p Read. Links and other spellings of a path count as the same file.
 llvm::Error checkDistinct(llvm::ArrayRef<NamedFile> Written,
                           llvm::ArrayRef<NamedFile> Read);
 

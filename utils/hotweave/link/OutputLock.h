@@ -30,7 +30,7 @@ public:
 
 private:
   int File = -1;
-  /// Its entry in the environment, once it is held.
+  /// The lock's entry in HOTWEAVE_LOCKS, once it is held.
   std::string Name;
 };
 

@@ -10,21 +10,24 @@ namespace hotweave {
 struct OwnChoices {
   static OwnChoices of(const LinkCommand &Link);
 
-  /// Its symbols come before Hotweave's.
+  /// The command's own order file, whose symbols come before Hotweave's.
   std::string OrderFile;
-  /// lld takes no order of symbols beside a call graph's.
+  /// lld refuses an order file if the command orders by a call graph.
   bool OrdersByCallGraph = false;
   bool ChoosesBuildId = false;
-  /// Whether `.text.*` must stay one section, as an order of its own needs.
+  /// Whether `.text.*` must stay one section, which the command's own order
+  /// needs in order to span all code.
   bool JoinsText = false;
   bool KeepsLabels = false;
-  /// This one is overridden, since a static function is known by its symbol.
+  /// Hotweave overrides this choice, since it finds a static function by its
+  /// symbol.
   bool DropsLocals = false;
-  /// The names of its options for LLVM.
+  /// The names of the options that the command passes to LLVM.
   Words LlvmOptions;
 };
 
-/// Says what will not be kept, or will cost part of the profile.
+/// Warns of each option that is overridden, or that keeps part of the profile
+/// from taking effect.
 void warnOfLosses(const LinkCommand &Link);
 
 } // namespace hotweave

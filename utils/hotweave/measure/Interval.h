@@ -9,8 +9,9 @@
 
 namespace hotweave {
 
-/// With fewer, even the full range holds the median less than 95% of the time.
-/// With more, the chance of the extremes is too small for a double.
+/// With fewer rounds, even the full range of the values holds the true median
+/// less than 95% of the time. With more rounds, the sign test's smallest
+/// probabilities underflow a double.
 constexpr unsigned MinRounds = 6, MaxRounds = 1000;
 
 struct Interval {

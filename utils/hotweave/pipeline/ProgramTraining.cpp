@@ -35,6 +35,8 @@ static bool isStripped(const std::string &Path) {
 static Error trainWithSymbols(const TrainingSettings &Settings,
                               MutableArrayRef<Trainee> Trainees,
                               ArrayRef<LinkedFile> Stripped) {
+  if (Stripped.empty())
+    return train(Settings, Trainees);
   Words Outputs;
   for (const LinkedFile &Link : Stripped)
     Outputs.push_back(Link.Output);

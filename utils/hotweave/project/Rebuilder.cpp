@@ -222,6 +222,9 @@ Error Rebuilder::follow(Phase Doing, const std::string &Folder,
   if (!Choice)
     return Choice.takeError();
   readPrograms(State, Commands.FindTitle, Programs);
+  // Each program begins with the attempt that worked before, or the last one.
+  for (BuiltProgram &Program : make_second_range(Programs))
+    Program.FailedAttempts = std::min(Program.FailedAttempts, MostAttempts - 1);
   // The limit is for a build that names its outputs anew on every run.
   for (unsigned Runs = 0; Runs <= MostAttempts; ++Runs) {
     auto Outdated = findOutdated(*Choice, Since);

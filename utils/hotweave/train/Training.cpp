@@ -10,7 +10,8 @@ using namespace llvm;
 namespace hotweave {
 namespace {
 
-/// Among several binaries, one with less of the time is not worth another run.
+/// If there are several binaries, the training is not repeated for one that
+/// takes a smaller share of the time than this.
 constexpr double LeastShareToRepeatFor = 0.01;
 
 class Training {
@@ -141,7 +142,7 @@ Error Training::writeProfiles() {
 
 Error train(const TrainingSettings &Settings,
             MutableArrayRef<Trainee> Trainees) {
-  // To a recorder, no binary means every one.
+  // A recorder would take an empty list to mean all binaries.
   if (Trainees.empty())
     return failure("there is no program to train");
   Training Work(Settings, Trainees);

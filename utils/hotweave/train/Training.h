@@ -25,12 +25,11 @@ struct Trainee {
   std::string Binary;
   /// The `.hwp` file to write.
   std::string Profile;
-  /// Set by train(). If not, too little was recorded, and no profile is
-  /// written.
+  /// train() sets this if it has recorded enough to write the profile.
   bool Ran = false;
   /// Its part of the training's processor time; 0 after exact counts.
   double Share = 0;
-  /// What messages call it, if not Binary.
+  /// What messages call it. If this is empty, they use Binary.
   std::string Title;
 
   const std::string &name() const { return Title.empty() ? Binary : Title; }

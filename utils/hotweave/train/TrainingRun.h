@@ -1,7 +1,8 @@
 // Records one run of a shell command.
 //
 // A recorder takes over its process's signals, so it gets a process of its own.
-// That writes no file and ends with this one, so after a kill it harms nothing.
+// That process writes no file and ends when this one does, so it cannot disturb
+// a later run after a kill.
 
 #ifndef HOTWEAVE_UTILS_HOTWEAVE_TRAIN_TRAININGRUN_H
 #define HOTWEAVE_UTILS_HOTWEAVE_TRAIN_TRAININGRUN_H
