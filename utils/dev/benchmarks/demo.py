@@ -1,32 +1,80 @@
-"""Builds a real program, guides it, lays it out and measures the speed-up."""
+"""Makes a real program faster with one `hotweave build`, on its own build."""
 
 import argparse
-from statistics import median
+import os
+import shlex
+import shutil
+import subprocess
+from dataclasses import dataclass
 
-from dev.harness.arguments import MODES
-from dev.harness.commands import run_attached, run_script
+from dev.harness.arguments import MODES, at_least
+from dev.harness.commands import JOBS, Failure, run_script
+from dev.harness.snapshot import snapshot_hotweave
+from dev.harness.workspace import Workspace
 
-from .experiment import WORKLOADS, open_workload
-from .guided import following
-from .options import (
-    TRAINING_UNITS,
-    add_folder_arguments,
-    add_timing_arguments,
-    schedule_of,
+from .cppcheck_workload import TIMING_FILES, TRAINING_FILES
+from .debian_source import fetch_source, unpack
+from .options import add_folder_arguments
+from .paired_statistics import MIN_ROUNDS
+
+
+@dataclass(frozen=True)
+class Demo:
+    """The commands run in the top folder of Debian's source, which is not edited."""
+
+    package: str
+    train: str
+    # It works on other inputs than the training does.
+    measure: str
+    build: list[str]
+
+
+MAKE = ["make", "-s", f"-j{JOBS}"]
+# Each file is read from a copy, so that no header is found and the two commands
+# share no text.
+CPPCHECK = (
+    "mkdir -p checked && cp {} checked && ./cppcheck --enable=all --inconclusive "
+    "--max-configs=1 --quiet checked 2>&1 | cksum && rm -r checked"
 )
-from .paired_statistics import CONFIDENCE, speedup
-from .pipeline import BoundProfile, Build, Pipeline, Training
-from .timing import time_builds
+LUA_TRAINING = (
+    "local t = {} for i = 1, 600000 do t[i] = ('%d'):format(i * 7919 % 100003) end "
+    "table.sort(t, function(a, b) return a < b end) print(#table.concat(t))"
+)
+LUA_TIMING = (
+    "local n = {} for i = 1, 2000000 do local k = 'k' .. i * 31 % 5003 "
+    "n[k] = (n[k] or 0) + #k end print(n.k7)"
+)
+
+DEMOS = {
+    "cppcheck": Demo(
+        "cppcheck",
+        CPPCHECK.format(" ".join(TRAINING_FILES)),
+        CPPCHECK.format(" ".join(TIMING_FILES)),
+        [*MAKE, "CXXFLAGS=-std=c++11 -O2 -DNDEBUG -w", "cppcheck"],
+    ),
+    "sqlite": Demo(
+        "sqlite3",
+        "./speedtest1 --memdb --size 150 > /dev/null",
+        "./speedtest1 --memdb --size 40 --without-rowid > /dev/null",
+        ["sh", "-c", f"./configure -q CFLAGS=-O2 && {shlex.join(MAKE)} speedtest1"],
+    ),
+    "lua": Demo(
+        "lua5.4",
+        f'src/lua -e "{LUA_TRAINING}"',
+        f'src/lua -e "{LUA_TIMING}"',
+        # Its Makefile ignores the variable CC.
+        [*MAKE, "CC=hotweave-cc", "posix"],
+    ),
+}
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="utils/demo", description=__doc__)
     add = parser.add_argument
-    add("workload", nargs="?", choices=WORKLOADS, default="cppcheck")
-    add("--mode", choices=MODES, default="auto", help="(default: %(default)s)")
-    add_timing_arguments(parser)
+    add("program", nargs="?", choices=DEMOS, default="cppcheck")
+    add("--mode", choices=MODES, help="how to record (default: auto)")
+    add("--rounds", type=at_least(MIN_ROUNDS), metavar="N", help="(default: 15)")
     add_folder_arguments(parser)
-    parser.set_defaults(rounds=11)
     return parser.parse_args()
 
 
@@ -34,55 +82,28 @@ def announce(step: str) -> None:
     print(f"\n== {step}", flush=True)
 
 
-def train(pipeline: Pipeline, build: Build, mode: str) -> BoundProfile:
-    announce(f"Train it under: hotweave record --mode {mode}")
-    recording = pipeline.record(build.binary, Training(mode, TRAINING_UNITS))
-    profile = pipeline.bind(recording)
-    print(
-        f"Recording added {recording.added_seconds:.1f} s "
-        f"to a run of {recording.plain_seconds:.1f} s, and gave {profile.hwp}"
-    )
-    return profile
-
-
 def main() -> None:
     options = parse_arguments()
-    workload = open_workload(options.workload, options.work)
-    pipeline = Pipeline(workload, options.hotweave)
+    demo = DEMOS[options.program]
+    workspace = Workspace(options.work)
+    hotweave = snapshot_hotweave(workspace, options.hotweave)
 
-    announce(f"Fetch {workload.name} from Debian and compile it with -O2 -flto=thin")
-    objects = workload.compile()
+    tree = workspace.folder / f"demo-{options.program}"
+    announce(f"Fetch {demo.package} from Debian, into {tree}")
+    archive = fetch_source(workspace, demo.package)
+    if tree.exists():
+        shutil.rmtree(tree)
+    unpack(archive, tree, tree.with_suffix(".log"))
 
-    announce("Link it with: hotweave flags")
-    baseline = pipeline.link("baseline", objects)
-
-    announce("Link it with: hotweave flags --probes")
-    probed = pipeline.link("probed", objects, options=["--probes"])
-    guide = train(pipeline, probed, options.mode)
-
-    announce("Link it with: hotweave flags --guide GUIDE")
-    guided = pipeline.link("guided", objects, options=following(guide))
-    profile = train(pipeline, guided, options.mode)
-
-    announce("Link it with: hotweave flags --guide GUIDE --profile PROFILE")
-    relinked = pipeline.link("relinked", objects, profile, following(guide))
-    run_attached(
-        [pipeline.hotweave, "verify", "--profile", profile.hwp, relinked.binary]
-    )
-
-    announce("Time both, on other inputs than the training's")
-    binaries = {"baseline": baseline.binary, "relinked": relinked.binary}
-    times = time_builds(workload, binaries, schedule_of(options))
-
-    announce("Result")
-    for name, binary in binaries.items():
-        print(f"{name}: {median(times[name]):.3f} s  {binary}")
-    rounds = len(times["baseline"])
-    gain = speedup(times["baseline"], times["relinked"])
-    print(
-        f"The output is unchanged. Speed-up: {gain.value:.3f}x ({CONFIDENCE:.0%} "
-        f"interval {gain.low:.3f} to {gain.high:.3f}, {rounds} paired rounds)."
-    )
+    command = ["hotweave", "build", "--guided"]
+    command += ["--train", demo.train, "--measure", demo.measure]
+    command += [f"--mode={options.mode}"] if options.mode else []
+    command += [f"--rounds={options.rounds}"] if options.rounds else []
+    command += ["--", *demo.build]
+    announce(f"Run this there:\n{shlex.join(command)}\n")
+    env = {**os.environ, "PATH": f"{hotweave}/bin:{os.environ['PATH']}"}
+    if status := subprocess.run(command, cwd=tree, env=env, check=False).returncode:
+        raise Failure(f"hotweave ended with status {status}")
 
 
 if __name__ == "__main__":

@@ -7,10 +7,10 @@ import shutil
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from dev.harness.commands import JOBS, Command, Run, output_of, run
+from dev.harness.commands import JOBS, Command, Run
 from dev.harness.workspace import Workspace
 
-from .debian_source import fetch_source, unpack
+from .debian_source import CRATE_REGISTRY, fetch_crates, fetch_source, unpack
 
 MEGABYTE = 1_000_000
 
@@ -138,16 +138,9 @@ class Ripgrep(Project):
     )
 
     def _download_crates(self, folder: Path) -> None:
-        names = [f"librust-{name}-dev" for name in RIPGREP_CRATES]
-        nothing_installed = "-oDir::State::status=/dev/null"
-        plan = ["apt-get", "install", "-s", "--no-install-recommends", *names]
-        lines = output_of([*plan, nothing_installed]).splitlines()
-        wanted = [line.split()[1] for line in lines if line.startswith("Inst librust")]
-        run(["apt-get", "download", *wanted], folder / "log", folder)
-        for package in folder.glob("*.deb"):
-            run(["dpkg-deb", "--extract", package, folder], folder / "log")
+        registry = fetch_crates(RIPGREP_CRATES, folder)
         # Debian took out this unused feature, but ripgrep's manifest names it.
-        manifest = next(folder.glob("usr/share/cargo/registry/grep-0*/Cargo.toml"))
+        manifest = next(registry.glob("grep-0*/Cargo.toml"))
         features = "[features]\n"
         manifest.write_text(
             manifest.read_text().replace(features, features + "simd-accel = []\n")
@@ -155,7 +148,7 @@ class Ripgrep(Project):
 
     def add_inputs(self, tree: Path, log: Path) -> None:
         crates = self.workspace.step("crates", RIPGREP_CRATES, self._download_crates)
-        registry = crates / "usr/share/cargo/registry"
+        registry = crates / CRATE_REGISTRY
         above = tree.parent
         (above / "timing").symlink_to(registry)
         unpack(fetch_source(self.workspace, "redis"), above / "training", log)

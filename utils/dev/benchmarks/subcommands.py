@@ -13,6 +13,8 @@ from . import (
     cost_bench,
     live_bench,
     merge_bench,
+    objects_bench,
+    packages_bench,
     project_bench,
     relink_bench,
     rounds_bench,
@@ -32,6 +34,8 @@ BENCHMARKS = {
     "relink": relink_bench,
     "cost": cost_bench,
     "project": project_bench,
+    "packages": packages_bench,
+    "objects": objects_bench,
     "merge": merge_bench,
     "chart": chart,
 }

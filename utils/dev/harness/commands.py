@@ -27,6 +27,8 @@ class Cost:
     seconds: float
     # The peak resident size of the largest single process.
     peak_bytes: int
+    # Of the command and all that it waited for, in user and kernel mode.
+    processor_seconds: float = 0
 
 
 def progress(message: str) -> None:
@@ -77,7 +79,7 @@ class Run:
             process.returncode = os.waitstatus_to_exitcode(status)
         seconds = time.perf_counter() - start
         self.check(process.returncode)
-        return Cost(seconds, usage.ru_maxrss * 1024)
+        return Cost(seconds, usage.ru_maxrss * 1024, usage.ru_utime + usage.ru_stime)
 
 
 def run(command: Command, log: Path, cwd: Path | None = None) -> Cost:

@@ -13,6 +13,7 @@ PARTS = [
     "lib/Hotweave.ld",
     "lib/cmake/Hotweave/HotweaveConfig.cmake",
     "lib/cmake/Hotweave/HotweaveOptimize.cmake",
+    "lib/cmake/Hotweave/ToolsFromEnvironment.cmake",
 ]
 # The symbolic links to the command, each with its target.
 LINKS = {
