@@ -58,9 +58,11 @@ def run(options: argparse.Namespace) -> None:
     ]
     print_table(["Compiler", "Time over clang's", "Size over clang's"], rows)
     path = options.json or workspace.folder / "objects.json"
-    details: dict[str, object] = {
+    details = {
         "processor": processor(),
         "compiler": compiler_release(),
+        "seconds": seconds,
+        "bytes": sizes,
     }
-    write_json(path, {**details, "seconds": seconds, "bytes": sizes})
+    write_json(path, details)
     print(f"Details: {path}")

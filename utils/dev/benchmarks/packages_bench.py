@@ -181,11 +181,12 @@ def run(options: argparse.Namespace) -> None:
     headings += ["In archives", "Differences", "Plain build", "Time", "Less the tests"]
     print_table(headings, [_row(each) for each in results])
     path = options.json or workspace.folder / "packages.json"
-    details: dict[str, object] = {
+    details = {
         "processor": processor(),
         "compiler": compiler_release(),
+        "packages": results,
     }
-    write_json(path, {**details, "packages": results})
+    write_json(path, details)
     print(f"Details: {path}")
     for each in results:
         for difference in each.differences:
