@@ -41,9 +41,9 @@ static std::optional<int> exitStatusOf(const siginfo_t &Child) {
 }
 
 static siginfo_t pollEnd(idtype_t Which, pid_t Child = 0) {
-  siginfo_t Outcome = {};
-  waitid(Which, Child, &Outcome, WEXITED | WNOHANG);
-  return Outcome;
+  siginfo_t Ending = {};
+  waitid(Which, Child, &Ending, WEXITED | WNOHANG);
+  return Ending;
 }
 
 Workload::~Workload() {

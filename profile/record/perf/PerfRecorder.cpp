@@ -132,12 +132,12 @@ size_t PerfRun::identify(const MmapEvent &Event) {
 
 void PerfRun::readScript() {
   LineReader Lines(*Script, Damage);
-  Error Outcome =
+  Error Failed =
       readScriptAddresses(Lines, Processes, Catalog.Recorded).takeError();
-  if (!Outcome)
-    Outcome = Script->wait();
-  if (Outcome)
-    ReadFailure = toString(std::move(Outcome));
+  if (!Failed)
+    Failed = Script->wait();
+  if (Failed)
+    ReadFailure = toString(std::move(Failed));
   // This closes the pipe, at which perf could otherwise wait for ever.
   Script.reset();
 }
@@ -178,19 +178,19 @@ Error PerfRun::start(const PerfSettings &Settings) {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0)
     return systemFailure("cannot start perf");
   Control = Ends[0];
-  Error Outcome =
+  Error Failed =
       Subprocess::start(recordCommand(Settings), Ends[1]).moveInto(Perf);
   close(Ends[1]);
-  if (Outcome)
-    return Outcome;
+  if (Failed)
+    return Failed;
 
   Words Printer = perfScriptCommand(Settings.WithBranches);
   Printer.push_back("--input=-");
   int Pipe = Perf->releaseOutput();
-  Outcome = Subprocess::start(Printer, Pipe).moveInto(Script);
+  Failed = Subprocess::start(Printer, Pipe).moveInto(Script);
   close(Pipe);
-  if (Outcome)
-    return Outcome;
+  if (Failed)
+    return Failed;
   Reader = std::thread([this] { readScript(); });
 
   constexpr StringLiteral Request = "enable\n";
@@ -198,8 +198,8 @@ Error PerfRun::start(const PerfSettings &Settings) {
   if (send(Control, Request.data(), Request.size(), MSG_NOSIGNAL) > 0 &&
       recv(Control, Answer, sizeof Answer, 0) > 0)
     return Error::success();
-  Outcome = waitForPerf();
-  return Outcome ? std::move(Outcome) : failure("perf ended before recording");
+  Failed = waitForPerf();
+  return Failed ? std::move(Failed) : failure("perf ended before recording");
 }
 
 /// Judges by addresses alone, so that no symbols are needed.

@@ -153,10 +153,10 @@ bool Burst::survivesReview() {
 
 /// Returns Straight if the burst has run its course, and otherwise what holds
 /// the simulator up. \p Trail gets the address of each instruction that ran.
-Simulator::Outcome Burst::simulate(Simulator &Processor, MemoryImage &Memory,
-                                   const CodeMap &Map,
-                                   Clock::time_point Deadline,
-                                   std::vector<uint64_t> &Trail) {
+Simulator::StepResult Burst::simulate(Simulator &Processor, MemoryImage &Memory,
+                                      const CodeMap &Map,
+                                      Clock::time_point Deadline,
+                                      std::vector<uint64_t> &Trail) {
   for (; Steps < BurstLength; ++Steps) {
     if (Steps >= NextReview && !survivesReview())
       break;
@@ -170,16 +170,16 @@ Simulator::Outcome Burst::simulate(Simulator &Processor, MemoryImage &Memory,
     if (!Code)
       return Simulator::Stuck;
 
-    Simulator::Outcome Outcome = Processor.step(Code);
-    if (Outcome >= Simulator::NeedsValue)
-      return Outcome;
+    Simulator::StepResult Stepped = Processor.step(Code);
+    if (Stepped >= Simulator::NeedsValue)
+      return Stepped;
     ++Instructions;
     Trail.push_back(At);
     LastAddress = Processor.address();
-    if (Outcome == Simulator::Paused)
+    if (Stepped == Simulator::Paused)
       Steps += PauseSteps;
-    else if (Outcome != Simulator::Straight)
-      noteBranch(Map, At, LastAddress, Outcome == Simulator::Returned);
+    else if (Stepped != Simulator::Straight)
+      noteBranch(Map, At, LastAddress, Stepped == Simulator::Returned);
   }
   return Simulator::Straight;
 }
@@ -209,7 +209,7 @@ Burst::advance(Simulator &Processor, MemoryImage &Memory, const CodeMap &Map,
 
   static thread_local std::vector<uint64_t> Trail;
   Trail.clear();
-  Simulator::Outcome Obstacle =
+  Simulator::StepResult Obstacle =
       simulate(Processor, Memory, Map, Deadline, Trail);
   if (Obstacle == Simulator::Straight || Obstacle == Simulator::Leaves)
     return std::nullopt;

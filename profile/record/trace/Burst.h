@@ -63,9 +63,9 @@ private:
     uint64_t RunStart = 0;
   };
 
-  Simulator::Outcome simulate(Simulator &Processor, MemoryImage &Memory,
-                              const CodeMap &Map, Clock::time_point Deadline,
-                              std::vector<uint64_t> &Trail);
+  Simulator::StepResult simulate(Simulator &Processor, MemoryImage &Memory,
+                                 const CodeMap &Map, Clock::time_point Deadline,
+                                 std::vector<uint64_t> &Trail);
   void enter(const CodeMap &Map, uint64_t Address);
   void noteBranch(const CodeMap &Map, uint64_t From, uint64_t To,
                   bool IsReturn);

@@ -17,7 +17,7 @@ static constexpr uint64_t BurstsWithLaps = 16, BurstsBetweenLaps = 32;
 
 Lap::Lap(Simulator &Processor, MemoryImage &Memory, uint64_t Landmark,
          Clock::time_point Deadline) {
-  Fingerprints.reserve(LapInstructions);
+  StateHashes.reserve(LapInstructions);
   for (; Foreseen < LapInstructions; ++Foreseen) {
     if (Foreseen % ClockInterval == 0 && Clock::now() >= Deadline)
       return;
@@ -25,12 +25,12 @@ Lap::Lap(Simulator &Processor, MemoryImage &Memory, uint64_t Landmark,
     const uint8_t *Code = Memory.view(Processor.address(), Spare, sizeof Spare);
     if (!Code || Processor.step(Code) >= Simulator::NeedsValue) {
       // The thread might pass this obstacle and come round to the same states.
-      Fingerprints.clear();
+      StateHashes.clear();
       return;
     }
     if (Processor.address() == Landmark)
       Turns.push_back(Foreseen);
-    Fingerprints.push_back(Processor.fingerprint());
+    StateHashes.push_back(Processor.stateHash());
   }
 }
 
@@ -42,15 +42,14 @@ bool Lap::staysInLoop(size_t Steps) const {
   return ComesBetween(0, Steps / 4) && ComesBetween(Steps - Steps / 4, Steps);
 }
 
-std::optional<Seconds> Lap::finish(uint64_t Fingerprint,
-                                   Seconds Elapsed) const {
+std::optional<Seconds> Lap::finish(uint64_t StateHash, Seconds Elapsed) const {
   // A state that comes twice does not say how far the thread has got.
-  if (count(Fingerprints, Fingerprint) == 1) {
-    size_t Steps = find(Fingerprints, Fingerprint) - Fingerprints.begin() + 1;
+  if (count(StateHashes, StateHash) == 1) {
+    size_t Steps = find(StateHashes, StateHash) - StateHashes.begin() + 1;
     if (staysInLoop(Steps))
       return Elapsed / Steps;
   } else if (foreseen() == LapInstructions &&
-             !is_contained(Fingerprints, std::nullopt) &&
+             !is_contained(StateHashes, std::nullopt) &&
              staysInLoop(LapInstructions)) {
     return Seconds();
   }

@@ -28,16 +28,16 @@ public:
 
   size_t foreseen() const { return Foreseen; }
   /// The time per instruction, if the thread took \p Elapsed to reach the state
-  /// with this fingerprint. Zero if it outran the simulation, and nothing if
+  /// with this state hash. Zero if it outran the simulation, and nothing if
   /// the simulation was too short to tell or the thread has left the loop.
-  std::optional<Seconds> finish(uint64_t Fingerprint, Seconds Elapsed) const;
+  std::optional<Seconds> finish(uint64_t StateHash, Seconds Elapsed) const;
 
 private:
   bool staysInLoop(size_t Steps) const;
 
   size_t Foreseen = 0;
   /// Nothing for a step after which some register was unknown.
-  std::vector<std::optional<uint64_t>> Fingerprints;
+  std::vector<std::optional<uint64_t>> StateHashes;
   /// The steps at which the landmark came.
   std::vector<size_t> Turns;
 };

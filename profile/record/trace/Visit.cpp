@@ -21,7 +21,7 @@ perf_event_attr Visit::startAfter(const Pick &Picked) {
 bool Visit::accept(const ThreadSample &Taken, Ledger &Threads) {
   if (Next == LapEnd) {
     if (std::optional<Seconds> Speed = Timing->finish(
-            Taken.State.fingerprint(), Awaited.elapsedUntil(Taken)))
+            Taken.State.stateHash(), Awaited.elapsedUntil(Taken)))
       Speeds.noteLap(*Work->loop(), *Speed);
     return false;
   }

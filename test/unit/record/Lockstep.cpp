@@ -83,18 +83,18 @@ bool Follower::follow(const Registers &Real) {
   Result.FailedAt = At;
   uint8_t Code[Simulator::WindowSize] = {};
   Memory.read(At, Code, sizeof Code);
-  Simulator::Outcome Outcome = Processor->step(Code);
-  if (Outcome == Simulator::NeedsValue) {
+  Simulator::StepResult Stepped = Processor->step(Code);
+  if (Stepped == Simulator::NeedsValue) {
     ++Result.StopsForValues;
     Waiting = Processor->suspend();
     if (!catchUp(Real))
       return false;
-    Outcome = Processor->step(Code);
+    Stepped = Processor->step(Code);
   }
-  if (Outcome == Simulator::NeedsThread) {
+  if (Stepped == Simulator::NeedsThread) {
     ++Result.StopsForThread;
     Waiting = Processor->suspend();
-  } else if (Outcome >= Simulator::NeedsValue) {
+  } else if (Stepped >= Simulator::NeedsValue) {
     return false;
   }
   ++Result.Steps;

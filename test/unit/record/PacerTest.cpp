@@ -8,17 +8,17 @@ using namespace hotweave;
 
 namespace {
 
-struct Outcome {
+struct Pacing {
   double Paused = 0, Longest = 0, LastBurstAt = 0;
   unsigned Bursts = 0;
 };
 
 /// A program that runs for \p Length seconds, whose bursts want 0.1 to 3 ms.
-Outcome pace(const TraceSettings &Settings, double Length) {
+Pacing pace(const TraceSettings &Settings, double Length) {
   std::mt19937 Random(1); // NOLINT(bugprone-random-generator-seed)
   auto Chance = [&] { return Random() / 4294967296.0; };
   Pacer Pace(Settings);
-  Outcome Result;
+  Pacing Result;
   for (double Ran = 0;;) {
     Seconds Gap = Pace.gap() * (0.5 + Chance());
     Ran += Gap.count();
@@ -37,7 +37,7 @@ Outcome pace(const TraceSettings &Settings, double Length) {
 
 TEST(Pacer, UsesTheOverheadAndNoMore) {
   for (double Overhead : {0.01, 0.05, 0.4}) {
-    Outcome Result = pace({Overhead, /*WarmUp=*/false}, 1 / Overhead);
+    Pacing Result = pace({Overhead, /*WarmUp=*/false}, 1 / Overhead);
     EXPECT_LT(Result.Paused, 1.02);
     EXPECT_GT(Result.Paused, 0.8);
   }
@@ -48,7 +48,7 @@ TEST(Pacer, BoundsEachPause) {
 }
 
 TEST(Pacer, SpreadsTheBudgetOverALongRun) {
-  Outcome Result = pace({}, 3600);
+  Pacing Result = pace({}, 3600);
   EXPECT_LE(Result.Paused, TraceSettings().Budget.count());
   EXPECT_GT(Result.LastBurstAt, 3400);
 }

@@ -165,12 +165,12 @@ protected:
     return State;
   }
 
-  Simulator::Outcome simulateToObstacle(const void *Code) {
+  Simulator::StepResult simulateToObstacle(const void *Code) {
     Processor->load(pointingAtStack(Code), 0);
     for (;;) {
       uint8_t Window[Simulator::WindowSize] = {};
       Memory.read(Processor->address(), Window, sizeof Window);
-      if (Simulator::Outcome Result = Processor->step(Window);
+      if (Simulator::StepResult Result = Processor->step(Window);
           Result >= Simulator::NeedsValue)
         return Result;
     }
@@ -235,7 +235,7 @@ TEST_F(Simulation, SurvivesArbitraryBytes) {
 }
 
 TEST_F(Simulation, IsStuckWhereTheThreadMayGoElsewhere) {
-  for (Simulator::Outcome Result :
+  for (Simulator::StepResult Result :
        {OUTCOME_OF("xor %%ecx, %%ecx; div %%ecx; syscall"),
         OUTCOME_OF("xor %%ecx, %%ecx; mov (%%rcx), %%eax; syscall"),
         OUTCOME_OF("int3; syscall"), OUTCOME_OF("int $0x80; syscall"),
@@ -245,7 +245,7 @@ TEST_F(Simulation, IsStuckWhereTheThreadMayGoElsewhere) {
 }
 
 TEST_F(Simulation, LeavesToTheThreadWhatItCannotContain) {
-  for (Simulator::Outcome Result :
+  for (Simulator::StepResult Result :
        {OUTCOME_OF("std"), OUTCOME_OF("pushfq"), OUTCOME_OF("wrfsbase %%rax"),
         OUTCOME_OF("mov %%ax, %%fs"), OUTCOME_OF("xlat"),
         OUTCOME_OF("maskmovdqu %%xmm0, %%xmm1"),

@@ -7,9 +7,9 @@ namespace hotweave {
 
 const uint64_t Registers::Mask = 0;
 Position Registers::position() const { return {}; }
-uint64_t Registers::fingerprint() const { return 0; }
+uint64_t Registers::stateHash() const { return 0; }
 
-Simulator::Outcome Simulator::step(const uint8_t *) { return Stuck; }
+Simulator::StepResult Simulator::step(const uint8_t *) { return Stuck; }
 
 llvm::Expected<std::unique_ptr<Simulator>> Simulator::create(MemoryImage &) {
   return failure("tracing needs an x86-64 processor");

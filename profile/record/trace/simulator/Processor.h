@@ -25,8 +25,8 @@ struct Registers {
   static const uint64_t Mask;
 
   Position position() const;
-  /// A hash that equals Simulator::fingerprint() in the same state.
-  uint64_t fingerprint() const;
+  /// A hash that equals Simulator::stateHash() in the same state.
+  uint64_t stateHash() const;
 
   /// In the order of the bits of Mask.
   std::array<uint64_t, 18> Values = {};
@@ -48,7 +48,7 @@ struct Suspension {
 /// The calls from load() or resume() to suspend() must come from one thread.
 class Simulator {
 public:
-  enum Outcome {
+  enum StepResult {
     Straight,
     /// Took a jump or a call.
     Jumped,
@@ -77,7 +77,7 @@ public:
   /// Runs the instruction at address(), whose WindowSize bytes are at \p Code.
   /// Like address(), it is not virtual: an indirect call costs as much as the
   /// rest of a step where the processor may not predict it.
-  Outcome step(const uint8_t *Code);
+  StepResult step(const uint8_t *Code);
   /// Call it after NeedsValue or NeedsThread.
   virtual std::unique_ptr<Suspension> suspend() = 0;
   /// Goes on from a sample that was taken at the rendezvous.
@@ -87,7 +87,7 @@ public:
   /// Zero if it is not known. A simulation can learn it from the program.
   virtual uint64_t threadPointer() const = 0;
   /// A hash of the address and the general registers, if all are known.
-  virtual std::optional<uint64_t> fingerprint() const = 0;
+  virtual std::optional<uint64_t> stateHash() const = 0;
   /// Whether every value that it takes for known is the same in \p Real.
   virtual bool agreesWith(const Registers &Real) const = 0;
 

@@ -14,8 +14,8 @@ Position Registers::position() const {
   return {Values[PERF_REG_X86_IP], Values[PERF_REG_X86_SP]};
 }
 
-uint64_t Registers::fingerprint() const {
-  return x86::fingerprintOf(position().Address, x86::slotsOf(*this).data());
+uint64_t Registers::stateHash() const {
+  return x86::stateHashOf(position().Address, x86::slotsOf(*this).data());
 }
 
 x86::SampledSlots x86::slotsOf(const Registers &Real) {
@@ -34,7 +34,7 @@ bool x86::hasDirectionFlag(const Registers &Real) {
   return Real.Values[PERF_REG_X86_FLAGS] & DirectionFlag;
 }
 
-uint64_t x86::fingerprintOf(uint64_t Address, const uint64_t *Slots) {
+uint64_t x86::stateHashOf(uint64_t Address, const uint64_t *Slots) {
   // A lap hashes every step, so the products are independent and can overlap.
   uint64_t Hash = Address;
   for (size_t Place = 0; Place < GeneralRegisters; ++Place)

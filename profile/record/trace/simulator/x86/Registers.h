@@ -15,7 +15,7 @@ SampledSlots slotsOf(const Registers &Real);
 /// Whether string instructions would go downwards, which is not simulated.
 bool hasDirectionFlag(const Registers &Real);
 /// \p Slots points at the general registers.
-uint64_t fingerprintOf(uint64_t Address, const uint64_t *Slots);
+uint64_t stateHashOf(uint64_t Address, const uint64_t *Slots);
 
 } // namespace hotweave::x86
 

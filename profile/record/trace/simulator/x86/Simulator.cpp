@@ -44,21 +44,21 @@ public:
         Instructions(std::move(Tools), *Host) {}
 
   bool load(const Registers &Real, uint64_t ThreadPointer) override;
-  Outcome stepOnce(const uint8_t *Code);
+  StepResult stepOnce(const uint8_t *Code);
   std::unique_ptr<Suspension> suspend() override;
   bool resume(const Suspension &Waiting, const Registers &Real) override;
 
   uint64_t threadPointer() const override { return State[FsBase]; }
-  std::optional<uint64_t> fingerprint() const override;
+  std::optional<uint64_t> stateHash() const override;
   bool agreesWith(const Registers &Real) const override;
 
 private:
   Instruction &find(const uint8_t *Code);
-  Outcome perform(const Instruction &Next);
-  Outcome jump(const Instruction &Next);
-  Outcome returnFromCall();
+  StepResult perform(const Instruction &Next);
+  StepResult jump(const Instruction &Next);
+  StepResult returnFromCall();
   bool runNatively(const Instruction &Next);
-  Outcome runString(const Instruction &Next);
+  StepResult runString(const Instruction &Next);
   Content readWord(uint64_t Place, size_t Width, uint64_t &Value);
   bool writeWord(uint64_t Place, size_t Width, uint64_t Value, bool IsKnown);
   Content evaluate(const Instruction &Next, uint64_t &Value);
@@ -139,10 +139,10 @@ bool X86Simulator::resume(const Suspension &Waiting, const Registers &Real) {
   return true;
 }
 
-std::optional<uint64_t> X86Simulator::fingerprint() const {
+std::optional<uint64_t> X86Simulator::stateHash() const {
   if (Unknown & AllGeneral)
     return std::nullopt;
-  return fingerprintOf(Address, State);
+  return stateHashOf(Address, State);
 }
 
 bool X86Simulator::agreesWith(const Registers &Real) const {
@@ -176,14 +176,14 @@ Instruction &X86Simulator::find(const uint8_t *Code) {
   return *Found;
 }
 
-Simulator::Outcome Simulator::step(const uint8_t *Code) {
+Simulator::StepResult Simulator::step(const uint8_t *Code) {
   return static_cast<X86Simulator *>(this)->stepOnce(Code);
 }
 
-Simulator::Outcome X86Simulator::stepOnce(const uint8_t *Code) {
+Simulator::StepResult X86Simulator::stepOnce(const uint8_t *Code) {
   Instruction &Next = find(Code);
   State[NextAddress] = Address + Next.Size;
-  Outcome Result = NeedsValue;
+  StepResult Result = NeedsValue;
   uint64_t Missing = Unknown & Next.Needs;
   if (!Missing)
     Result = perform(Next);
@@ -221,7 +221,7 @@ static bool returnsToCaller(uint64_t SystemCall) {
       SystemCall);
 }
 
-Simulator::Outcome X86Simulator::perform(const Instruction &Next) {
+Simulator::StepResult X86Simulator::perform(const Instruction &Next) {
   auto StuckUnless = [](bool Succeeded) {
     return Succeeded ? Straight : Stuck;
   };
@@ -276,7 +276,7 @@ Simulator::Outcome X86Simulator::perform(const Instruction &Next) {
   return Stuck;
 }
 
-Simulator::Outcome X86Simulator::jump(const Instruction &Next) {
+Simulator::StepResult X86Simulator::jump(const Instruction &Next) {
   uint64_t Target = 0;
   Content Found = evaluate(Next, Target);
   if (Found != Content::Known)
@@ -287,7 +287,7 @@ Simulator::Outcome X86Simulator::jump(const Instruction &Next) {
   return Jumped;
 }
 
-Simulator::Outcome X86Simulator::returnFromCall() {
+Simulator::StepResult X86Simulator::returnFromCall() {
   Content Found = readWord(State[Rsp], sizeof(uint64_t), State[NextAddress]);
   if (Found != Content::Known)
     return Found == Content::Unknown ? NeedsValue : Stuck;
@@ -325,7 +325,7 @@ bool X86Simulator::runNatively(const Instruction &Next) {
   return true;
 }
 
-Simulator::Outcome X86Simulator::runString(const Instruction &Next) {
+Simulator::StepResult X86Simulator::runString(const Instruction &Next) {
   size_t Width = Next.Width;
   if (Next.Repeats && State[Rcx] > LongestString / Width)
     return NeedsThread;
