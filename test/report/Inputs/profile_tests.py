@@ -33,6 +33,7 @@ class ProfileTest(BrowserTest):
     def test_a_result_is_no_plan(self) -> None:
         self.open()
         self.assertNotRegex(self.text("body"), "would (be|save)|is a plan|model")
+        self.assertRegex(self.text("#code-size"), "kB, against base$")
 
     def test_figures_against_a_modelled_baseline_say_so(self) -> None:
         self.open("no-baseline.html")

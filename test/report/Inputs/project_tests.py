@@ -45,6 +45,7 @@ class ProjectTest(BrowserTest):
             self.open(page)
             for shown, binary in zip(bytes_in(self.text("#code-size")), ["single/plain", "single/app"], strict=True):
                 self.assert_is_size(shown, code_size(binary))
+            self.assertIn("against the plain build", self.text("#code-size"))
             self.assertEqual(self.text("#programs:not([hidden])"), "")
 
     def test_without_training_there_are_sizes_and_no_speed(self) -> None:

@@ -78,6 +78,8 @@ static Expected<json::Value> projectOf(ArrayRef<ReportedProgram> Programs,
     json::Object Row{{"name", jsonText(Each.Name)},
                      {"result", jsonText(Each.Result)},
                      {"hasProfile", !Each.Inputs.ProfilePath.empty()}};
+    if (!Each.Inputs.AreWorkFiles)
+      Row["baseline"] = jsonText(Each.PlainPath);
     if (Error Cause = addSizes(Row, "before", Each.PlainPath))
       return Cause;
     if (Error Cause = addSizes(Row, "after", Each.Inputs.OptimizedPath))

@@ -31,7 +31,7 @@ function tellingExcerpts(texts) {
     // In sorted order, the texts that are most like this one are its neighbours.
     const alike = largest([index - 1, index + 1].map((other) => commonPrefixLength(text, sorted[other] ?? "")));
     // Start with the word in which they differ, or with the one just before.
-    const start = text.slice(0, Math.min(alike, text.length - 1)).search(/(\w{1,16}\W?)?$/);
+    const start = text.slice(0, Math.min(alike, text.length - 1)).search(/(\w{1,16}[^\w(<]?)?$/);
     return [text, (start > 0 ? "…" : "") + clipped(text.slice(start), HINT_LENGTH)];
   }));
 }

@@ -42,11 +42,13 @@ function sizeOf(programs, kind) {
 function showOutcome() {
   if (project.speed) byId("outcome").append(speedCard(project.speed));
   const relinked = project.programs.filter((each) => each.after);
+  const baseline = relinked[0].baseline ?? "the plain build";
   /** @type {[keyof Sizes, string, string][]} */
   const kinds = [["code", "Code size", "machine code alone"], ["loaded", "Loaded size", "code and data"]];
   for (const [kind, title, scope] of kinds) {
     const { headline, detail } = sizeOf(relinked, kind);
-    const card = figureCard([title, " ", quiet(scope)], headline, detail || "There is no plain build to compare with");
+    const card = figureCard([title, " ", quiet(scope)], headline,
+      detail ? `${detail}, against ${baseline}` : "There is no plain build to compare with");
     byId("outcome").append(fill(card, { id: `${kind}-size` }));
   }
 }

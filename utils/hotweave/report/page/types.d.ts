@@ -24,6 +24,8 @@ interface Program {
   /** The plain build and the optimised one, where there are binaries of them. */
   before?: Sizes;
   after?: Sizes;
+  /** The path of the first, if the user chose it. It may then be a guided build and not a plain one. */
+  baseline?: string;
 }
 
 /** In bytes. */
