@@ -90,11 +90,10 @@ bool GuideCounts::isCallTarget(StringRef Symbol) const {
   return TargetNames.contains(nameWithoutDrift(Symbol));
 }
 
-size_t GuideCounts::targetsWorthTesting(ArrayRef<uint64_t> Descending,
-                                        uint64_t Total) const {
+size_t targetsWorthTesting(ArrayRef<uint64_t> Descending, uint64_t Total) {
   size_t Tested = 0;
   for (uint64_t Count : Descending.take_front(MaxTargetsTested)) {
-    if (Count < HotCount || Count < MinShareOfRest * Total)
+    if (Count < MinShareOfRest * Total)
       break;
     Total -= Count;
     ++Tested;
@@ -111,7 +110,7 @@ GuideCounts::usualTargets(uint64_t Key, GuidedFunction::Site Site) const {
   uint64_t Total = 0;
   for (const auto &[Target, Count] : Caller->second.Targets.at(Site)) {
     Total += Count;
-    if (!functionsAt(Target).empty())
+    if (Count >= HotCount && !functionsAt(Target).empty())
       Usual.emplace_back(&Target, Count);
   }
   stable_sort(Usual, [](auto &A, auto &B) { return A.second > B.second; });

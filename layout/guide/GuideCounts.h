@@ -47,10 +47,6 @@ public:
   llvm::ArrayRef<FunctionName> functionsAt(const FunctionName &Target) const;
   /// Whether \p Symbol is among the functionsAt of any target, hashes aside.
   bool isCallTarget(llvm::StringRef Symbol) const;
-  /// How many of a call's targets earn a comparison. \p Descending has their
-  /// counts, and \p Total counts all calls made there.
-  size_t targetsWorthTesting(llvm::ArrayRef<uint64_t> Descending,
-                             uint64_t Total) const;
   /// The targets of an indirect call that its counts alone would promote.
   std::vector<std::pair<const FunctionName *, uint64_t>>
   usualTargets(uint64_t Key, GuidedFunction::Site Site) const;
@@ -76,8 +72,12 @@ private:
   uint64_t Hash = 0;
 };
 
-/// Blocks are hot if they and hotter ones make up this much of a million runs,
-/// unless that is too many: see MaxHotBlocks in GuideCounts.cpp.
+/// How many of a call's hot targets earn a comparison. \p Descending has their
+/// counts, and \p Total counts all calls made there.
+size_t targetsWorthTesting(llvm::ArrayRef<uint64_t> Descending, uint64_t Total);
+
+/// The hottest blocks that make up this many millionths of all counts are hot,
+/// unless they are too many: see MaxHotBlocks in GuideCounts.cpp.
 constexpr uint32_t HotShare = 999000;
 
 } // namespace hotweave

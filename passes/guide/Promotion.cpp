@@ -91,17 +91,24 @@ Promoter::candidatesFor(const FunctionName &Target,
 void Promoter::promote(const IndirectCall &Indirect, const ProbeOrigin &Caller,
                        const std::map<FunctionName, uint64_t> &Targets) const {
   uint64_t Rest = 0;
-  MapVector<Candidate, uint64_t> Counts;
+  // The calls to an address, and each function's even share of them.
+  DenseMap<Candidate, uint64_t> AtAddress;
+  MapVector<Candidate, uint64_t> Shares;
   for (const auto &[Name, Count] : Targets) {
     Rest += Count;
     SmallVector<Candidate> Found = candidatesFor(Name, *Indirect.Call);
-    for (Candidate Each : Found)
-      Counts[Each] += Count / Found.size();
+    for (Candidate Each : Found) {
+      AtAddress[Each] += Count;
+      Shares[Each] += Count / Found.size();
+    }
   }
-  auto Sorted = Counts.takeVector();
+  auto Sorted = Shares.takeVector();
+  erase_if(Sorted, [&](auto &Each) {
+    return AtAddress[Each.first] < Guide.hotCount();
+  });
   stable_sort(Sorted, [](auto &A, auto &B) { return A.second > B.second; });
   Sorted.resize(
-      Guide.targetsWorthTesting(to_vector(make_second_range(Sorted)), Rest));
+      targetsWorthTesting(to_vector(make_second_range(Sorted)), Rest));
 
   MDBuilder Metadata(Indirect.Call->getContext());
   for (auto [Target, Count] : Sorted) {

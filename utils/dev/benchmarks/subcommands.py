@@ -18,6 +18,7 @@ from . import (
     project_bench,
     relink_bench,
     rounds_bench,
+    stack_bench,
     stale_bench,
     time_bench,
 )
@@ -29,6 +30,7 @@ BENCHMARKS = {
     "clang": clang_bench,
     "time": time_bench,
     "stale": stale_bench,
+    "stack": stack_bench,
     "rounds": rounds_bench,
     "live": live_bench,
     "relink": relink_bench,
