@@ -124,7 +124,10 @@ static Error onImports(StringRef) {
   cl::Option *List = cl::getRegisteredOptions().lookup(ListOption);
   if (!List || GuidePath.empty())
     return failure("this needs -hotweave-guide, and LLVM's -" + ListOption);
-  if (List->getNumOccurrences())
+  // The jobs of a distributed link run none of the passes that guard imports.
+  if (List->getNumOccurrences() ||
+      !lastOption(Command, {"thinlto-index-only", "thinlto-distributor"})
+           .empty())
     return Error::success();
   Expected<Profile> Bound = readProfile(snapshotOf(GuidePath));
   if (!Bound)

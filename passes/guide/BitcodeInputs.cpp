@@ -116,7 +116,7 @@ BitcodeInputs::BitcodeInputs(const Words &Command)
                          Command, {"fat-lto-objects", "no-fat-lto-objects"})) ==
                      "fat-lto-objects") {
   std::set<sys::fs::UniqueID> Seen;
-  for (const Words &Paths : {Command, possibleArchives(Command)})
+  for (const Words &Paths : {Command, selectedArchives(Command)})
     for (const std::string &Path : Paths) {
       sys::fs::file_status Status;
       if (sys::fs::status(Path, Status) || !is_regular_file(Status) ||
