@@ -24,8 +24,9 @@ Expected<LinkCache> LinkCache::open(std::string Prefix, std::string Staging) {
   // to any cache but the staging folder would be reused for the wrong profile.
   Words Folders = optionValues(*Command, "thinlto-cache-dir");
   if (!Staging.empty() && (Folders.empty() || Folders.back() != Staging))
-    return failure("the linker was given another --thinlto-cache-dir after "
-                   "Hotweave's; use --no-cache");
+    return failure(
+        "the linker was given another --thinlto-cache-dir after "
+        "Hotweave's; remove it, or give 'hotweave optimize' --no-cache");
   LinkCache Cache;
   Cache.Prefix = std::move(Prefix);
   Cache.Staging = std::move(Staging);

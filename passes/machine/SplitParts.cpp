@@ -86,6 +86,7 @@ void SplitPartWriter::endFunction(const MachineFunction *MF) {
     return reportError(MF->getFunction().getContext(),
                        "this build of LLVM hides what -gdwarf-aranges needs "
                        "for split functions; drop that option, or give "
+                       "'hotweave optimize' or 'hotweave flags' "
                        "--plugin-option=-hotweave-split=false");
   DwarfCompileUnit &Unit = Printer.getDwarfDebug()->getOrCreateDwarfCompileUnit(
       Subprogram->getUnit());
