@@ -212,6 +212,11 @@ Expected<std::string> BuildState::findTool(StringRef Name) const {
 }
 
 void BuildState::markDirectory(const std::string &Directory) const {
+  // A link in a shared folder such as /tmp, or above the tree, would also catch
+  // the builds of other projects.
+  ErrorOr<fs::perms> Access = fs::getPermissions(Directory);
+  if (!Access || (*Access & fs::others_write) || isInside(Directory, Root))
+    return;
   // A failure is ignored. It only means that a later link there, outside
   // `hotweave build`, finds no profile.
   if (stateFolderAbove(Directory).empty())
