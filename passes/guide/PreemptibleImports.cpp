@@ -13,6 +13,9 @@ PreservedAnalyses DropPreemptibleImportsPass::run(Module &M,
         !Exports.mayReplace(F))
       continue;
     F.deleteBody();
+    // What was inferred from the body, such as purity, may not hold for the
+    // replacement. Each call has the attributes that the source declared.
+    F.setAttributes({});
     Changed = true;
   }
   return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();

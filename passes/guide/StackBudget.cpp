@@ -12,26 +12,17 @@ namespace hotweave {
 
 /// Bytes that one inlined call may add. The frames of calls that follow each
 /// other share their space, so this also bounds the caller's whole growth.
-static constexpr uint64_t RecursiveBudget = 128, OtherBudget = 1024;
+static constexpr uint64_t BudgetWithoutRecursion = 1024, DefaultBudget = 128;
+/// A function that plainly calls itself again may add only half as many bytes
+/// as it has, but no fewer than this.
+static constexpr uint64_t LeastBudget = 16;
 /// The stack pointer's alignment on both processors. A frame that needs more is
 /// realigned, and then x86 makes no tail calls from it.
 static constexpr uint64_t StackAlignment = 16;
 
-static constexpr StringLiteral NoRecursion = "hotweave-no-recursion",
+/// Attributes of a function, in bytes.
+static constexpr StringLiteral Budget = "hotweave-stack-budget",
                                AddedBytes = "hotweave-added-stack";
-
-void markStackBudgets(Module &M) {
-  CallGraph Calls(M);
-  // Unknown code may call any function that it can name or point to.
-  Calls.getCallsExternalNode()->addCalledFunction(
-      nullptr, Calls.getExternalCallingNode());
-  for (auto Group = scc_begin(&Calls); !Group.isAtEnd(); ++Group)
-    for (CallGraphNode *Node : *Group)
-      if (Function *F = Node->getFunction();
-          F && !F->isDeclaration() &&
-          (!Group.hasCycle() || F->doesNotRecurse()))
-        F->addFnAttr(NoRecursion);
-}
 
 static uint64_t bytesOf(const AllocaInst &Variable) {
   std::optional<TypeSize> Size =
@@ -87,7 +78,34 @@ static uint64_t frameBytesOf(const Function &Callee) {
   uint64_t Bytes =
       Arguments + (Variables.empty() ? 0 : packedBytes(Callee, Variables));
   // A lost tail call would make a loop of them use stack without bound.
-  return IsRealigned ? std::max(Bytes, RecursiveBudget + 1) : Bytes;
+  return IsRealigned ? std::max(Bytes, DefaultBudget + 1) : Bytes;
+}
+
+static void forEachCycle(CallGraph &Calls,
+                         function_ref<void(Function &)> Visit) {
+  for (auto Group = scc_begin(&Calls); !Group.isAtEnd(); ++Group)
+    if (Group.hasCycle())
+      for (CallGraphNode *Node : *Group)
+        if (Function *F = Node->getFunction();
+            F && !F->isDeclaration() && !F->doesNotRecurse())
+          Visit(*F);
+}
+
+void markStackBudgets(Module &M) {
+  DenseMap<const Function *, uint64_t> Recursive;
+  CallGraph Calls(M);
+  forEachCycle(Calls, [&](Function &F) {
+    Recursive[&F] = std::clamp(frameBytesOf(F) / 2, LeastBudget, DefaultBudget);
+  });
+  // Unknown code may call any function that it can name or point to.
+  Calls.getCallsExternalNode()->addCalledFunction(
+      nullptr, Calls.getExternalCallingNode());
+  forEachCycle(Calls,
+               [&](Function &F) { Recursive.try_emplace(&F, DefaultBudget); });
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      F.addFnAttr(Budget,
+                  utostr(Recursive.lookup_or(&F, BudgetWithoutRecursion)));
 }
 
 bool chargeStack(CallBase &Call, bool IsUsual) {
@@ -95,8 +113,7 @@ bool chargeStack(CallBase &Call, bool IsUsual) {
   const Function &Callee = *Call.getCalledFunction();
   uint64_t Bytes = IsUsual ? Callee.getFnAttributeAsParsedInteger(AddedBytes)
                            : frameBytesOf(Callee);
-  if (Bytes >
-      (Caller.hasFnAttribute(NoRecursion) ? OtherBudget : RecursiveBudget))
+  if (Bytes > Caller.getFnAttributeAsParsedInteger(Budget, DefaultBudget))
     return false;
   if (Bytes > Caller.getFnAttributeAsParsedInteger(AddedBytes))
     Caller.addFnAttr(AddedBytes, utostr(Bytes));

@@ -14,8 +14,8 @@ class Module;
 
 namespace hotweave {
 
-/// Finds the functions that cannot recurse, which get a larger budget. Any
-/// cycle counts, including one through a pointer or through another module.
+/// Gives each function its budget. That is large only if it cannot recurse, not
+/// even through a pointer or through another module.
 void markStackBudgets(llvm::Module &M);
 
 /// Charges the inlining of \p Call to its caller, or returns false if that is
