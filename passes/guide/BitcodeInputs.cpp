@@ -116,16 +116,15 @@ BitcodeInputs::BitcodeInputs(const Words &Command)
                          Command, {"fat-lto-objects", "no-fat-lto-objects"})) ==
                      "fat-lto-objects") {
   std::set<sys::fs::UniqueID> Seen;
-  for (const Words &Paths : {Command, selectedArchives(Command)})
-    for (const std::string &Path : Paths) {
-      sys::fs::file_status Status;
-      if (sys::fs::status(Path, Status) || !is_regular_file(Status) ||
-          !Seen.insert(Status.getUniqueID()).second)
-        continue;
-      if (auto Bytes = MemoryBuffer::getFile(Path, /*IsText=*/false,
-                                             /*RequiresNullTerminator=*/false))
-        addFile(*Files.emplace_back(std::move(*Bytes)));
-    }
+  for (const std::string &Path : objectsAndArchivesIn(Command)) {
+    sys::fs::file_status Status;
+    if (sys::fs::status(Path, Status) ||
+        !Seen.insert(Status.getUniqueID()).second)
+      continue;
+    if (auto Bytes = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                           /*RequiresNullTerminator=*/false))
+      addFile(*Files.emplace_back(std::move(*Bytes)));
+  }
 }
 
 } // namespace hotweave

@@ -104,12 +104,14 @@ static Words candidatesFor(StringRef Name, const Words &Folders,
   return Paths;
 }
 
-Words selectedArchives(const Words &Command) {
-  Words Folders = valuesOf(Command, "-L", "library-path"), Archives;
+Words objectsAndArchivesIn(const Words &Command) {
+  Words Folders = valuesOf(Command, "-L", "library-path"), Inputs;
   bool IsStatic = false;
   for (size_t I = 0; I < Command.size(); ++I) {
     StringRef Option = optionName(Command[I]);
-    if (is_contained({"Bstatic", "dn", "non_shared", "static"}, Option))
+    if (Option.empty() && isObjectOrArchive(Command[I]))
+      Inputs.push_back(Command[I]);
+    else if (is_contained({"Bstatic", "dn", "non_shared", "static"}, Option))
       IsStatic = true;
     else if (is_contained({"Bdynamic", "call_shared", "dy"}, Option))
       IsStatic = false;
@@ -120,9 +122,9 @@ Words selectedArchives(const Words &Command) {
     auto Found =
         find_if(Paths, [](StringRef Path) { return sys::fs::exists(Path); });
     if (Found != Paths.end() && isObjectOrArchive(*Found))
-      Archives.push_back(*Found);
+      Inputs.push_back(*Found);
   }
-  return Archives;
+  return Inputs;
 }
 
 Words possibleArchives(const Words &Command) {

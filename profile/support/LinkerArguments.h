@@ -28,8 +28,9 @@ bool stripsSymbols(llvm::StringRef Word);
 
 /// Whether \p Path holds bitcode, a relocatable object or an archive.
 bool isObjectOrArchive(llvm::StringRef Path);
-/// The archives that the `-l` options select, where no shared library wins.
-Words selectedArchives(const Words &Command);
+/// The command's objects and archives, in order. An `-l` option counts if it
+/// selects an archive and not a shared library.
+Words objectsAndArchivesIn(const Words &Command);
 /// Every archive that the `-l` options may mean, whether it exists or not.
 Words possibleArchives(const Words &Command);
 

@@ -1,4 +1,5 @@
 hotweave_add_library(HotweaveProject
+  ArchiveOrder.cpp
   BuildEnvironment.cpp
   BuildState.cpp
   BuildSystems.cpp

@@ -38,6 +38,9 @@ Expected<LinkInterface> LinkInterface::read(const std::string &Path) {
     auto Name = expectedToStdOptional(Each.getName());
     auto Symbol =
         expectedToStdOptional(File->getSymbol(Each.getRawDataRefImpl()));
+    if (Name && Symbol && (*Symbol)->isUndefined() &&
+        Each.getBinding() == ELF::STB_GLOBAL)
+      Result.Imports.insert(*Name);
     if (!Name || !Symbol || !isFromInputs(**Symbol, *Name))
       continue;
     std::string Whole = Name->str();

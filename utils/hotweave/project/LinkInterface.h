@@ -7,6 +7,7 @@
 #define HOTWEAVE_UTILS_HOTWEAVE_PROJECT_LINKINTERFACE_H
 
 #include "profile/support/Subprocess.h"
+#include "llvm/ADT/StringSet.h"
 #include <map>
 
 namespace hotweave {
@@ -21,6 +22,10 @@ public:
                                       const std::string &Folder) const;
   /// Fails, naming a symbol, unless the library \p Ours exports the same.
   llvm::Error requireSameExports(const LinkInterface &Ours) const;
+  /// Whether it takes \p Symbol from a shared library.
+  bool imports(llvm::StringRef Symbol) const {
+    return Imports.contains(Symbol);
+  }
 
 private:
   struct Export {
@@ -30,6 +35,7 @@ private:
 
   /// By name and version, as in `name@@VERSION`.
   std::map<std::string, Export> Exports;
+  llvm::StringSet<> Imports;
   bool HasExecutableStack = false, HasTextRelocations = false;
 };
 

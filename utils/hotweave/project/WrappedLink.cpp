@@ -5,6 +5,7 @@
 #include "profile/support/LinkerArguments.h"
 #include "profile/support/Messages.h"
 #include "profile/support/ScratchFolder.h"
+#include "utils/hotweave/project/ArchiveOrder.h"
 #include "utils/hotweave/project/FatObjects.h"
 #include "utils/hotweave/project/LinkInterface.h"
 #include "utils/hotweave/project/LinkRecord.h"
@@ -48,6 +49,7 @@ private:
   Error replaceUnsealedInputs(Words &Arguments) const;
   Expected<Words> arguments(const std::optional<LinkInterface> &Plain) const;
   Error runLinker(LinkCommand Command);
+  std::string extractions() const { return Record.Folder + "/extractions"; }
 
   const Invocation &Run;
   const BuildState &State;
@@ -106,11 +108,8 @@ Error WrappedLink::readInputs() {
     return Command.takeError();
   const Words &Job = Command->LinkerJob;
   IsLibrary = !lastOption(Job, {"shared", "Bshareable"}).empty();
-  Words Inputs;
-  copy_if(Job, std::back_inserter(Inputs), isObjectOrArchive);
-  append_range(Inputs, selectedArchives(Job));
   StringSet<> Seen;
-  for (const std::string &Path : Inputs)
+  for (const std::string &Path : objectsAndArchivesIn(Job))
     if (Seen.insert(Path).second)
       if (Error Cause = readInput(Path))
         return Cause;
@@ -163,6 +162,7 @@ WrappedLink::arguments(const std::optional<LinkInterface> &Plain) const {
   if (Plain) {
     append_values(Arguments, "-w", "-Qunused-arguments");
     passToLinker(Arguments, {"--no-fatal-warnings", "--allow-shlib-undefined"});
+    passToLinker(Arguments, optionsToReportExtractions(extractions()));
   }
   if (State.UsesLto)
     if (Error Cause = replaceUnsealedInputs(Arguments))
@@ -221,12 +221,15 @@ Error WrappedLink::linkWithPlugin() {
   Expected<LinkCommand> Command = inspect(*Arguments);
   if (!Command)
     return Command.takeError();
-  if (Error Cause = runLinker(std::move(*Command)))
+  if (Error Cause = runLinker(*Command))
     return Cause;
   if (!Plain)
     return Error::success();
 
   if (Error Cause = requireMappedFunctions(Record.Output))
+    return Cause;
+  if (Error Cause =
+          requireSameDefinitions(Command->LinkerJob, extractions(), *Plain))
     return Cause;
   if (!IsLibrary)
     return Error::success();
