@@ -45,7 +45,7 @@ def _cmake(name: str, source: str = ".", repeats: int = 1) -> Package:
 def _meson(name: str, options: str = "", repeats: int = 1) -> Package:
     setup = "meson setup out --buildtype=release --prefix=/usr -Ddefault_library=both"
     build = f"{setup} {options} && ninja -C out"
-    test = "meson test -C out -j1 -t10"
+    test = "meson test -C out --num-processes 1 -t 10"
     return Package(name, "Meson", build, test, "ninja -C out install", repeats=repeats)
 
 
