@@ -65,6 +65,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 class Trial:
     def __init__(self, workspace: Workspace, package: Package) -> None:
+        if re.search(r"\s", str(workspace.folder)):
+            raise Failure("the packages cannot install under a path with a space")
         self.workspace = workspace
         self.package = package
         self.archive = fetch_source(workspace, package.name)
@@ -112,7 +114,13 @@ class Trial:
         build = Run(self._build_command(hotweave), log, tree, None, built, used).complete()
         status = 'echo "OUTPUT: exit status $?"'
         test = shell(f"({self.package.test}) 2>&1; {status}", tested).complete()
-        shell(f"export DESTDIR='{root}'; {self.package.install}").complete()
+        # Some Makefiles set DESTDIR themselves, and would then install into the
+        # system. MAKEFLAGS overrides that, as make's command line would.
+        staging = {"DESTDIR": str(root), "MAKEFLAGS": f"DESTDIR={root}"}
+        install = ["sh", "-c", self.package.install]
+        Run(install, log, tree, env={**used, **staging}).complete()
+        if not root.is_dir():
+            raise Failure(f"nothing was installed in {root}; see {log}")
 
         printed = built.read_text(errors="replace")
         table = re.findall(r"^\S+ +[\d.]+% +\S+ +\S+  [a-z].*", printed, re.M)
