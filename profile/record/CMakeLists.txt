@@ -11,6 +11,7 @@ hotweave_add_library(HotweaveRecord
   process/ProcessMemory.cpp
   process/ProcessTree.cpp
   trace/Burst.cpp
+  trace/Census.cpp
   trace/CodeMap.cpp
   trace/Holding.cpp
   trace/Ledger.cpp

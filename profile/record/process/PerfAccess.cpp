@@ -18,11 +18,10 @@ perf_event_attr userEvent(uint32_t Type, uint64_t Config) {
   return Event;
 }
 
-Descriptor openPerfEvent(const perf_event_attr &Event, int Target, int Cpu,
-                         unsigned long Flags) {
+Descriptor openPerfEvent(const perf_event_attr &Event, pid_t Thread, int Cpu) {
   constexpr int NoGroup = -1;
-  return Descriptor(syscall(SYS_perf_event_open, &Event, Target, Cpu, NoGroup,
-                            Flags | PERF_FLAG_FD_CLOEXEC));
+  return Descriptor(syscall(SYS_perf_event_open, &Event, Thread, Cpu, NoGroup,
+                            PERF_FLAG_FD_CLOEXEC));
 }
 
 bool isForbidden(int Errno) {

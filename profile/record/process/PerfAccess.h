@@ -15,10 +15,8 @@ constexpr int OwnThread = 0, AnyCpu = -1;
 /// user where perf_event_paranoid is 2.
 perf_event_attr userEvent(uint32_t Type, uint64_t Config = 0);
 
-/// Leaves the cause in errno if it fails. \p Target is a thread, or with
-/// PERF_FLAG_PID_CGROUP the descriptor of a cgroup's folder.
-Descriptor openPerfEvent(const perf_event_attr &Event, int Target, int Cpu,
-                         unsigned long Flags = 0);
+/// Leaves the cause in errno if it fails.
+Descriptor openPerfEvent(const perf_event_attr &Event, pid_t Thread, int Cpu);
 
 /// Whether perf_event_open failed for a lack of rights.
 bool isForbidden(int Errno);

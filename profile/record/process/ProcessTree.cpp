@@ -27,36 +27,42 @@ static std::vector<pid_t> threadsOf(pid_t Process) {
   return Threads;
 }
 
-/// The state's letter follows the command's name, which may hold any character.
-static char stateOf(pid_t Process, pid_t Thread) {
-  std::string Status = readProcFile(Process, "task/" + Twine(Thread) + "/stat");
-  StringRef Fields = StringRef(Status).rsplit(") ").second;
-  return Fields.empty() ? 'X' : Fields[0];
+std::vector<LivingThread> livingThreadsOf(pid_t Process) {
+  // The fields are counted from the end of the command's name, which may hold
+  // any character.
+  constexpr size_t StateField = 0, CpuField = 36;
+  std::vector<LivingThread> Living;
+  for (pid_t Thread : threadsOf(Process)) {
+    std::string Text = readProcFile(Process, "task/" + Twine(Thread) + "/stat");
+    SmallVector<StringRef, 64> Fields;
+    StringRef(Text).rsplit(") ").second.split(Fields, ' ');
+    if (int Cpu = 0; Fields.size() > CpuField &&
+                     to_integer(Fields[CpuField], Cpu) &&
+                     Fields[StateField] != "Z" && Fields[StateField] != "X")
+      Living.push_back({Process, Thread, Fields[StateField] == "R", Cpu});
+  }
+  return Living;
 }
 
-std::vector<pid_t> ProcessTree::scan() {
-  std::vector<pid_t> Living;
+std::vector<LivingThread> ProcessTree::scan() {
+  std::vector<LivingThread> Living;
   std::vector<pid_t> Pending(Processes.begin(), Processes.end());
   pid_t Self = getpid();
   while (!Pending.empty()) {
     pid_t Process = Pending.back();
     Pending.pop_back();
-    bool IsAlive = false;
-    for (pid_t Thread : threadsOf(Process)) {
+    std::vector<LivingThread> Own = livingThreadsOf(Process);
+    if (Own.empty())
+      Processes.erase(Process);
+    for (const LivingThread &Next : Own) {
       std::string Children =
-          readProcFile(Process, "task/" + Twine(Thread) + "/children");
+          readProcFile(Process, "task/" + Twine(Next.Thread) + "/children");
       for (StringRef Word : split(Children, ' '))
         if (pid_t Child = 0; to_integer(Word, Child, 10) && Child != Self &&
                              Processes.insert(Child).second)
           Pending.push_back(Child);
-      char State = stateOf(Process, Thread);
-      if (State == 'Z' || State == 'X')
-        continue;
-      IsAlive = true;
-      Living.push_back(Thread);
     }
-    if (!IsAlive)
-      Processes.erase(Process);
+    append_range(Living, Own);
   }
   return Living;
 }

@@ -11,6 +11,15 @@
 
 namespace hotweave {
 
+struct LivingThread {
+  pid_t Process = 0, Thread = 0;
+  /// Whether it runs or is ready to, and the processor that it last ran on.
+  bool IsAwake = false;
+  int Cpu = 0;
+};
+
+std::vector<LivingThread> livingThreadsOf(pid_t Process);
+
 class ProcessTree {
 public:
   explicit ProcessTree(llvm::ArrayRef<pid_t> Roots)
@@ -18,7 +27,7 @@ public:
 
   /// Finds new children, forgets the dead, and returns the living threads.
   /// An orphan stays in the tree.
-  std::vector<pid_t> scan();
+  std::vector<LivingThread> scan();
   /// As of the last scan.
   const std::set<pid_t> &processes() const { return Processes; }
 

@@ -16,13 +16,6 @@ static constexpr Seconds ShortestUsefulPause{40e-6};
 /// very heavy burst would add much noise.
 static constexpr double Instalments = 4;
 
-static Seconds ownProcessorTime() {
-  timespec Now = {};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &Now);
-  return std::chrono::seconds(Now.tv_sec) +
-         std::chrono::nanoseconds(Now.tv_nsec);
-}
-
 bool Tracer::isOutOfBudget() const {
   return Pace.allowedPause() < ShortestUsefulPause;
 }

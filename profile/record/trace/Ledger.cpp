@@ -33,13 +33,20 @@ const Ledger::WatchedThread *Ledger::find(pid_t Thread) const {
   return Found == Threads.end() ? nullptr : &Found->second;
 }
 
+void Ledger::noteCpu(WatchedThread &Thread, size_t Cpu) {
+  if (Thread.Switches == 0)
+    Thread.Cpus.fill(Cpu);
+  Thread.Cpus[Thread.Switches++ % Thread.Cpus.size()] = Cpu;
+}
+
 void Ledger::countRun(Processor &Where, Clock::time_point Until) {
   if (Where.Running == 0 || Until <= Where.Counted)
     return;
   WatchedThread &Thread = Threads[Where.Running];
   Seconds Length = Until - Where.Counted;
   Thread.Ran += Length;
-  Thread.Credit += Length;
+  if (!LastCensus)
+    Thread.Credit += Length;
   RanInRound += Length;
   Thread.RanAtRoundEnd |= Where.Counted <= RoundEnd && RoundEnd <= Until;
   Thread.LastRecord = std::max(Thread.LastRecord, Until);
@@ -51,9 +58,7 @@ void Ledger::noteSwitchIn(size_t Cpu, WatchedThread &Thread,
   Processors[Cpu].Running = Record.Thread;
   Processors[Cpu].Counted = Record.Time;
   Thread.LastSwitchIn = std::max(Thread.LastSwitchIn, Record.Time);
-  if (Thread.Switches == 0)
-    Thread.Cpus.fill(Cpu);
-  Thread.Cpus[Thread.Switches++ % Thread.Cpus.size()] = Cpu;
+  noteCpu(Thread, Cpu);
 }
 
 /// A thread that is switched out much later than usual after its sample was not
@@ -79,7 +84,7 @@ void Ledger::noteSwitchOut(Processor &Where, WatchedThread &Thread,
     return;
   countRun(Where, Record.Time);
   Where.Running = 0;
-  if (Record.What != RingRecord::WentToSleep)
+  if (Record.What != RingRecord::WentToSleep || LastCensus)
     return;
   updateMean(Thread.Stint,
              Thread.Ran - std::exchange(Thread.RanAtSleep, Thread.Ran));
@@ -93,8 +98,7 @@ void Ledger::note(size_t Cpu, const RingRecord &Record) {
     Processes.clear();
     return;
   }
-  // A cgroup's records also name the idle task, and threads that have just
-  // gone.
+  // A thread that has just gone has no ID any more.
   if (Record.Thread <= 0) {
     Where.Running = 0;
     return;
@@ -115,7 +119,7 @@ void Ledger::note(size_t Cpu, const RingRecord &Record) {
     noteSwitchIn(Cpu, Thread, Record);
     break;
   case RingRecord::Started:
-    Thread.IsNew = true;
+    Thread.IsNew = !LastCensus;
     break;
   case RingRecord::CodeChanged:
     Processes.erase(Record.Process);
@@ -130,6 +134,46 @@ void Ledger::note(size_t Cpu, const RingRecord &Record) {
   default:
     noteSwitchOut(Where, Thread, Record);
   }
+}
+
+void Ledger::noteCensus(ArrayRef<CensusEntry> Entries, Clock::time_point Now) {
+  std::optional<Clock::time_point> Before = std::exchange(LastCensus, Now);
+  double Awake =
+      count_if(Entries, [](const CensusEntry &Next) { return Next.IsAwake; });
+  double AwakeRate =
+      Processors.size() / std::max<double>(Awake, Processors.size());
+  for (WatchedThread &Thread : make_second_range(Threads)) {
+    Thread.HasEnded = true;
+    Thread.Rate = 0;
+  }
+  for (const CensusEntry &Entry : Entries) {
+    WatchedThread &Thread = Threads[Entry.Thread];
+    std::optional<CensusEntry> Former = std::exchange(Thread.Counted, Entry);
+    Thread.Process = Entry.Process;
+    Thread.LastRecord = Now;
+    Thread.IsAsleep = !Entry.IsAwake;
+    Thread.HasEnded = false;
+    noteCpu(Thread, Entry.Cpu);
+    double Guess = Entry.IsAwake ? AwakeRate : 0;
+    if (!Before || Entry.Stints == 0) {
+      Thread.Rate = Guess;
+    } else if (!Former || Entry.Ran < Former->Ran) {
+      // A new thread stands in for those that came and went, as in endRound.
+      Thread.Credit = Guess * (Now - *Before);
+    } else {
+      Thread.Rate = (Entry.Ran - Former->Ran) / (Now - *Before);
+      if (Entry.Stints > Former->Stints)
+        updateMean(Thread.Stint,
+                   (Entry.Ran - Former->Ran) / (Entry.Stints - Former->Stints));
+    }
+  }
+}
+
+void Ledger::forgetCurrentState(pid_t Process, pid_t Thread) {
+  Processes.erase(Process);
+  for (Processor &Where : Processors)
+    if (Where.Running == Thread)
+      Where.Running = 0;
 }
 
 bool Ledger::isStill(const ThreadSample &Taken) const {
@@ -204,6 +248,7 @@ Seconds Ledger::endRound(Clock::time_point Now) {
     if (std::exchange(Thread.IsNew, false))
       Thread.Credit = Thread.RanAtRoundEnd ? Now - RoundStart : Seconds();
     Thread.RanAtRoundEnd = false;
+    Thread.Credit += Thread.Rate * (Now - RoundStart);
     bool IsStale = Now - Thread.LastRecord >
                    (Thread.HasEnded ? EndedKeptFor : SilentKeptFor);
     Next = IsStale ? Threads.erase(Next) : std::next(Next);
@@ -211,7 +256,7 @@ Seconds Ledger::endRound(Clock::time_point Now) {
   return std::exchange(RanInRound, {});
 }
 
-std::optional<Pick> Ledger::draw(function_ref<bool(pid_t, pid_t)> Eligible,
+std::optional<Pick> Ledger::draw(function_ref<bool(pid_t)> Eligible,
                                  std::mt19937_64 &Random) {
   std::uniform_real_distribution<double> Chance;
   Pick Result;
@@ -219,7 +264,7 @@ std::optional<Pick> Ledger::draw(function_ref<bool(pid_t, pid_t)> Eligible,
   // Weighted reservoir sampling, with a reservoir of one.
   for (auto &[Id, Thread] : Threads) {
     Seconds Stake = Thread.Credit + Thread.Owed;
-    if (Stake <= Seconds() || Thread.HasEnded || !Eligible(Thread.Process, Id))
+    if (Stake <= Seconds() || Thread.HasEnded || !Eligible(Id))
       continue;
     Thread.Credit = Thread.Owed = {};
     Result.Weight += Stake;

@@ -1,12 +1,16 @@
 // What the kernel's records say about the recorded threads: who ran when and
 // where, and whether a sampled thread has stood still since its sample.
 //
+// A command is followed throughout. A running process is followed only during a
+// visit to one of its threads, and its processor times come from a census.
+//
 // Records of one processor come in order, but those of different processors do
 // not, so nothing here depends on the order between them.
 
 #ifndef HOTWEAVE_PROFILE_RECORD_TRACE_LEDGER_H
 #define HOTWEAVE_PROFILE_RECORD_TRACE_LEDGER_H
 
+#include "profile/record/trace/Census.h"
 #include "profile/record/trace/kernel/Ring.h"
 #include <random>
 #include <unordered_map>
@@ -40,6 +44,12 @@ public:
   explicit Ledger(size_t Cpus) : Processors(Cpus) {}
 
   void note(size_t Cpu, const RingRecord &Record);
+  /// Each entry's Cpu must be a ring's place. From the first call on, threads
+  /// earn their chances in a draw at the rate that the last census showed.
+  void noteCensus(llvm::ArrayRef<CensusEntry> Entries, Clock::time_point Now);
+  /// Call it before following a thread anew. It forgets what may have changed
+  /// while the thread was not followed.
+  void forgetCurrentState(pid_t Process, pid_t Thread);
   /// The samples of that processor since the last call.
   std::vector<ThreadSample> takeSamples(size_t Cpu) {
     return std::exchange(Processors[Cpu].Samples, {});
@@ -74,9 +84,8 @@ public:
   /// Picks among the threads that are \p Eligible, in proportion to the
   /// processor time that they have used since they last took part. This is
   /// lottery scheduling in reverse: the winner stands for the time of all.
-  std::optional<Pick>
-  draw(llvm::function_ref<bool(pid_t Process, pid_t Thread)> Eligible,
-       std::mt19937_64 &Random);
+  std::optional<Pick> draw(llvm::function_ref<bool(pid_t Thread)> Eligible,
+                           std::mt19937_64 &Random);
   /// Call it instead of draw() for a round that a ticker has covered.
   void cancelDraw();
 
@@ -94,6 +103,9 @@ private:
     bool IsAsleep = false, IsNew = false, HasEnded = false;
     bool RanAtRoundEnd = false;
     double MeanExpiries = 0;
+    /// What the last census said, and its share of a processor before that.
+    std::optional<CensusEntry> Counted;
+    double Rate = 0;
   };
   struct Processor {
     /// Zero if no recorded thread is running.
@@ -104,6 +116,7 @@ private:
   };
 
   const WatchedThread *find(pid_t Thread) const;
+  static void noteCpu(WatchedThread &Thread, size_t Cpu);
   void countRun(Processor &Where, Clock::time_point Until);
   void noteSwitchIn(size_t Cpu, WatchedThread &Thread,
                     const RingRecord &Record);
@@ -115,6 +128,7 @@ private:
   std::unordered_map<pid_t, WatchedThread> Threads;
   llvm::DenseMap<pid_t, std::shared_ptr<ProcessFacts>> Processes;
   Clock::time_point LastOverflow, RoundStart, RoundEnd;
+  std::optional<Clock::time_point> LastCensus;
   Seconds RanInRound{};
   /// From a sample to the preemption. It starts at a guess.
   Seconds UsualDelay{16e-6};

@@ -24,11 +24,13 @@ public:
   /// How long a pause that starts now may be; not positive once all is spent.
   Seconds allowedPause() const;
 
+  /// The share of the time that may now go to recording.
+  double allowedShare() const;
+
   Seconds spent() const { return Spent; }
   Seconds longestPause() const { return Longest; }
 
 private:
-  double allowedShare() const;
   void earn(Seconds Gap);
 
   const TraceSettings Settings;

@@ -20,14 +20,24 @@ static Error checkReadable(pid_t Process) {
                  "; that needs root, or a lower kernel.yama.ptrace_scope)");
 }
 
+static Error checkCgroup(const std::string &Folder) {
+  if (Descriptor::open(Folder + "/cgroup.procs"))
+    return Error::success();
+  return failure("'" + Folder +
+                 "' is not the folder of a cgroup, such as "
+                 "/sys/fs/cgroup/system.slice/NAME.service");
+}
+
 Error checkTracing(const Workload &Work) {
   MemoryImage Memory;
   if (Error Cause = Simulator::create(Memory).takeError())
     return Cause;
   if (Error Cause = checkPerfEvents())
     return Cause;
-  if (!Work.isAttached() || !Work.Cgroup.empty())
+  if (!Work.isAttached())
     return Error::success();
+  if (!Work.Cgroup.empty())
+    return checkCgroup(Work.Cgroup);
   if (!readsChildren())
     return failure("this kernel does not list children in /proc");
   for (pid_t Process : Work.processes())

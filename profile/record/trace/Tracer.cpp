@@ -1,7 +1,6 @@
 #include "profile/record/trace/Tracer.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FormatVariadic.h"
-#include <unistd.h>
 
 using namespace llvm;
 
@@ -20,10 +19,11 @@ static constexpr double MostTicksPerGap[] = {6, 16};
 static constexpr double Hysteresis = 1.4;
 static constexpr double RoundsRemembered = 8;
 static constexpr double LeastShare = 0.05, MostlyAsleep = 0.2;
-/// What setting a timer on a running thread costs that thread.
-static constexpr Seconds AimCost{15e-6};
+/// Censuses may take this part of the share that pauses may.
+static constexpr double CensusShare = 0.25;
+static constexpr Seconds LongestCensusGap{30};
 /// Each trap holds a few descriptors.
-static constexpr size_t MostWaiting = 512;
+static constexpr size_t MostWaiting = 256;
 /// A trap is removed from a thread that has not come to it in this time.
 static constexpr Seconds LongestWait{10};
 /// Below this share of holds, the scheduler is hindering the recording.
@@ -40,16 +40,17 @@ Error Tracer::prepare() {
       return Cause;
   }
   // Identifying a server's files now keeps that work out of the pauses.
-  if (Work.isAttached())
-    for (pid_t Process : Work.processes())
+  if (Work.isAttached()) {
+    Population.emplace(Work);
+    for (pid_t Process : Work.Cgroup.empty() ? Work.processes()
+                                             : processesInCgroup(Work.Cgroup))
       Maps.read(Process);
+  }
   if (Error Cause = Events.open(Work, chooseTicker()))
     return Cause;
   Threads.emplace(Events.rings().size());
 
   Guard Held(Lock);
-  // The watchers start last. Each then preempts whatever runs on its processor,
-  // so that even a thread that never sleeps shows up in the records.
   return Holders.start(Events.rings(), [this](size_t Cpu) { serve(Cpu); });
 }
 
@@ -98,6 +99,32 @@ void Tracer::measureLoad(Seconds Ran, Seconds Unpaused) {
     Update(UserShare, std::min(Ticked / Ran, 1.0));
 }
 
+/// The first few come sooner, since rates are known only from the second on.
+void Tracer::takeCensusIfDue(Guard &Held) {
+  if (Clock::now() < NextCensus)
+    return;
+  Held.unlock();
+  Seconds Before = ownProcessorTime();
+  std::vector<CensusEntry> Entries = Population->take();
+  Seconds Cost = ownProcessorTime() - Before;
+  RingList Rings = Events.rings();
+  for (CensusEntry &Entry : Entries)
+    Entry.Cpu = partition_point(
+                    Rings.drop_back(),
+                    [&](const auto &Next) { return Next->cpu() < Entry.Cpu; }) -
+                Rings.begin();
+  Held.lock();
+
+  Clock::time_point Now = Clock::now();
+  Threads->noteCensus(Entries, Now);
+  if (FirstCensus == Clock::time_point())
+    FirstCensus = Now;
+  Seconds Wait = Cost / (CensusShare * std::min(Pace.allowedShare(), 1.0));
+  NextCensus =
+      Now + std::chrono::duration_cast<Clock::duration>(
+                std::min<Seconds>({Wait, Now - FirstCensus, LongestCensusGap}));
+}
+
 void Tracer::runRound() {
   Guard Held(Lock);
   Seconds Shortest =
@@ -116,14 +143,14 @@ void Tracer::runRound() {
   }
   Held.lock();
 
+  if (Population && !isOutOfBudget())
+    takeCensusIfDue(Held);
   drainRings();
   Clock::time_point Now = Clock::now();
   measureLoad(Threads->endRound(Now),
               Now - Start - (Pace.spent() - SpentBefore));
   endStrayVisits(Held);
-  auto IsFree = [&, Self = getpid()](pid_t Process, pid_t Thread) {
-    return Process != Self && !Waiting.contains(Thread);
-  };
+  auto IsFree = [&](pid_t Thread) { return !Waiting.contains(Thread); };
   if (Events.ticker() || isOutOfBudget() || Waiting.size() >= MostWaiting)
     Threads->cancelDraw();
   else if (std::optional<Pick> Picked = Threads->draw(IsFree, Random))
@@ -136,6 +163,9 @@ void Tracer::runRound() {
 }
 
 void Tracer::aim(const Pick &Picked, Seconds Gap, Guard &Held) {
+  Seconds Before = ownProcessorTime();
+  if (Population)
+    Threads->forgetCurrentState(Picked.Process, Picked.Thread);
   std::shared_ptr<ProcessFacts> Facts = Threads->factsOf(Picked.Process);
   std::shared_ptr<const CodeMap> Map = mapOf(Picked.Thread, *Facts, Held);
   if (!Map)
@@ -144,8 +174,18 @@ void Tracer::aim(const Pick &Picked, Seconds Gap, Guard &Held) {
     Counts.noteTime(*Map, 0, Picked.Weight.count());
     return Pace.noteTurnElsewhere(Gap);
   }
-  Pace.notePause(AimCost);
+
   auto Current = std::make_unique<Visit>(Speeds, Picked.Weight, Gap, Random());
+  if (Population) {
+    Held.unlock();
+    Current->Following =
+        Events.follow(Picked.Thread, /*WithDescendants=*/false);
+    Held.lock();
+    if (Current->Following.empty())
+      return noteTrapFailure(errno);
+  }
+  // On a busy machine this work takes a processor from the program too.
+  Pace.notePause(ownProcessorTime() - Before);
   perf_event_attr Timer = Current->startAfter(Picked);
   setTrap(Picked.Thread, std::move(Current), Timer, nullptr, Held);
 }
@@ -167,6 +207,13 @@ void Tracer::endStrayVisits(Guard &Held) {
     Waiting.erase(Thread);
   for (auto &[Thread, Current] : Ended)
     finish(Thread, std::move(Current), Held);
+}
+
+Seconds Tracer::ownProcessorTime() {
+  timespec Now = {};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &Now);
+  return std::chrono::seconds(Now.tv_sec) +
+         std::chrono::nanoseconds(Now.tv_nsec);
 }
 
 void Tracer::drainRings() {
@@ -195,6 +242,12 @@ std::shared_ptr<const CodeMap> Tracer::mapOf(pid_t Thread, ProcessFacts &Facts,
   return Map;
 }
 
+void Tracer::noteTrapFailure(int Errno) {
+  // The thread may have ended, or changed its user.
+  if (Errno != ESRCH && !isForbidden(Errno))
+    TrapFailure = Errno;
+}
+
 void Tracer::setTrap(pid_t Thread, std::unique_ptr<Visit> Current,
                      const perf_event_attr &Event, const ThreadSample *HeldAt,
                      Guard &Held) {
@@ -204,9 +257,8 @@ void Tracer::setTrap(pid_t Thread, std::unique_ptr<Visit> Current,
   Held.unlock();
   int Failure = Current->Awaited.open(Event, Thread, Outputs) ? 0 : errno;
   Held.lock();
-  // The thread may have ended, or changed its user.
-  if (Failure != 0 && Failure != ESRCH && !isForbidden(Failure))
-    TrapFailure = Failure;
+  if (Failure != 0)
+    noteTrapFailure(Failure);
   if (Failure != 0 || Waiting.contains(Thread) || Waiting.size() >= MostWaiting)
     return giveUp(Thread, std::move(Current), Held);
 

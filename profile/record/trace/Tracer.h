@@ -38,6 +38,7 @@ private:
   // The main thread's part, in Tracer.cpp.
   llvm::Error prepare();
   void runRound();
+  void takeCensusIfDue(Guard &Held);
   void measureLoad(Seconds Ran, Seconds Unpaused);
   EventSet::TickerChoice chooseTicker() const;
   void aim(const Pick &Picked, Seconds Gap, Guard &Held);
@@ -55,9 +56,11 @@ private:
                     const ThreadSample &Taken);
 
   // Used by both.
+  static Seconds ownProcessorTime();
   void drainRings();
   std::shared_ptr<const CodeMap> mapOf(pid_t Thread, ProcessFacts &Facts,
                                        Guard &Held);
+  void noteTrapFailure(int Errno);
   void setTrap(pid_t Thread, std::unique_ptr<Visit> Current,
                const perf_event_attr &Event, const ThreadSample *HeldAt,
                Guard &Held);
@@ -71,6 +74,9 @@ private:
   Workload &Work;
   EventSet Events;
   LoopSpeeds Speeds;
+  /// Only for running processes.
+  std::optional<Census> Population;
+  Clock::time_point FirstCensus, NextCensus;
 
   /// Guards Maps, since identifying a new file can take long.
   std::mutex MapsLock;

@@ -65,6 +65,8 @@ public:
   Seconds patience() const;
 
   const Seconds Gap;
+  /// In a running process: the events that follow the thread during the visit.
+  std::vector<Descriptor> Following;
   Trap Awaited;
   /// When the trap was set, and the thread's processor time then.
   Clock::time_point SetAt;

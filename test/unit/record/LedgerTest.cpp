@@ -30,7 +30,7 @@ protected:
   }
   std::optional<Pick> drawAt(int64_t Time) {
     Threads.endRound(at(Time));
-    return Threads.draw([](pid_t, pid_t) { return true; }, Random);
+    return Threads.draw([](pid_t) { return true; }, Random);
   }
 
   Ledger Threads{2};
@@ -102,6 +102,25 @@ TEST_F(LedgerTest, AYoungThreadStandsForThoseThatCameAndWent) {
   ASSERT_TRUE(Picked);
   EXPECT_EQ(Picked->Thread, 109);
   EXPECT_NEAR(Picked->Weight.count(), 960e-6, 1e-9);
+}
+
+TEST_F(LedgerTest, ACensusGivesRatesForTheRoundsUntilTheNext) {
+  auto Count = [&](double BusyRan, double LightRan, int64_t Time) {
+    Threads.noteCensus({{{Process, Busy}, Seconds(BusyRan), 1},
+                        {{Process, Light}, Seconds(LightRan), 1}},
+                       at(Time));
+  };
+  Count(5, 7, 0);
+  Count(5.3, 7, 1000000);
+  for (int64_t Start = 1000000; Start < 1005000; Start += 1000) {
+    Threads.beginRound(at(Start), at(Start + 1000));
+    std::optional<Pick> Picked = drawAt(Start + 1000);
+    ASSERT_TRUE(Picked);
+    EXPECT_EQ(Picked->Thread, Busy);
+    EXPECT_NEAR(Picked->Weight.count(), 300e-6, 1e-9);
+  }
+  Threads.noteCensus({}, at(2000000));
+  EXPECT_FALSE(Threads.isAlive(Busy));
 }
 
 } // namespace

@@ -1,9 +1,6 @@
 #include "profile/record/trace/kernel/EventSet.h"
-#include "profile/record/process/ProcessTree.h"
 #include "profile/support/Failure.h"
 #include "profile/support/Subprocess.h"
-#include "llvm/ADT/DenseSet.h"
-#include "llvm/Support/Errno.h"
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 
@@ -11,10 +8,7 @@ using namespace llvm;
 
 namespace hotweave {
 
-/// Each pass over a process's threads finds those that began during the last.
-static constexpr unsigned MostPasses = 4;
-
-/// There is an event for each thread and processor. A command has been forked
+/// Many threads may have events on every processor. A command has been forked
 /// already, so it keeps the limit that it was given.
 static void raiseDescriptorLimit() {
   rlimit Limit = {};
@@ -36,20 +30,20 @@ Error EventSet::openRings() {
   return Error::success();
 }
 
-bool EventSet::follow(int Target, unsigned long Flags) {
+std::vector<Descriptor> EventSet::follow(pid_t Thread,
+                                         bool WithDescendants) const {
   perf_event_attr Event = activityEvent();
-  Event.inherit = Flags == 0;
-  for (const std::unique_ptr<Ring> &Output : Rings) {
-    if (Descriptor Opened = Output->open(Event, Target, Flags))
-      Activity.push_back(std::move(Opened));
-    else if (errno != ENODEV)
-      return false;
-  }
-  return true;
+  Event.inherit = WithDescendants;
+  std::vector<Descriptor> Opened;
+  for (const std::unique_ptr<Ring> &Output : Rings)
+    if (!Opened.emplace_back(Output->open(Event, Thread)))
+      return {};
+  return Opened;
 }
 
 Error EventSet::followCommand(pid_t Command) {
-  if (!follow(Command, 0))
+  Activity = follow(Command, /*WithDescendants=*/true);
+  if (Activity.empty())
     return systemFailure("cannot open a perf event for the command");
   for (auto [Choice, Period] : enumerate(TickerPeriods)) {
     perf_event_attr Event = timerEvent(Period);
@@ -66,54 +60,12 @@ Error EventSet::followCommand(pid_t Command) {
   return Error::success();
 }
 
-/// A thread that begins meanwhile may both inherit an event and get its own.
-/// That does no harm, since the ledger ignores a repeated record.
-Error EventSet::followProcesses(ArrayRef<pid_t> Roots) {
-  ProcessTree Tree(Roots);
-  DenseSet<pid_t> Followed;
-  for (unsigned Pass = 0; Pass < MostPasses; ++Pass) {
-    size_t Before = Followed.size();
-    for (pid_t Thread : Tree.scan()) {
-      if (!Followed.insert(Thread).second || follow(Thread, 0))
-        continue;
-      if (errno == EMFILE)
-        return failure("tracing needs a descriptor for each thread and "
-                       "processor; raise 'ulimit -Hn', or use --cgroup");
-      // A thread may have ended, and a child may belong to another user.
-      if (errno != ESRCH && is_contained(Roots, Thread))
-        return systemFailure("cannot open a perf event for process " +
-                             Twine(Thread));
-    }
-    if (Followed.size() == Before)
-      break;
-  }
-  return Error::success();
-}
-
-Error EventSet::followCgroup(const std::string &Folder) {
-  Descriptor Group = Descriptor::open(Folder, O_RDONLY | O_DIRECTORY);
-  if (!Group)
-    return systemFailure("--cgroup '" + Folder + "'");
-  if (follow(Group.get(), PERF_FLAG_PID_CGROUP))
-    return Error::success();
-  if (isForbidden(errno))
-    return failure("--cgroup needs root, CAP_PERFMON, or the sysctl "
-                   "kernel.perf_event_paranoid at 0 or less");
-  if (errno == EBADF || errno == ENOENT)
-    return failure("'" + Folder +
-                   "' is not the folder of a cgroup with the perf_event "
-                   "controller, such as /sys/fs/cgroup/system.slice/NAME");
-  return systemFailure("cannot open a perf event for '" + Folder + "'");
-}
-
 Error EventSet::open(const Workload &Work, TickerChoice First) {
   raiseDescriptorLimit();
   if (Error Cause = openRings())
     return Cause;
-  if (!Work.Cgroup.empty())
-    return followCgroup(Work.Cgroup);
   if (Work.isAttached())
-    return followProcesses(Work.processes());
+    return Error::success();
   Ticking = First;
   return followCommand(Work.id());
 }

@@ -1,5 +1,5 @@
-// The events that last for a whole recording: each processor's ring, the
-// reports of what the workload's threads do, and a command's tickers.
+// The events that last for a whole recording: each processor's ring, and for a
+// command its tickers and the reports of what its threads do.
 
 #ifndef HOTWEAVE_PROFILE_RECORD_TRACE_KERNEL_EVENTSET_H
 #define HOTWEAVE_PROFILE_RECORD_TRACE_KERNEL_EVENTSET_H
@@ -20,6 +20,9 @@ public:
   llvm::Error open(const Workload &Work, TickerChoice First);
 
   RingList rings() const { return Rings; }
+  /// Has one thread's activity reported for as long as the result is kept.
+  /// Returns nothing, with errno set, if it fails.
+  std::vector<Descriptor> follow(pid_t Thread, bool WithDescendants) const;
   bool hasTickers() const { return !Tickers.empty(); }
   TickerChoice ticker() const { return Ticking; }
   void switchTicker(TickerChoice Next);
@@ -33,10 +36,8 @@ private:
   };
 
   llvm::Error openRings();
-  bool follow(int Target, unsigned long Flags);
+
   llvm::Error followCommand(pid_t Command);
-  llvm::Error followProcesses(llvm::ArrayRef<pid_t> Roots);
-  llvm::Error followCgroup(const std::string &Folder);
 
   std::vector<std::unique_ptr<Ring>> Rings;
   std::vector<Descriptor> Activity;

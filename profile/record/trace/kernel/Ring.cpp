@@ -33,9 +33,8 @@ std::unique_ptr<Ring> Ring::create(int Cpu) {
 
 Ring::~Ring() { munmap(Control, getpagesize() + Size); }
 
-Descriptor Ring::open(const perf_event_attr &Event, int Target,
-                      unsigned long Flags) const {
-  Descriptor Opened = openPerfEvent(Event, Target, Cpu, Flags);
+Descriptor Ring::open(const perf_event_attr &Event, pid_t Thread) const {
+  Descriptor Opened = openPerfEvent(Event, Thread, Cpu);
   if (Opened &&
       ioctl(Opened.get(), PERF_EVENT_IOC_SET_OUTPUT, Owner.get()) != 0)
     return Descriptor();
@@ -92,7 +91,7 @@ static ThreadSample toSample(const SampleBody &Body) {
 static std::optional<RingRecord::Kind> kindOf(const perf_event_header &Header) {
   switch (Header.type) {
   case PERF_RECORD_SWITCH:
-  case PERF_RECORD_SWITCH_CPU_WIDE:
+
     if (!(Header.misc & PERF_RECORD_MISC_SWITCH_OUT))
       return RingRecord::SwitchedIn;
     return Header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT

@@ -49,10 +49,9 @@ public:
   Ring(const Ring &) = delete;
   ~Ring();
 
-  /// Opens an event on this processor that writes here. The arguments and the
-  /// result are those of openPerfEvent.
-  Descriptor open(const perf_event_attr &Event, int Target,
-                  unsigned long Flags = 0) const;
+  /// Opens an event for a thread on this processor, which writes here. Leaves
+  /// the cause in errno if it fails.
+  Descriptor open(const perf_event_attr &Event, pid_t Thread) const;
   /// Passes on the new records, and frees their space.
   void drain(llvm::function_ref<void(const RingRecord &)> Take);
 
