@@ -47,7 +47,7 @@ private:
 Quality judgeProfile(const RawProfile &Raw);
 Quality judgeProfile(const Profile &Bound);
 
-/// Makes a fresh recording remember its quality, if its bursts are known.
+/// Stores the quality in a fresh recording, if its number of bursts is known.
 void keepQuality(RawProfile &Raw, const Quality &Judged);
 
 /// For counts of single observations. By Good and Turing's estimate, what was

@@ -1,4 +1,5 @@
-// The ways to record a profile of a command or a running process.
+// The ways to record a profile of a command or a running process. Each has a
+// folder of its own: perf/, trace/ and exact/.
 
 #ifndef HOTWEAVE_PROFILE_RECORD_RECORDING_H
 #define HOTWEAVE_PROFILE_RECORD_RECORDING_H
@@ -17,7 +18,7 @@ struct RecordedBinary {
   double Share = 0;
 };
 
-/// Makes an unbound file remember its quality.
+/// Stores the quality with a file of an unbound recording.
 inline void keepQuality(RecordedFile &File, const Quality &Judged) {
   File.Summary = {toCount(Judged.Bursts),
                   toCount(Judged.Coverage * RecordingSummary::Whole),

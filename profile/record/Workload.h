@@ -34,8 +34,8 @@ public:
   int runShielded(llvm::function_ref<int()> Record);
 
   /// Makes the command's process and holds it before exec. \p Prepare runs in
-  /// it, and leaves errno set if it returns false. A process that is held
-  /// already stays.
+  /// it, and leaves errno set if it returns false. It does nothing if a
+  /// process is held already.
   llvm::Error spawn(llvm::function_ref<bool()> Prepare = nullptr);
   /// Lets the command go, or starts the clock for a running process.
   llvm::Error release();

@@ -72,7 +72,8 @@ private:
 } // namespace
 
 PerfRun::~PerfRun() {
-  // Ending perf closes the pipes, which ends the other two.
+  // Ending `perf record` closes the pipes, which ends the script and the
+  // reader.
   Perf.reset();
   if (Reader.joinable())
     Reader.join();
@@ -102,8 +103,8 @@ static Descriptor openByPath(const MmapEvent &Event) {
 }
 
 size_t PerfRun::identify(const MmapEvent &Event) {
-  // The first event for code that was loaded already is perf's guess at it. A
-  // later one, after an exec or a dlopen, is the kernel's.
+  // perf makes up an event for code that was loaded before it attached, and
+  // Preloaded knows that code better. Later events come from the kernel.
   if (auto Known = Preloaded.find(Event.Process); Known != Preloaded.end()) {
     auto Code = find_if(Known->second, [&](const LoadedCode &Next) {
       return Event.Start < Next.Start + Next.Size &&
@@ -161,7 +162,8 @@ static Words recordCommand(const PerfSettings &Settings) {
   return Command;
 }
 
-/// Where both fail, the one that failed first is the cause.
+/// If `perf record` and the reader both fail, it reports whichever failed
+/// first.
 Error PerfRun::waitForPerf() {
   Error Recorded = Perf->wait();
   Reader.join();

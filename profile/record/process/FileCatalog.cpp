@@ -6,7 +6,7 @@ using namespace llvm;
 
 namespace hotweave {
 
-/// Each process adds its own addresses, and a build can run a million.
+/// Bounds the cache by address, to which each of a build's many processes adds.
 static constexpr size_t MaxRememberedAddresses = 1 << 14;
 /// Linkers put at most this many mappings between a header and the code.
 static constexpr size_t MappingsBeforeCode = 4;
@@ -95,7 +95,8 @@ std::optional<size_t> FileCatalog::identify(const MappedProcess &Process) {
     return Known->second;
   size_t Place =
       placeOf(*Image, Mapped.Path.empty() ? "[anonymous]" : Mapped.Path);
-  // The code of a process that has just ended matches nothing.
+  // If the process ended meanwhile, its code could not be compared, and the
+  // result must not be cached.
   if (!readImage(Process))
     return std::nullopt;
   ByHeader[Key] = Place;
@@ -143,7 +144,9 @@ std::vector<LoadedCode> FileCatalog::findCode(MappedProcess Process) {
     const MemoryMapping &First = Maps.front();
     if (First.Start < ImageEnd || !mayStartImage(Maps))
       continue;
-    // An executable may be at a fixed address, and rebuilt in the same inode.
+    // The executable's header is always read again, since one at a fixed
+    // address
+    // may have been rebuilt in the same inode.
     KnownImage *Known = imageAt(Process, /*Recheck=*/Found.empty());
     if (!Known)
       continue;

@@ -58,11 +58,14 @@ private:
   KnownImage *imageAt(const MappedProcess &Process, bool Recheck);
   std::optional<size_t> identify(const MappedProcess &Process);
 
-  /// By a header's address, device and inode. Forked processes share these.
+  /// Caches. The first is keyed by an ELF header's address, device and inode,
+  /// which
+  /// forked processes share.
   llvm::StringMap<KnownImage> ByAddress;
-  /// By device, inode, header and build ID: spares reading the code again.
+  /// Places by device, inode, header and build ID, so that code is read only
+  /// once.
   llvm::StringMap<size_t> ByHeader;
-  /// By build ID, hash and path.
+  /// Places by build ID, hash and path.
   llvm::StringMap<size_t> ByIdentity;
 };
 

@@ -1,5 +1,5 @@
 // Reads an ELF file's identity from its program headers alone, so that it works
-// on a process's memory, where there are no sections and no symbols.
+// even on a process's memory, where there are no sections and no symbols.
 
 #ifndef HOTWEAVE_PROFILE_RECORD_PROCESS_LOADEDELF_H
 #define HOTWEAVE_PROFILE_RECORD_PROCESS_LOADEDELF_H

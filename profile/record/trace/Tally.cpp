@@ -48,7 +48,8 @@ static constexpr StringLiteral Refusal =
     "the memory of a process may not be read: it belongs to another user, has "
     "made itself non-dumpable or is protected by kernel.yama.ptrace_scope";
 
-/// The catalog has an entry for a named binary whether or not it was loaded.
+/// Explains why a named binary got no counts. Its own entry in the catalog is
+/// left out of the comparison, since that exists even if it was never loaded.
 static std::string whyNotTraced(const UnboundProfile &Recorded,
                                 const FileCatalog &Catalog, size_t Place) {
   const Binary &File = *Catalog.Named[Place];

@@ -11,6 +11,7 @@ namespace hotweave {
 static constexpr size_t Workbenches = 4;
 /// How often the main thread reviews things while a ticker runs.
 static constexpr Seconds TickerRound{5e-3};
+static constexpr Seconds LongestRound{3600};
 static constexpr Seconds ShortestRound{100e-6}, ShortestRoundIfAsleep{500e-6};
 /// A ticker is used while a gap spans at most this many of its ticks, each of
 /// which costs a wake-up.
@@ -49,7 +50,6 @@ Error Tracer::prepare() {
   if (Error Cause = Events.open(Work, chooseTicker()))
     return Cause;
   Threads.emplace(Events.rings().size());
-
   Guard Held(Lock);
   return Holders.start(Events.rings(), [this](size_t Cpu) { serve(Cpu); });
 }
@@ -129,7 +129,9 @@ void Tracer::runRound() {
   Guard Held(Lock);
   Seconds Shortest =
       AwakeShare < MostlyAsleep ? ShortestRoundIfAsleep : ShortestRound;
-  Seconds Gap = Events.ticker() ? TickerRound : std::max(Pace.gap(), Shortest);
+  Seconds Gap = Events.ticker()
+                    ? TickerRound
+                    : std::clamp(Pace.gap(), Shortest, LongestRound);
   Seconds Length = Gap * std::uniform_real_distribution(0.5, 1.5)(Random);
   Clock::time_point Start = Clock::now();
   Clock::time_point End =
@@ -197,8 +199,10 @@ void Tracer::endStrayVisits(Guard &Held) {
     bool HasStrayed =
         Threads->ran(Thread) - Current->RanWhenSet > Current->patience();
     // A countdown that ran out in the kernel leaves nothing owed.
-    if (HasStrayed && Current->hasBurst())
+    if (HasStrayed && Current->hasBurst()) {
       Current->giveUp();
+      Threads->owe(Thread, Current->Ticked);
+    }
     if (HasStrayed || !Threads->isAlive(Thread) ||
         Now - Current->SetAt > LongestWait)
       Ended.emplace_back(Thread, std::move(Current));
@@ -229,7 +233,7 @@ std::shared_ptr<const CodeMap> Tracer::mapOf(pid_t Thread, ProcessFacts &Facts,
                                              Guard &Held) {
   if (Facts.Map)
     return Facts.Map;
-  Guard Reading(MapsLock, std::try_to_lock);
+  std::unique_lock Reading(MapsLock, std::try_to_lock);
   if (!Reading)
     return nullptr;
   Held.unlock();

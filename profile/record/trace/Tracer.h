@@ -9,9 +9,9 @@
 // the pauses within the user's bounds.
 //
 // Samples come in one of two ways. While turns are close together, a ticker in
-// every thread of a command offers them. Otherwise the main thread draws one
-// thread for each turn and sets a timer on it alone, so that the program pays
-// nothing in between.
+// every thread of a command offers them. Otherwise, and always for running
+// processes (Census), the main thread draws one thread for each turn and sets a
+// timer on it alone.
 
 #ifndef HOTWEAVE_PROFILE_RECORD_TRACE_TRACER_H
 #define HOTWEAVE_PROFILE_RECORD_TRACE_TRACER_H
@@ -20,6 +20,7 @@
 #include "profile/record/trace/Pacer.h"
 #include "profile/record/trace/Visit.h"
 #include "profile/record/trace/kernel/EventSet.h"
+#include "profile/record/trace/kernel/InheritingMutex.h"
 #include "profile/record/trace/kernel/Watchers.h"
 
 namespace hotweave {
@@ -33,7 +34,7 @@ public:
 
 private:
   /// A method that takes the held lock may release it for a while.
-  using Guard = std::unique_lock<std::mutex>;
+  using Guard = std::unique_lock<InheritingMutex>;
 
   // The main thread's part, in Tracer.cpp.
   llvm::Error prepare();
@@ -83,7 +84,7 @@ private:
   CodeMapReader Maps;
 
   /// Guards the members below. Nobody simulates while holding it.
-  std::mutex Lock;
+  InheritingMutex Lock;
   std::optional<Ledger> Threads;
   Pacer Pace;
   Tally Counts;

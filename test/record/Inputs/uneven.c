@@ -101,7 +101,7 @@ int main(int Count, char **Words) {
         second();
     }
   } else {
-    for (long double Value = 1.5; !hasRunFor(0.8);) {
+    for (long double Value = 1.5; !hasRunFor(0.3);) {
       for (int Round = 0; Round < 100000; ++Round) {
         __asm__ volatile("fsin; fcos" : "+t"(Value));
         first();

@@ -81,4 +81,34 @@ TEST_F(BurstTest, HandsBackTheWeightOfABurstThatWasCutShort) {
   EXPECT_GT(Cut.addTo(Counts), 0.5);
 }
 
+TEST_F(BurstTest, ALapMeasuresTheTimeOfAnInstruction) {
+  Registers Start = registersAt(Spin, nullptr);
+  Processor->load(Start, 0);
+  constexpr int Steps = 1000;
+  for (int Step = 0; Step < Steps; ++Step)
+    Processor->step(reinterpret_cast<const uint8_t *>(Processor->address()));
+  uint64_t Reached = *Processor->fingerprint();
+
+  Processor->load(Start, 0);
+  Lap Timing(*Processor, Memory, Start.position().Address,
+             Clock::time_point::max());
+  EXPECT_DOUBLE_EQ(Timing.finish(Reached, Seconds(Steps * 10e-9))->count(),
+                   10e-9);
+  // A state that was not foreseen means that the thread outran the simulation.
+  EXPECT_EQ(Timing.finish(Reached + 1, Lap::Length), Seconds());
+}
+
+TEST(LoopSpeeds, WeightsDownOnlyALoopThatIsSlowInEveryLap) {
+  auto WeightAfter = [](std::initializer_list<double> Nanoseconds) {
+    LoopSpeeds Speeds;
+    for (double Lap : Nanoseconds)
+      Speeds.noteLap(TracedEdge(), Seconds(Lap * 1e-9));
+    return Speeds.weightOf(TracedEdge());
+  };
+  EXPECT_NEAR(WeightAfter({12, 10.5, 11}), 1.0 / 30, 1e-6);
+  EXPECT_EQ(WeightAfter({12, 10.5}), 1);
+  EXPECT_EQ(WeightAfter({12, 0, 11}), 1);
+  EXPECT_EQ(WeightAfter({3, 12, 40}), 1);
+}
+
 } // namespace

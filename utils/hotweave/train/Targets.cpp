@@ -51,7 +51,7 @@ static Expected<Source> executableOf(pid_t Process) {
   return Running;
 }
 
-/// Each one once.
+/// The executables of the command or the processes, without duplicates.
 static Expected<std::vector<Source>>
 findExecutables(const RecordRequest &Request) {
   std::vector<Source> Found;
@@ -176,7 +176,8 @@ Expected<std::vector<RecordTarget>> openTargets(const RecordRequest &Request) {
     Expected<std::unique_ptr<Binary>> File = openBinary(From, Request);
     if (!File)
       return File.takeError();
-    // Two containers of one image have two files with one build.
+    // Two containers of one image run the same build from different files, and
+// should share a profile.
     if (!Request.BinaryPaths.empty() ||
         none_of(Targets, [&](const RecordTarget &Known) {
           return isCopyOf(*Known.File, **File);

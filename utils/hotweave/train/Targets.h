@@ -14,7 +14,7 @@ struct RecordTarget {
   std::string Output;
 };
 
-/// An unbound recording has none, but is checked all the same.
+/// An unbound recording has no targets, but its output is still checked.
 llvm::Expected<std::vector<RecordTarget>>
 openTargets(const RecordRequest &Request);
 
