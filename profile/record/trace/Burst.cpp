@@ -35,8 +35,10 @@ double Burst::addTo(Tally &Counts) {
   if (Weight == 0)
     return 0;
   noteRun(LastAddress);
-  if (Steps < LeadIn || Instructions == 0)
-    return IsCutShort ? Weight : 0;
+  if (IsCutShort && Instructions < static_cast<uint64_t>(LeadIn))
+    return Weight;
+  if (Steps < LeadIn)
+    return 0;
   double Length = boostedSteps();
   double ForStops = Length / (Length - BoostedStopSteps);
   double Missing = IsCutShort ? std::max<int64_t>(BurstLength - Steps, 0) : 0;

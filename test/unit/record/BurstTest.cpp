@@ -78,7 +78,7 @@ TEST_F(BurstTest, HandsBackTheWeightOfABurstThatWasCutShort) {
   EXPECT_EQ(Whole.addTo(Counts), 0);
   advance(Cut, CallAfterThreeRounds);
   Cut.cutShort();
-  EXPECT_GT(Cut.addTo(Counts), 0.5);
+  EXPECT_EQ(Cut.addTo(Counts), 1);
 }
 
 TEST_F(BurstTest, ALapMeasuresTheTimeOfAnInstruction) {
@@ -87,7 +87,7 @@ TEST_F(BurstTest, ALapMeasuresTheTimeOfAnInstruction) {
   constexpr int Steps = 1000;
   for (int Step = 0; Step < Steps; ++Step)
     Processor->step(reinterpret_cast<const uint8_t *>(Processor->address()));
-  uint64_t Reached = *Processor->fingerprint();
+  uint64_t Reached = *Processor->stateHash();
 
   Processor->load(Start, 0);
   Lap Timing(*Processor, Memory, Start.position().Address,
