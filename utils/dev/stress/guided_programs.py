@@ -26,7 +26,7 @@ LTO_KINDS = [["-flto=thin"]] * 4 + [["-flto"], []]
 # How a library binds its own functions. Only the first lets another preempt them.
 BINDINGS = ["default", "default", "hidden", "symbolic", "script"]
 SCENES_IN_A_PROGRAM = 3
-TRAINING_TURNS = 400_000
+TRAINING_TURNS = 150_000
 CHECKING_TURNS = 1000
 # A baseline needs under a quarter of this.
 STACK_BYTES = 1 << 20
@@ -85,6 +85,8 @@ class Trial:
 
     def link(self, icf: str, more: list[str]) -> None:
         words = [*self.lto, f"-Wl,--icf={icf},--threads=1", *more]
+        # Links that differ only in ICF then share their code generation.
+        words += ["-Wl,--thinlto-cache-dir=cache"]
         words += [name + ".o" for name in MODULE_NAMES]
         words += ["-shared"] if self.binding else ["main.o"]
         if self.binding == "symbolic":
