@@ -1,7 +1,7 @@
 """Interpreters that read a script from their input, and scripts that make them recurse.
 
 Lua and SQLite are compiled without their own limits on depth, so that only the stack
-bounds it. PostgreSQL measures its own stack, and stops at `max_stack_depth`.
+bounds it. PostgreSQL has no limit but the stack.
 """
 
 from collections.abc import Callable, Sequence

@@ -21,7 +21,6 @@ PROGRAMS: dict[str, type[Recursing]] = {
     "sqlite": SqliteScripts,
     "postgres": PostgresScripts,
 }
-# PostgreSQL keeps half of this in reserve.
 STACK_BYTES = 1 << 20
 # Steps of 1%, up to a depth that no recursion reaches in that stack.
 DEPTHS = sorted({round(1.01**power) for power in range(1100)})
