@@ -102,6 +102,16 @@ static Error onDigest(StringRef Text) {
   return joinErrors(checkDigest(Text), warnOfClashes());
 }
 
+/// Leaves in \p Bound the profile that the counts were made from.
+static Expected<GuideCounts> readGuide(Profile &Bound) {
+  if (Error Cause = readProfile(snapshotOf(GuidePath)).moveInto(Bound))
+    return Cause;
+  Expected<GuideCounts> Guide = GuideCounts::from(Bound);
+  if (!Guide)
+    return createFileError(GuidePath, Guide.takeError());
+  return Guide;
+}
+
 static Preemption Exports;
 
 const Preemption &preemption() { return Exports; }
@@ -129,14 +139,12 @@ static Error onImports(StringRef) {
       !lastOption(Command, {"thinlto-index-only", "thinlto-distributor"})
            .empty())
     return Error::success();
-  Expected<Profile> Bound = readProfile(snapshotOf(GuidePath));
-  if (!Bound)
-    return Bound.takeError();
-  Expected<GuideCounts> Guide = GuideCounts::from(*Bound);
+  Profile Bound;
+  Expected<GuideCounts> Guide = readGuide(Bound);
   if (!Guide)
-    return createFileError(GuidePath, Guide.takeError());
+    return Guide.takeError();
   Expected<std::string> Path = fileInMemory(
-      listImports(*Bound, *Guide, Command, Exports), "the list of imports");
+      listImports(Bound, *Guide, Command, Exports), "the list of imports");
   if (!Path)
     return Path.takeError();
   List->addOccurrence(0, ListOption, *Path);
@@ -218,13 +226,8 @@ static Expected<std::unique_ptr<HwpReader>> openLayout(std::string &Warning) {
 static Expected<std::optional<GuideCounts>> openGuide() {
   if (GuidePath.empty())
     return std::nullopt;
-  Expected<Profile> Bound = readProfile(snapshotOf(GuidePath));
-  if (!Bound)
-    return Bound.takeError();
-  Expected<GuideCounts> Guide = GuideCounts::from(*Bound);
-  if (!Guide)
-    return createFileError(GuidePath, Guide.takeError());
-  return std::move(*Guide);
+  Profile Bound;
+  return readGuide(Bound);
 }
 
 static std::optional<LinkCache> Cache;

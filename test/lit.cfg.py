@@ -61,7 +61,6 @@ sys.exit(ctypes.CDLL(None).syscall(298, event, 0, -1, -1, 0) < 0)
 """
 can_trace = os.uname().machine == "x86_64" and works(sys.executable, "-c", open_timer)
 features = {
-    "ptrace": can_trace,
     "tracing": can_trace,
     "perf": works("perf", "--version"),
     "perf-events": works("perf", "record", "-N", "-e", "cpu-clock:u", "-o", os.devnull, "true"),

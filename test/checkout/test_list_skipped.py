@@ -12,7 +12,7 @@ SCRIPT = Path(__file__).resolve().parents[2] / "utils/dev/scripts/list-skipped"
 UNIT_REPORT = """<testsuites><testsuite>
 <testcase classname="Simulator" name="Runs"/>
 <testcase classname="Simulator" name="Traces">
-<skipped message="/src/SimulatorTest.cpp:33&#x0A;ptrace is forbidden here"/></testcase>
+<skipped message="/src/SimulatorTest.cpp:33&#x0A;tracing is forbidden here"/></testcase>
 </testsuite></testsuites>"""
 
 
@@ -41,7 +41,7 @@ class ListSkipped(unittest.TestCase):
             self.listed(results, UNIT_REPORT),
             [
                 "Skipped: 4",
-                "  Simulator.Traces: ptrace is forbidden here",
+                "  Simulator.Traces: tracing is forbidden here",
                 "  a.test: needs csmith",
                 "  b.test, test_b: no disk",
                 "  c.test, in part: no other clang",

@@ -191,8 +191,8 @@ def return_address(source: Source) -> None:
 
 
 def scenes_for(source: Source) -> list[Callable[[Source], None]]:
-    scenes = [callback_twins, callbacks, weak_symbol, recursion, tail_calls]
-    scenes += [named_assembly, return_address]
+    scenes: list[Callable[[Source], None]] = [callback_twins, callbacks, weak_symbol]
+    scenes += [recursion, tail_calls, named_assembly, return_address]
     if IS_X86:
         scenes += [target_features]
     if source.is_cxx:
