@@ -15,6 +15,9 @@ static constexpr size_t MostProcesses = 1024;
 /// Keeps one long stall of a virtual processor from counting much.
 static constexpr double MostExpiries = 16;
 
+/// Threads for each processor.
+static constexpr double CrowdedQueue = 8;
+
 /// perf's timers go no faster.
 static constexpr Seconds ShortestPeriod{10e-6};
 /// Longer than the switch to a thread, which its timer counts too.
@@ -167,10 +170,26 @@ void Ledger::noteCensus(ArrayRef<CensusEntry> Entries, Clock::time_point Now) {
                    (Entry.Ran - Former->Ran) / (Entry.Stints - Former->Stints));
     }
   }
+  shareRatesAmongAwake(Entries);
+}
+
+/// With more threads awake than processors, those that ran since the last
+/// census are at the back of the queue. The others are as likely to run next.
+void Ledger::shareRatesAmongAwake(ArrayRef<CensusEntry> Entries) {
+  double Sum = 0, Awake = 0;
+  for (const CensusEntry &Entry : Entries) {
+    Sum += Entry.IsAwake ? Threads[Entry.Thread].Rate : 0;
+    Awake += Entry.IsAwake;
+  }
+  if (Awake <= CrowdedQueue * Processors.size())
+    return;
+  for (const CensusEntry &Entry : Entries)
+    if (Entry.IsAwake)
+      Threads[Entry.Thread].Rate = Sum / Awake;
 }
 
 void Ledger::forgetCurrentState(pid_t Process, pid_t Thread) {
-  Processes.erase(Process);
+  factsOf(Process)->ThreadPointers.erase(Thread);
   for (Processor &Where : Processors)
     if (Where.Running == Thread)
       Where.Running = 0;

@@ -117,6 +117,7 @@ private:
 
   const WatchedThread *find(pid_t Thread) const;
   static void noteCpu(WatchedThread &Thread, size_t Cpu);
+  void shareRatesAmongAwake(llvm::ArrayRef<CensusEntry> Entries);
   void countRun(Processor &Where, Clock::time_point Until);
   void noteSwitchIn(size_t Cpu, WatchedThread &Thread,
                     const RingRecord &Record);

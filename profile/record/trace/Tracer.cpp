@@ -169,7 +169,9 @@ void Tracer::aim(const Pick &Picked, Seconds Gap, Guard &Held) {
   if (Population)
     Threads->forgetCurrentState(Picked.Process, Picked.Thread);
   std::shared_ptr<ProcessFacts> Facts = Threads->factsOf(Picked.Process);
-  std::shared_ptr<const CodeMap> Map = mapOf(Picked.Thread, *Facts, Held);
+  // Nothing reports new code in a running process between visits.
+  std::shared_ptr<const CodeMap> Map =
+      mapOf(Picked.Thread, *Facts, Held, /*ReadsAgain=*/Population.has_value());
   if (!Map)
     return Threads->owe(Picked.Thread, Picked.Weight);
   if (Map->Ranges.empty()) {
@@ -230,8 +232,8 @@ void Tracer::drainRings() {
 /// Null if another thread is busy reading a map. Waiting for it would let a
 /// held thread run on.
 std::shared_ptr<const CodeMap> Tracer::mapOf(pid_t Thread, ProcessFacts &Facts,
-                                             Guard &Held) {
-  if (Facts.Map)
+                                             Guard &Held, bool ReadsAgain) {
+  if (Facts.Map && !ReadsAgain)
     return Facts.Map;
   std::unique_lock Reading(MapsLock, std::try_to_lock);
   if (!Reading)
@@ -256,8 +258,13 @@ void Tracer::setTrap(pid_t Thread, std::unique_ptr<Visit> Current,
                      const perf_event_attr &Event, const ThreadSample *HeldAt,
                      Guard &Held) {
   SmallVector<const Ring *> Outputs;
-  for (size_t Cpu : Threads->recentCpus(Thread))
-    Outputs.push_back(Events.rings()[Cpu].get());
+  // A thread that waits long for a processor is often moved to another.
+  if (Population && !Current->hasBurst())
+    append_range(Outputs,
+                 make_pointer_range(make_pointee_range(Events.rings())));
+  else
+    for (size_t Cpu : Threads->recentCpus(Thread))
+      Outputs.push_back(Events.rings()[Cpu].get());
   Held.unlock();
   int Failure = Current->Awaited.open(Event, Thread, Outputs) ? 0 : errno;
   Held.lock();

@@ -60,7 +60,7 @@ private:
   static Seconds ownProcessorTime();
   void drainRings();
   std::shared_ptr<const CodeMap> mapOf(pid_t Thread, ProcessFacts &Facts,
-                                       Guard &Held);
+                                       Guard &Held, bool ReadsAgain = false);
   void noteTrapFailure(int Errno);
   void setTrap(pid_t Thread, std::unique_ptr<Visit> Current,
                const perf_event_attr &Event, const ThreadSample *HeldAt,
