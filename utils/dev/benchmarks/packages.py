@@ -71,7 +71,7 @@ PACKAGES = [
     _autotools("libyaml", TEST_PROGRAMS, AUTORECONF, repeats=10),
     _autotools("lzo2"),
     _autotools("mawk", repeats=3),
-    _autotools("popt", TEST_PROGRAMS),
+    _autotools("popt", TEST_PROGRAMS, repeats=20),
     _cmake("cjson", repeats=5),
     _cmake("cmark"),
     _cmake("expat", "expat"),

@@ -116,7 +116,9 @@ class Trial:
         test = shell(f"({self.package.test}) 2>&1; {status}", tested).complete()
         # Some Makefiles set DESTDIR themselves, and would then install into the
         # system. MAKEFLAGS overrides that, as make's command line would.
-        staging = {"DESTDIR": str(root), "MAKEFLAGS": f"DESTDIR={root}"}
+        # zlib would also rewrite the system's cache of libraries.
+        variables = f"DESTDIR={root} LDCONFIG=true"
+        staging = {"DESTDIR": str(root), "MAKEFLAGS": variables}
         install = ["sh", "-c", self.package.install]
         Run(install, log, tree, env={**used, **staging}).complete()
         if not root.is_dir():
