@@ -178,7 +178,8 @@ def named_assembly(source: Source) -> None:
     else:
         assembly = f"{name}_macro"
         module.append(f'__asm__(".macro {assembly}\\nnop\\n.endm");')
-    body = f'{source.work(True)} __asm__ volatile("{assembly}"); return x + 1;'
+    # After a branch, even a baseline might duplicate the assembly.
+    body = f'__asm__ volatile("{assembly}"); {source.work(True)} return x + 1;'
     source.define(f"u64 {name}(u64 x)", body, module)
     source.scene(f"x = {name}({name}(x) * 3);")
 
