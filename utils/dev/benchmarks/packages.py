@@ -25,11 +25,15 @@ class Package:
 
 
 def _autotools(
-    name: str, tests: str = "", prepare: str = "true", repeats: int = 1
+    name: str,
+    tests: str = "",
+    prepare: str = "true",
+    repeats: int = 1,
+    options: str = "",
 ) -> Package:
     """`tests` builds the test programs, so that they are optimised too."""
     make = f"make && {tests}" if tests else "make"
-    build = f"./configure --prefix=/usr && {make}"
+    build = " ".join(filter(None, ["./configure --prefix=/usr", options, "&&", make]))
     return Package(
         name, "Autotools", build, "make -k check", "make install", make, prepare, repeats
     )
@@ -66,7 +70,8 @@ AUTORECONF = "autoreconf -fi"
 TEST_PROGRAMS = "make check TESTS="
 
 PACKAGES = [
-    _autotools("gperf"),
+    # Its source is older than clang's default dialect.
+    _autotools("gperf", options="CXXFLAGS='-O2 -std=c++11'"),
     _autotools("jansson", TEST_PROGRAMS, AUTORECONF),
     _autotools("libyaml", TEST_PROGRAMS, AUTORECONF, repeats=10),
     _autotools("lzo2"),

@@ -1,5 +1,7 @@
 #include "utils/hotweave/pipeline/ProgramTraining.h"
+#include "layout/guide/GuideCounts.h"
 #include "profile/ProfileSum.h"
+#include "profile/support/Failure.h"
 #include "profile/support/Messages.h"
 #include "profile/support/Progress.h"
 #include "utils/hotweave/link/Transaction.h"
@@ -94,6 +96,19 @@ static double countsIn(const Profile &Bound) {
   return Sum;
 }
 
+/// Empties each recording that saw only code without probes, such as start-up
+/// code or assembly. Its program could not be linked with it as a guide.
+static Error dropUnusableGuides(MutableArrayRef<Profile> Recordings) {
+  for (Profile &Each : Recordings)
+    if (errorToBool(GuideCounts::from(Each).takeError()))
+      Each = {};
+  if (any_of(Recordings, [](auto &Each) { return !Each.Functions.empty(); }))
+    return Error::success();
+  return failure("the training reached no code that a guide can steer: it was "
+                 "too short, or that code is not optimised by clang or has a "
+                 "PGO profile. Give it more work, or leave out --guided");
+}
+
 Error ProgramTraining::record(Purpose Use) {
   bool IsFirst = !FirstSeconds;
   if (!IsFirst)
@@ -109,6 +124,10 @@ Error ProgramTraining::record(Purpose Use) {
     return Recordings.takeError();
   std::chrono::duration<double> Time = std::chrono::steady_clock::now() - Start;
   FirstSeconds = Time.count();
+
+  if (Use == Purpose::Guiding)
+    if (Error Cause = dropUnusableGuides(*Recordings))
+      return Cause;
 
   double Total = 0;
   for (const Profile &Recording : *Recordings)
