@@ -72,7 +72,7 @@ TEST_PROGRAMS = "make check TESTS="
 PACKAGES = [
     # Its source is older than clang's default dialect.
     _autotools("gperf", options="CXXFLAGS='-O2 -std=c++11'"),
-    _autotools("jansson", TEST_PROGRAMS, AUTORECONF),
+    _autotools("jansson", TEST_PROGRAMS, AUTORECONF, repeats=5),
     _autotools("libyaml", TEST_PROGRAMS, AUTORECONF, repeats=10),
     _autotools("lzo2"),
     _autotools("mawk", repeats=3),

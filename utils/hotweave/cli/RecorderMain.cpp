@@ -17,10 +17,10 @@ int main(int Argc, char **Argv) {
 
   std::vector<const char *> Args(Argv, Argv + Argc);
   std::vector<std::string> Command = takeCommand(Args);
-  if (!parseOptions(
-          Args,
-          "records a command ('-- COMMAND...') or running processes (--pid, --cgroup)\n",
-          cl::SubCommand::getTopLevel()))
+  if (!parseOptions(Args,
+                    "records a command ('-- COMMAND...') or running processes "
+                    "(--pid, --cgroup)\n",
+                    cl::SubCommand::getTopLevel()))
     return ExitUsage;
   Options.preferUnbound();
   return Options.run(Command);

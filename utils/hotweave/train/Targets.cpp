@@ -177,7 +177,7 @@ Expected<std::vector<RecordTarget>> openTargets(const RecordRequest &Request) {
     if (!File)
       return File.takeError();
     // Two containers of one image run the same build from different files, and
-// should share a profile.
+    // should share a profile.
     if (!Request.BinaryPaths.empty() ||
         none_of(Targets, [&](const RecordTarget &Known) {
           return isCopyOf(*Known.File, **File);
