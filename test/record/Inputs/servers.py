@@ -141,7 +141,9 @@ class Servers(unittest.TestCase):
         self.assertIn("no recorded process mapped", self.failure_of("--binary=old", "--", "./new", "100"))
         if MODE == "trace":
             command = ["env", "SECRET=1", "./old", "100"]
-            self.assertIn("may not be read", self.failure_of("--binary=new", "--", *command))
+            # The recorder may have read the process's map just before it became private.
+            message = self.failure_of("--binary=new", "--", *command)
+            self.assertRegex(message, "may not be read|% in old")
 
 
 unittest.main(verbosity=2)
