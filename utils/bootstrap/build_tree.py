@@ -13,6 +13,7 @@ from dev.harness.toolchain import llvm_tool
 from dev.harness.workspace import write_json
 
 CACHE_FILE = Path(__file__).resolve().parent / "Hotweave.cmake"
+CLANG = "bin/clang"
 INSTALL_TARGETS = ["install-clang", "install-clang-resource-headers"]
 
 
@@ -87,8 +88,17 @@ class BuildTree:
         self.configure(options)
         write_json(copy / "cost.json", self.build(["clang"]))
         (copy / "bin").mkdir()
-        shutil.copy(self.folder / "bin/clang", copy / "bin/clang")
+        shutil.copy(self.folder / CLANG, copy / CLANG)
         shutil.copytree(self.folder / "lib/clang", copy / "lib/clang")
+
+    def beside_clang(self, suffix: str) -> Path:
+        """A file that `hotweave optimize` names after the link's output."""
+        return Path(f"{(self.folder / CLANG).resolve()}{suffix}")
+
+    def last_messages(self) -> list[str]:
+        """What Hotweave said during the latest build."""
+        latest = self.log.read_text(errors="replace").rpartition("$ ninja ")[2]
+        return [line for line in latest.splitlines() if line.startswith("hotweave: ")]
 
     def install(self, options: Sequence[str]) -> None:
         self.configure(options)

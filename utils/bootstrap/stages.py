@@ -4,35 +4,31 @@ import argparse
 import json
 import os
 import shlex
+import shutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 from typing import TypeVar
 
-from dev.harness.commands import Command, Failure, Run, output_of, run
+from dev.harness.commands import Command, Failure, Run, output_of, progress, run
 from dev.harness.compilations import Compilation, choose_compilations
 from dev.harness.snapshot import COMMAND, snapshot_hotweave
 from dev.harness.toolchain import compiler_release, llvm_tool
 from dev.harness.workspace import Workspace, file_digest, write_json
 
-from .build_tree import BuildTree, source_state
+from .build_tree import CLANG, BuildTree, source_state
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CLANG = "bin/clang"
+PROFILE, GUIDE = "clang.hwp", "clang.guide.hwp"
 
 
-def _hotweave_options(
-    probes: bool = False, guide: Path | None = None, profile: Path | None = None
-) -> list[str]:
-    """Sets all three, since CMake's cache would keep an earlier stage's."""
-    return [
-        f"-DHOTWEAVE_PROBES={'ON' if probes else ''}",
-        f"-DHOTWEAVE_GUIDE={guide or ''}",
-        f"-DHOTWEAVE_PROFILE={profile or ''}",
-    ]
+def _hotweave_options(**given: object) -> list[str]:
+    """Sets every variable, since CMake's cache would keep an earlier stage's."""
+    values = {"train": "", "mode": "", "guided": "", "guide": "", "profile": "", **given}
+    return [f"-DHOTWEAVE_{name.upper()}={value}" for name, value in values.items()]
 
 
 class Bootstrap:
@@ -90,40 +86,34 @@ class Bootstrap:
         inputs = [clang, [asdict(each) for each in training]]
         return self.workspace.step("pgo", inputs, train) / "clang.profdata"
 
-    def _record(self, clang: Path, batch: Sequence[Compilation]) -> Path:
-        commands = [map(str, each.command(clang, os.devnull)) for each in batch]
-        script = "".join(f"{shlex.join(command)}\0" for command in commands)
+    def _training_command(self, files: Sequence[Compilation]) -> str:
+        """Gives a CMake list. Hotweave names the clang to run in a variable."""
+        commands = "".join(
+            f'"$HOTWEAVE_BINARY" {shlex.join(each.arguments(os.devnull))}\0'
+            for each in files
+        )
+        folder = self.workspace.step(
+            "training", commands, lambda made: (made / "commands").write_text(commands)
+        )
+        return f"xargs;-0;-n1;-P{self.options.jobs};-a;{folder / 'commands'};sh;-c"
 
-        def record(folder: Path) -> None:
-            (folder / "commands").write_text(script)
-            recorder: Command = [self.hotweave / COMMAND, "record", "--binary", clang]
-            output: Command = ["-o", folder / "profile.fdata"]
-            each = ["xargs", "-0", "-n1", f"-P{self.options.jobs}"]
-            training: Command = ["--", *each, "-a", folder / "commands", "sh", "-c"]
-            mode = f"--mode={self.options.mode}"
-            run([*recorder, mode, *output, *training], folder / "log")
+    def _optimised(self, pgo: Sequence[str], training: Sequence[Compilation]) -> Path:
+        """Leaves the links, the training and the verifying to `hotweave optimize`."""
+        mode, guided = self.options.mode, self.options.guided
+        train = self._training_command(training)
 
-        name = f"{self.options.mode}-recording"
-        return self.workspace.step(name, script, record) / "profile.fdata"
+        def optimise(folder: Path) -> None:
+            options = _hotweave_options(train=train, mode=mode, guided=guided)
+            self.tree.build_clang([*pgo, *options], folder)
+            for message in self.tree.last_messages():
+                progress(message)
+            shutil.copy(self.tree.beside_clang(".hwp"), folder / PROFILE)
+            if guided:
+                shutil.copy(self.tree.beside_clang(".guide.hwp"), folder / GUIDE)
 
-    def _profile(self, clang: Path, training: Sequence[Compilation]) -> Path:
-        # Each exact recording instruments clang, in minutes and over 10 GB.
-        is_exact = self.options.mode == "exact"
-        batches = [training] if is_exact else [[each] for each in training]
-        parts = self._in_parallel(lambda batch: self._record(clang, batch), batches)
-
-        def merge(folder: Path) -> None:
-            merger: Command = [self.hotweave / COMMAND, "merge", "--strict"]
-            fdata, log = folder / "clang.fdata", folder / "log"
-            run([*merger, *parts, "-o", fdata], log)
-            run([*merger, "--binary", clang, fdata, "-o", folder / "clang.hwp"], log)
-
-        return self.workspace.step("profile", [self.hotweave, parts], merge)
-
-    def _guide(self, training: Sequence[Compilation]) -> Path:
-        options = ["-DLLVM_PROFDATA_FILE=", *_hotweave_options(probes=True)]
-        probed = self._clang("probed", self.tree, options)
-        return self._profile(probed / CLANG, training) / "clang.hwp"
+        files = [asdict(each) for each in training]
+        inputs = [self.inputs, self.hotweave, pgo, files, mode, guided]
+        return self.workspace.step("optimised", inputs, optimise)
 
     def _objects(self, clang: Path, files: Sequence[Compilation]) -> list[str]:
         """The digests of what `clang` makes of the files."""
@@ -152,31 +142,28 @@ class Bootstrap:
         pgo = [f"-DLLVM_PROFDATA_FILE={self.pgo_profile() if self.options.pgo else ''}"]
         baseline = self._clang("baseline", self.tree, [*pgo, *_hotweave_options()])
         training, checked = self._files(self.tree)
-        guide = self._guide(training) if self.options.guided else None
-        options = [*pgo, *_hotweave_options(guide=guide)]
-        recorded = self._clang("guided", self.tree, options) if guide else baseline
-        profile = self._profile(recorded / CLANG, training)
-        hwp = profile / "clang.hwp"
-        options = [*pgo, *_hotweave_options(guide=guide, profile=hwp)]
-        relinked = self._clang("relinked", self.tree, options)
+        optimised = self._optimised(pgo, training)
+        profile = optimised / PROFILE
+        guide = optimised / GUIDE if self.options.guided else None
 
-        verify: Command = [self.hotweave / COMMAND, "verify", "--profile", hwp]
-        totals = output_of([*verify, relinked / CLANG]).splitlines()[:3]
+        verify: Command = [self.hotweave / COMMAND, "verify", "--profile", profile]
+        totals = output_of([*verify, optimised / CLANG]).splitlines()[:3]
         print(*totals, sep="\n")
-        self._check(baseline / CLANG, relinked / CLANG, checked)
+        self._check(baseline / CLANG, optimised / CLANG, checked)
         result = {
             "baseline": str(baseline),
-            "relinked": str(relinked),
-            "fdata": str(profile / "clang.fdata"),
+            "relinked": str(optimised),
             "checked": checked,
             "mode": self.options.mode,
-            "guided": str(recorded) if guide else None,
+            "guided": self.options.guided,
         }
         name = f"result-{self.options.mode}{'-guided' if guide else ''}.json"
         write_json(self.workspace.folder / name, result)
         if guide:
             print(f"Guide: {guide}")
-        print(f"Profile: {hwp}\nOptimised: {relinked / CLANG}")
+        print(f"Profile: {profile}\nOptimised: {optimised / CLANG}")
         if prefix := self.options.prefix:
-            self.tree.install([*options, f"-DCMAKE_INSTALL_PREFIX={prefix.resolve()}"])
+            # Training again would install another clang than the one that was checked.
+            kept = _hotweave_options(guide=guide or "", profile=profile)
+            self.tree.install([*pgo, *kept, f"-DCMAKE_INSTALL_PREFIX={prefix.resolve()}"])
             print(f"Installed: {prefix / CLANG}")

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from dev.harness.arguments import at_least
-from dev.harness.commands import Failure, output_of
+from dev.harness.commands import Command, Failure, output_of
 from dev.harness.compilations import Compilation
 from dev.harness.workspace import Workspace, file_digest, write_json
 
@@ -50,6 +50,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_timing_arguments(parser)
 
 
+def as_fdata(pipeline: Pipeline, profile: Path, binary: Path) -> Path:
+    """The same recording, in the form that BOLT reads."""
+
+    def convert(folder: Path) -> None:
+        files: Command = ["--binary", binary, profile, "-o", folder / "clang.fdata"]
+        output_of([pipeline.hotweave, "merge", *files])
+
+    inputs = [pipeline.snapshot.name, file_digest(profile)]
+    return pipeline.workspace.step("clang-fdata", inputs, convert) / "clang.fdata"
+
+
 def run(options: argparse.Namespace) -> None:
     results = [
         json.loads(path.read_text())
@@ -71,11 +82,10 @@ def run(options: argparse.Namespace) -> None:
         mode, folder = result["mode"], Path(result["relinked"])
         relinked = pipeline.adopt(folder / "bin/clang", folder)
         if result["guided"]:
-            folder = Path(result["guided"])
-            guided = pipeline.adopt(folder / "bin/clang", folder)
-            variants.append(Variant("guided", relinked.after(guided), mode))
+            variants.append(Variant("guided", relinked, mode))
             continue
-        rewritten = pipeline.bolt(baseline, Path(result["fdata"]), BOLT_FLAGS)
+        fdata = as_fdata(pipeline, folder / "clang.hwp", baseline)
+        rewritten = pipeline.bolt(baseline, fdata, BOLT_FLAGS)
         variants.append(Variant("hotweave", relinked, mode))
         variants.append(Variant("bolt", rewritten, mode))
 
