@@ -27,8 +27,8 @@ PROFILE, GUIDE = "clang.hwp", "clang.guide.hwp"
 
 def _hotweave_options(**given: object) -> list[str]:
     """Sets every variable, since CMake's cache would keep an earlier stage's."""
-    values = {"train": "", "mode": "", "guided": "", "guide": "", "profile": "", **given}
-    return [f"-DHOTWEAVE_{name.upper()}={value}" for name, value in values.items()]
+    names = ["train", "mode", "guided", "guide", "profile"]
+    return [f"-DHOTWEAVE_{name.upper()}={given.get(name, '')}" for name in names]
 
 
 class Bootstrap:
