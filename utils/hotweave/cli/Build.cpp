@@ -5,6 +5,7 @@
 #include "utils/hotweave/cli/Subcommand.h"
 #include "utils/hotweave/cli/TrainingOptions.h"
 #include "utils/hotweave/project/Cargo.h"
+#include "utils/hotweave/project/ProfileFolder.h"
 #include "utils/hotweave/project/ProjectBuild.h"
 #include "utils/hotweave/support/Files.h"
 
@@ -56,7 +57,26 @@ static Error checkUsage(const ProjectOptions &Options) {
     return failure("--prepare neither trains nor measures");
   if (Options.Prepare && !Options.Report.empty())
     return failure("--prepare makes nothing to report on");
+  if (Options.Guided && !Options.trains() && !Options.Prepare)
+    return failure("--guided needs --train or --prepare");
   return Options.check();
+}
+
+/// An option that is given wins over what the profiles' folder remembers.
+static void settle(const ProjectOptions &Options, FolderSettings &Settings,
+                   BuildState &State, PipelineRequest &Request) {
+  if (NoLto.getNumOccurrences())
+    Settings.turn("lto", !NoLto);
+  State.UsesLto = Settings.isOn("lto");
+
+  Words Kept = profilesIn(State.Profiles);
+  bool Guided = Options.Guided;
+  // A training follows the kept guides unless it is told to record new ones.
+  if (!Options.Guided.getNumOccurrences())
+    Guided = Settings.isOn("guided") && (!Options.trains() || Kept.empty());
+  Request.RecordsGuides = Guided && Options.trains();
+  Settings.turn("guided",
+                Guided || (!Options.Prepare && any_of(Kept, isGuide)));
 }
 
 static Error optimize(const ProjectOptions &Options, bool IsCargo,
@@ -65,7 +85,6 @@ static Error optimize(const ProjectOptions &Options, bool IsCargo,
   if (!Here)
     return Here.takeError();
   BuildState State;
-  State.UsesLto = !NoLto;
   if (Error Cause = findClang(Options.Clang).moveInto(State.Clang))
     return Cause;
   BuildCommands Commands;
@@ -82,8 +101,15 @@ static Error optimize(const ProjectOptions &Options, bool IsCargo,
   State.Profiles = Options.Profiles.empty()
                        ? resolvePath(State.Root, DefaultProfiles)
                        : resolvePath(*Here, Options.Profiles);
-  return buildProject(std::move(State), Commands,
-                      Options.request(Options.Prepare));
+  Expected<FolderSettings> Settings = FolderSettings::read(State.Profiles);
+  if (!Settings)
+    return Settings.takeError();
+  PipelineRequest Request = Options.request(Options.Prepare);
+  settle(Options, *Settings, State, Request);
+  if (IsCargo && !State.UsesLto)
+    return failure(FolderSettings::fileIn(State.Profiles) +
+                   " has 'lto = no', and Rust is optimised only with LTO");
+  return buildProject(std::move(State), Commands, Request, *Settings);
 }
 
 static int runBuild(ArrayRef<std::string> Command) {

@@ -38,8 +38,6 @@ Error TrainingOptions::check() const {
     return failure("--mode needs --train");
   if (!trains() && Repeats)
     return failure("--repeat-training needs --train");
-  if (!trains() && Guided)
-    return failure("--guided needs --train");
   if (!is_contained({"auto", "lbr", "trace", "sample", "exact"}, Mode))
     return failure("--mode takes auto, lbr, trace, sample or exact");
   if (Rounds < MinRounds || Rounds > MaxRounds)

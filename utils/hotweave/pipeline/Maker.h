@@ -6,6 +6,7 @@
 
 #include "utils/hotweave/link/Relink.h"
 #include "utils/hotweave/measure/Measure.h"
+#include "utils/hotweave/profiles/FolderSettings.h"
 #include "utils/hotweave/verify/Verification.h"
 
 namespace hotweave {
@@ -99,6 +100,10 @@ public:
 
   /// A folder for the steps' own files.
   virtual std::string workFolder() const = 0;
+
+  /// How the profiles are used. A step may change them, and a project's folder
+  /// of profiles remembers them from keepProfiles() on.
+  FolderSettings Remembered;
 };
 
 } // namespace hotweave

@@ -3,9 +3,10 @@ hotweave_add_library(HotweaveUserProfiles
   BoundProfiles.cpp
   Combine.cpp
   DebugInfo.cpp
+  FolderSettings.cpp
   Reporter.cpp
   Shares.cpp)
-target_link_libraries(HotweaveUserProfiles PUBLIC HotweaveGuide HotweaveMerge
+target_link_libraries(HotweaveUserProfiles PUBLIC HotweaveFiles HotweaveGuide HotweaveMerge
   PRIVATE LLVMDebugInfoDWARF)
 
 add_subdirectory(samples)

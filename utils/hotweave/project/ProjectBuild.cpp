@@ -34,7 +34,7 @@ public:
   Error whileTraining(function_ref<Error()> Training) override;
   Error summarize() override;
   Expected<Interval> compare(Measurement &Timing) override;
-  Error keepProfiles() override { return Staged.keep(); }
+  Error keepProfiles() override { return Staged.keep(Remembered); }
   std::string workFolder() const override { return State.Folder; }
 
   void printAdvice() const;
@@ -258,12 +258,15 @@ static Error checkBeforehand(const BuildState &State,
 }
 
 Error buildProject(BuildState State, const BuildCommands &Commands,
-                   const PipelineRequest &Request) {
+                   const PipelineRequest &Request,
+                   const FolderSettings &Settings) {
   if (Error Cause = checkBeforehand(State, Request))
     return Cause;
   ProjectBuild Project(State, Commands, Request);
+  Project.Remembered = Settings;
   State.Command = contentHash(join(Commands.First, "\n"));
-  State.Probes = Request.trains() ? Request.RecordsGuides : Project.hasGuides();
+  State.Probes =
+      Request.trains() ? Request.RecordsGuides : Settings.isOn("guided");
   State.KeepsRelocs = Request.OnlyPrepares || Request.Training.Mode == "exact";
   OutputLock Lock;
   if (Error Cause = State.open(Lock))
@@ -273,6 +276,9 @@ Error buildProject(BuildState State, const BuildCommands &Commands,
       return Cause;
   if (Error Cause = runPipeline(Request, Project))
     return Cause;
+  if (Request.OnlyPrepares)
+    if (Error Cause = Project.Remembered.write(State.Profiles))
+      return Cause;
   Project.printAdvice();
   return Error::success();
 }

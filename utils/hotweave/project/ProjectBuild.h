@@ -18,7 +18,8 @@ namespace hotweave {
 /// After a failure or a kill, the kept profiles and the sources' times are as
 /// they were, and the next build links whatever was left unfinished.
 llvm::Error buildProject(BuildState State, const BuildCommands &Commands,
-                         const PipelineRequest &Request);
+                         const PipelineRequest &Request,
+                         const FolderSettings &Settings);
 
 } // namespace hotweave
 

@@ -128,8 +128,9 @@ Error StagedProfiles::addEarlierProfiles() const {
   return copyKept(/*OnlyGuides=*/false);
 }
 
-Error StagedProfiles::keep() const {
-  Words From, To, Replaced;
+Error StagedProfiles::keep(const FolderSettings &Settings) const {
+  Words From, To;
+  Words Replaced = {fileReplacedBy(FolderSettings::fileIn(State.Profiles))};
   for (const BuiltProgram &Program : make_second_range(Programs)) {
     ProfileFiles New = pathsNamed(Folder, Program.ProfileName),
                  Kept = pathsNamed(State.Profiles, Program.ProfileName);
@@ -145,7 +146,7 @@ Error StagedProfiles::keep() const {
     for (auto [Source, Destination] : zip_equal(From, To))
       if (Error Cause = copyInto(Source, Destination))
         return Cause;
-    return Error(Error::success());
+    return Settings.write(State.Profiles);
   });
 }
 

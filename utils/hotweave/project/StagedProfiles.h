@@ -25,8 +25,8 @@ public:
   llvm::Error label() const;
   /// After the last training: adds all kept files that it has not replaced.
   llvm::Error addEarlierProfiles() const;
-  /// Replaces the trained programs' kept files, all together.
-  llvm::Error keep() const;
+  /// Replaces the trained programs' kept files and the settings, all together.
+  llvm::Error keep(const FolderSettings &Settings) const;
 
 private:
   bool belongsTo(const BuiltProgram &Program, const std::string &Name) const;
