@@ -116,20 +116,25 @@ static Preemption Exports;
 
 const Preemption &preemption() { return Exports; }
 
-static Error onKeepPreemption(StringRef) {
+/// Sets Exports from the linker's command, and returns that command.
+static Expected<Words> readExports() {
   Expected<Words> Command = hostCommand();
-  if (!Command)
-    return Command.takeError();
-  Exports = Preemption(*Command);
-  return Error::success();
+  if (Command)
+    Exports = Preemption(*Command);
+  return Command;
 }
+
+static Error onKeepPreemption(StringRef) { return readExports().takeError(); }
+
+/// The guide that the imports were chosen by, until the session takes it over.
+static std::optional<GuideCounts> GuideOfImports;
 
 /// Gives ThinLTO the guide's list of imports, unless the user has given one.
 static Error onImports(StringRef) {
   Words Command;
-  if (Error Cause = hostCommand().moveInto(Command))
+  if (Error Cause = readExports().moveInto(Command))
     return Cause;
-  Exports = Preemption(Command);
+  GuideOfImports.reset();
   constexpr StringLiteral ListOption = "thinlto-workload-def";
   cl::Option *List = cl::getRegisteredOptions().lookup(ListOption);
   if (!List || GuidePath.empty())
@@ -140,11 +145,11 @@ static Error onImports(StringRef) {
            .empty())
     return Error::success();
   Profile Bound;
-  Expected<GuideCounts> Guide = readGuide(Bound);
-  if (!Guide)
-    return Guide.takeError();
-  Expected<std::string> Path = fileInMemory(
-      listImports(Bound, *Guide, Command, Exports), "the list of imports");
+  if (Error Cause = readGuide(Bound).moveInto(GuideOfImports))
+    return Cause;
+  Expected<std::string> Path =
+      fileInMemory(listImports(Bound, *GuideOfImports, Command, Exports),
+                   "the list of imports");
   if (!Path)
     return Path.takeError();
   List->addOccurrence(0, ListOption, *Path);
@@ -226,6 +231,8 @@ static Expected<std::unique_ptr<HwpReader>> openLayout(std::string &Warning) {
 static Expected<std::optional<GuideCounts>> openGuide() {
   if (GuidePath.empty())
     return std::nullopt;
+  if (GuideOfImports)
+    return std::exchange(GuideOfImports, std::nullopt);
   Profile Bound;
   return readGuide(Bound);
 }

@@ -14,7 +14,7 @@ bool isImported(const Function &F) { return F.hasMetadata("thinlto_src_file"); }
 static bool bindsLocally(const Words &Command) {
   if (!lastOption(Command, {"r", "relocatable"}).empty())
     return false;
-  if (lastOption(Command, {"shared", "Bshareable"}).empty())
+  if (!linksSharedLibrary(Command))
     return true;
   StringRef Binding = optionName(lastOption(
       Command, {"Bsymbolic", "Bsymbolic-functions", "Bsymbolic-non-weak",

@@ -1,4 +1,5 @@
 #include "profile/support/LinkerArguments.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
@@ -79,8 +80,21 @@ std::string linkerOutput(const Words &Command) {
   return Output;
 }
 
+bool linksSharedLibrary(const Words &Command) {
+  return !lastOption(Command, {"shared", "Bshareable"}).empty();
+}
+
 bool stripsSymbols(StringRef Word) {
   return Word == "-s" || optionName(Word) == "strip-all";
+}
+
+void passToLinker(Words &Flags, const Words &Arguments) {
+  // `-Wl,` would cut a path at its commas.
+  auto HasComma = [](StringRef Each) { return Each.contains(','); };
+  if (!Arguments.empty() && none_of(Arguments, HasComma))
+    return Flags.push_back("-Wl," + join(Arguments, ","));
+  for (const std::string &Argument : Arguments)
+    append_values(Flags, "-Xlinker", Argument);
 }
 
 bool isObjectOrArchive(StringRef Path) {

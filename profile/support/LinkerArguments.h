@@ -23,8 +23,12 @@ llvm::StringRef lastOption(const Words &Command,
 
 /// The file that the command writes; empty if it names none.
 std::string linkerOutput(const Words &Command);
+bool linksSharedLibrary(const Words &Command);
 /// Whether \p Word asks the linker to drop all symbols.
 bool stripsSymbols(llvm::StringRef Word);
+
+/// Adds to clang's \p Flags what hands \p Arguments on to the linker.
+void passToLinker(Words &Flags, const Words &Arguments);
 
 /// Whether \p Path holds bitcode, a relocatable object or an archive.
 bool isObjectOrArchive(llvm::StringRef Path);

@@ -133,14 +133,6 @@ static Words compileFlags(const std::string &Plugin, const Words &Options) {
   return Flags;
 }
 
-static void passToLinker(Words &Flags, const Words &Arguments) {
-  // `-Wl,` would cut a path at its commas.
-  if (none_of(Arguments, [](StringRef Each) { return Each.contains(','); }))
-    return Flags.push_back("-Wl," + join(Arguments, ","));
-  for (const std::string &Argument : Arguments)
-    append_values(Flags, "-Xlinker", Argument);
-}
-
 /// As an input file, not with `-T`, so that the link's own script still
 /// applies.
 static void addLinkerScript(Words &Flags, StringRef Plugin) {

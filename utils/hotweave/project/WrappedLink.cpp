@@ -64,11 +64,6 @@ private:
 
 } // namespace
 
-static void passToLinker(Words &Arguments, const Words &Options) {
-  for (const std::string &Option : Options)
-    append_values(Arguments, "-Xlinker", Option);
-}
-
 Expected<LinkCommand> WrappedLink::inspect(const Words &Arguments) const {
   // The build may have used a response file because it had to.
   std::string ResponseFile = Record.Folder + "/arguments", Text;
@@ -107,7 +102,7 @@ Error WrappedLink::readInputs() {
   if (!Command)
     return Command.takeError();
   const Words &Job = Command->LinkerJob;
-  IsLibrary = !lastOption(Job, {"shared", "Bshareable"}).empty();
+  IsLibrary = linksSharedLibrary(Job);
   StringSet<> Seen;
   for (const std::string &Path : objectsAndArchivesIn(Job))
     if (Seen.insert(Path).second)
