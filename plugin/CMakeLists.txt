@@ -1,5 +1,6 @@
 add_library(HotweavePlugin MODULE Options.cpp Plugin.cpp)
-target_link_libraries(HotweavePlugin PRIVATE HotweaveAnnotatePass HotweaveMachinePass ${CMAKE_DL_LIBS})
+target_link_libraries(HotweavePlugin PRIVATE HotweaveAnnotatePass HotweaveDistributedPasses
+  HotweaveMachinePass ${CMAKE_DL_LIBS})
 hotweave_use_headers(HotweavePassHeaders HotweavePlugin)
 target_compile_definitions(HotweavePlugin PRIVATE HOTWEAVE_VERSION="${PROJECT_VERSION}")
 set_target_properties(HotweavePlugin PROPERTIES

@@ -1,5 +1,8 @@
 #include "plugin/Options.h"
 #include "layout/counts/Inference.h"
+#include "layout/guide/GuideParts.h"
+#include "passes/distributed/DistributedLink.h"
+#include "passes/distributed/JobMachine.h"
 #include "passes/guide/ImportList.h"
 #include "passes/host/HostCommand.h"
 #include "profile/binding/OpenProfile.h"
@@ -51,11 +54,11 @@ static Expected<std::string> fileInMemory(StringRef Bytes, StringRef What) {
   return "/proc/self/fd/" + itostr(Copy);
 }
 
-/// Checks that the file has the hash \p Promised, and makes a private copy.
+/// Checks that the file has the promised \p Hash, and makes a private copy.
 /// Caches store this job's output under the digest, so the job must use exactly
 /// the bytes that were hashed, even if the file is replaced meanwhile.
-static Error takeSnapshot(const std::string &Path, StringRef Promised) {
-  if (Promised.empty() || Path.empty())
+static Error takeSnapshot(const std::string &Path, StringRef Hash) {
+  if (Hash.empty() || Path.empty())
     return Error::success();
   auto Buffer = MemoryBuffer::getFile(Path, /*IsText=*/false,
                                       /*RequiresNullTerminator=*/false,
@@ -63,21 +66,40 @@ static Error takeSnapshot(const std::string &Path, StringRef Promised) {
   if (!Buffer)
     return failure(Path + ": " + Buffer.getError().message());
   StringRef Bytes = (*Buffer)->getBuffer();
-  if (Promised != utohexstr(xxh3_64bits(Bytes), /*LowerCase=*/true))
+  if (Hash != utohexstr(xxh3_64bits(Bytes), /*LowerCase=*/true))
     return failure(Path + " has changed since 'hotweave flags' ran; run it "
                           "again, or caches would mix the two versions");
   return fileInMemory(Bytes, Path).moveInto(Snapshots[Path]);
+}
+
+static FileHashes Promised;
+
+static bool isJob() { return !jobIndexPath().empty(); }
+
+/// Null unless this is a job that has one. checkGuideOfJob reports a failure.
+static const Brief *brief() {
+  return expectedToOptional(jobBrief()).value_or(nullptr);
+}
+
+/// A thin link need not have the profile. Its jobs then read all of it.
+static bool hasPartOfProfile() {
+  return brief() && !Promised.Profile.empty() &&
+         brief()->Hashes.Profile == Promised.Profile;
 }
 
 /// `hotweave flags` writes `PLUGIN[.BINARY][.PROFILE][+GUIDE]`, all hashes.
 static Error checkDigest(StringRef Text) {
   auto [Rest, GuideHash] = Text.split('+');
   auto [Start, ProfileHash] = Rest.rsplit('.');
-  if (Error Cause = takeSnapshot(BinaryPath, Start.rsplit('.').second))
-    return Cause;
-  if (Error Cause = takeSnapshot(ProfilePath, ProfileHash))
-    return Cause;
-  return takeSnapshot(GuidePath, GuideHash);
+  Promised = {GuideHash.str(), Rest.split('.').second.str()};
+  if (!hasPartOfProfile()) {
+    if (Error Cause = takeSnapshot(BinaryPath, Start.rsplit('.').second))
+      return Cause;
+    if (Error Cause = takeSnapshot(ProfilePath, ProfileHash))
+      return Cause;
+  }
+  return isJob() ? checkGuideOfJob(GuidePath, GuideHash)
+                 : takeSnapshot(GuidePath, GuideHash);
 }
 
 /// A host can have any name, but only lld takes both of these options. clang
@@ -87,19 +109,23 @@ static bool isLinker(const Words &Command) {
          !optionValues(Command, "mllvm").empty();
 }
 
-static Error warnOfClashes() {
-  if (IsLinkChecked)
-    return Error::success();
-  Expected<Words> Command = hostCommand();
-  if (!Command)
-    return Command.takeError();
-  if (isLinker(*Command))
-    for_each(describeClashes(*Command), reportWarning);
-  return Error::success();
+static LinkKnowledge knowledgeOfLink() {
+  return {session(), preemption(), linkCache(), Promised};
 }
 
 static Error onDigest(StringRef Text) {
-  return joinErrors(checkDigest(Text), warnOfClashes());
+  if (Error Cause = checkDigest(Text))
+    return Cause;
+  Expected<Words> Command = hostCommand();
+  if (!Command)
+    return Command.takeError();
+  // A command may have the flags twice.
+  static bool IsFirst = true;
+  if (!isLinker(*Command) || !std::exchange(IsFirst, false))
+    return Error::success();
+  if (!IsLinkChecked)
+    for_each(describeClashes(*Command), reportWarning);
+  return briefJobsOfLink(*Command, knowledgeOfLink);
 }
 
 /// Leaves in \p Bound the profile that the counts were made from.
@@ -114,7 +140,11 @@ static Expected<GuideCounts> readGuide(Profile &Bound) {
 
 static Preemption Exports;
 
-const Preemption &preemption() { return Exports; }
+const Preemption &preemption() {
+  // In a job, starting the session reads them.
+  session();
+  return Exports;
+}
 
 /// Sets Exports from the linker's command, and returns that command.
 static Expected<Words> readExports() {
@@ -124,7 +154,9 @@ static Expected<Words> readExports() {
   return Command;
 }
 
-static Error onKeepPreemption(StringRef) { return readExports().takeError(); }
+static Error onKeepPreemption(StringRef) {
+  return isJob() ? Error::success() : readExports().takeError();
+}
 
 /// The guide that the imports were chosen by, until the session takes it over.
 static std::optional<GuideCounts> GuideOfImports;
@@ -139,10 +171,7 @@ static Error onImports(StringRef) {
   cl::Option *List = cl::getRegisteredOptions().lookup(ListOption);
   if (!List || GuidePath.empty())
     return failure("this needs -hotweave-guide, and LLVM's -" + ListOption);
-  // The jobs of a distributed link run none of the passes that guard imports.
-  if (List->getNumOccurrences() ||
-      !lastOption(Command, {"thinlto-index-only", "thinlto-distributor"})
-           .empty())
+  if (List->getNumOccurrences())
     return Error::success();
   Profile Bound;
   if (Error Cause = readGuide(Bound).moveInto(GuideOfImports))
@@ -199,6 +228,10 @@ bool keepsPreemption() { return KeepPreemption.getNumOccurrences() != 0; }
 static cl::opt<std::string, false, ActingParser<onStage>>
     Stage("hotweave-stage-objects", cl::cat(Category), cl::ValueDisallowed,
           cl::desc("For 'hotweave optimize', last: fill lld's cache folder"));
+static cl::opt<std::string, false, ActingParser<adoptLinkerCodeGeneration>>
+    LinkerCodeGeneration(
+        "hotweave-linker-codegen", cl::cat(Category), cl::value_desc("level"),
+        cl::desc("For a distributor's job, first: generate code as lld would"));
 static cl::opt<std::string> Staging(
     "hotweave-staging", cl::cat(Category), cl::value_desc("folder"),
     cl::desc("For 'hotweave optimize': lld's cache folder for this link"));
@@ -220,6 +253,9 @@ static cl::opt<uint64_t> RandomSeed(
 static Expected<std::unique_ptr<HwpReader>> openLayout(std::string &Warning) {
   if (ProfilePath.empty())
     return nullptr;
+  if (hasPartOfProfile())
+    return HwpReader::open(MemoryBuffer::getMemBuffer(
+        brief()->ProfilePart, ProfilePath, /*RequiresNullTerminator=*/false));
   return openProfile(snapshotOf(ProfilePath), snapshotOf(BinaryPath),
                      [&](Binding &Result) {
                        if (!Result.Shortfall.empty())
@@ -229,8 +265,13 @@ static Expected<std::unique_ptr<HwpReader>> openLayout(std::string &Warning) {
 }
 
 static Expected<std::optional<GuideCounts>> openGuide() {
+  if (isJob())
+    if (Error Cause = checkGuideOfJob(GuidePath, Promised.Guide))
+      return Cause;
   if (GuidePath.empty())
     return std::nullopt;
+  if (brief())
+    return GuideParts::decode(brief()->GuidePart);
   if (GuideOfImports)
     return std::exchange(GuideOfImports, std::nullopt);
   Profile Bound;
@@ -242,7 +283,17 @@ static std::optional<LinkCache> Cache;
 static Error openCache() {
   if (ModulePrefix.empty())
     return Error::success();
-  return LinkCache::open(ModulePrefix, Staging).moveInto(Cache);
+  if (!isJob())
+    return LinkCache::open(ModulePrefix, Staging).moveInto(Cache);
+  if (brief())
+    Cache = LinkCache::forJob(ModulePrefix, Staging, brief()->CacheSettings,
+                              brief()->CacheSlot);
+  return Error::success();
+}
+
+static Error readExportsOfJob() {
+  return brief() ? Preemption::decode(brief()->Exports).moveInto(Exports)
+                 : Error::success();
 }
 
 static Session startSession() {
@@ -252,7 +303,8 @@ static Session startSession() {
     Settings.RandomSeed = RandomSeed;
   std::string Warning;
   auto Opened = openLayout(Warning);
-  return {Settings, std::move(Opened), openGuide(), openCache(), Warning};
+  return {Settings, std::move(Opened), openGuide(),
+          joinErrors(openCache(), readExportsOfJob()), Warning};
 }
 
 const Session &session() {

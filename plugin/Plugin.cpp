@@ -2,6 +2,8 @@
 
 #include "passes/annotate/AnnotatePass.h"
 #include "passes/cache/KeptModules.h"
+#include "passes/distributed/Brief.h"
+#include "passes/distributed/JobMachine.h"
 #include "passes/guide/GuidePass.h"
 #include "passes/guide/InlineGuard.h"
 #include "passes/guide/PreemptibleImports.h"
@@ -73,8 +75,14 @@ static void registerCallbacks(PassBuilder &Builder) {
   keepOptimizedModules(Builder, linkCache);
 }
 
+/// In a ThinLTO job, the passes come by way of the target machine instead.
+static void registerNothing(PassBuilder &) {}
+
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo
 llvmGetPassPluginInfo() {
+  bool IsJob = !jobIndexPath().empty();
+  if (IsJob)
+    decorateTargetMachines(registerCallbacks);
   return {LLVM_PLUGIN_API_VERSION, "Hotweave", HOTWEAVE_VERSION,
-          registerCallbacks};
+          IsJob ? registerNothing : registerCallbacks};
 }

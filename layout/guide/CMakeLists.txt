@@ -2,6 +2,7 @@ hotweave_add_library(HotweaveGuide
   GuideCounts.cpp
   GuideEffects.cpp
   GuideMatcher.cpp
+  GuideParts.cpp
   GuidedFlow.cpp
   Imports.cpp)
 target_link_libraries(HotweaveGuide PUBLIC HotweaveBinding HotweaveCounts)

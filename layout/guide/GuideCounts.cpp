@@ -6,6 +6,7 @@
 #include "profile/support/Failure.h"
 #include "profile/support/StableHash.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ProfileData/ProfileCommon.h"
 
 using namespace llvm;
 
@@ -131,7 +132,28 @@ static uint64_t countAtShare(ArrayRef<uint64_t> Descending, uint32_t Share) {
   return Last;
 }
 
+static GuideTotals
+totalsOf(const std::map<uint64_t, GuidedFunction> &Functions) {
+  InstrProfSummaryBuilder Builder(ProfileSummaryBuilder::DefaultCutoffs);
+  for (const GuidedFunction &Each : make_second_range(Functions))
+    for (auto [Number, Block] : Each.Blocks)
+      Number == 0 ? Builder.addEntryCount(Block.Count)
+                  : Builder.addInternalCount(Block.Count);
+  std::unique_ptr<ProfileSummary> Summary = Builder.getSummary();
+  std::vector<GuideTotals::Cutoff> Cutoffs;
+  for (auto [Share, MinCount, Blocks] : Summary->getDetailedSummary())
+    Cutoffs.push_back({Share, MinCount, Blocks});
+  return {Cutoffs,
+          Summary->getTotalCount(),
+          Summary->getMaxCount(),
+          Summary->getMaxInternalCount(),
+          Summary->getMaxFunctionCount(),
+          Summary->getNumCounts(),
+          Summary->getNumFunctions()};
+}
+
 void GuideCounts::summarize() {
+  Totals = totalsOf(Functions);
   StableHash Everything;
   std::vector<uint64_t> Counts;
   for (const auto &[Key, Function] : Functions) {

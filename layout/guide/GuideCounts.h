@@ -28,6 +28,20 @@ struct GuidedFunction {
   std::map<Site, std::map<FunctionName, uint64_t>> Targets;
 };
 
+/// The fields of LLVM's ProfileSummary, for all of a guide's counts.
+struct GuideTotals {
+  struct Cutoff {
+    uint32_t Share = 0;
+    uint64_t MinCount = 0, Blocks = 0;
+  };
+
+  std::vector<Cutoff> Cutoffs;
+  uint64_t Sum = 0, Max = 0, MaxInternal = 0, MaxEntry = 0;
+  uint32_t Blocks = 0, Functions = 0;
+};
+
+/// A distributed job has only a part: see GuideParts.h. So a pass may look up
+/// the functions of its module, but must not go through all functions().
 class GuideCounts {
 public:
   /// Scales the counts to one total, whatever the length of the recording.
@@ -50,6 +64,7 @@ public:
   /// The targets of an indirect call that its counts alone would promote.
   std::vector<std::pair<const FunctionName *, uint64_t>>
   usualTargets(uint64_t Key, GuidedFunction::Site Site) const;
+  const GuideTotals &totals() const { return Totals; }
   /// The count from which a block or call is worth making larger for speed.
   uint64_t hotCount() const { return HotCount; }
   /// What one recorded branch counts as.
@@ -58,6 +73,8 @@ public:
   uint64_t hash() const { return Hash; }
 
 private:
+  friend class GuideParts;
+
   void addTargets(const FunctionProfile &Function,
                   llvm::ArrayRef<double> Counts);
   void resolveTargets(const Profile &Bound);
@@ -67,6 +84,7 @@ private:
   llvm::StringMap<std::vector<uint64_t>> KeysByName;
   std::map<FunctionName, std::vector<FunctionName>> FunctionsAt;
   llvm::StringSet<> TargetNames;
+  GuideTotals Totals;
   uint64_t HotCount = 0;
   double Scale = 0;
   uint64_t Hash = 0;

@@ -1,14 +1,14 @@
 #include "passes/cache/LinkCache.h"
 #include "passes/host/HostCommand.h"
+#include "passes/host/InParallel.h"
 #include "profile/support/Cursor.h"
 #include "profile/support/Failure.h"
 #include "profile/support/LinkerArguments.h"
 #include "profile/support/OutputFile.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/ThreadPool.h"
-#include <mutex>
 
 using namespace llvm;
 
@@ -31,6 +31,16 @@ Expected<LinkCache> LinkCache::open(std::string Prefix, std::string Staging) {
   Cache.Prefix = std::move(Prefix);
   Cache.Staging = std::move(Staging);
   Cache.Settings = hashHostSettings(*Command);
+  return Cache;
+}
+
+LinkCache LinkCache::forJob(std::string Prefix, std::string Staging,
+                            std::string Settings, std::string Slot) {
+  LinkCache Cache;
+  Cache.Prefix = std::move(Prefix);
+  Cache.Staging = std::move(Staging);
+  Cache.Settings = std::move(Settings);
+  Cache.Slot = std::move(Slot);
   return Cache;
 }
 
@@ -59,18 +69,79 @@ Error LinkCache::keepModule(const Module &M, StringRef Contents) const {
   return offerCacheFile(Staging, sys::path::filename(Path), Contents);
 }
 
-Error LinkCache::keepObject(const Module &M, StringRef Path,
-                            const DecisionLog &Log) const {
-  // LLVM has no key for full LTO, nor for a module without a hash.
-  if (Staging.empty() || Path.empty())
-    return Error::success();
-  StringRef Key = sys::path::filename(Path);
+Error LinkCache::offerObject(StringRef Name, StringRef Key,
+                             StringRef Log) const {
   std::string Contents;
   raw_string_ostream Out(Contents);
   writeBlob(Key, Out);
-  writeBlob(Log.encode(), Out);
+  writeBlob(Log, Out);
+  return offerCacheFile(Staging, Name, Contents, Key);
+}
+
+std::string LinkCache::slotPath(StringRef Name) const {
+  return (Staging + "/job-" + Name).str();
+}
+
+Error LinkCache::keepObject(const Module &M, StringRef Path,
+                            const DecisionLog &Log) const {
+  // LLVM has no key for full LTO, nor for a module without a hash.
+  if (Staging.empty() || (Path.empty() && Slot.empty()))
+    return Error::success();
   std::string Place = pathOf(Log.isPlain() ? "plain" : "profiled", M);
-  return offerCacheFile(Staging, sys::path::filename(Place), Contents, Key);
+  StringRef Name = sys::path::filename(Place);
+  if (Slot.empty())
+    return offerObject(Name, sys::path::filename(Path), Log.encode());
+  return writeOutput(slotPath(Slot), [&](raw_ostream &Out) {
+    writeBlob(Name, Out);
+    Out << Log.encode();
+    return Error::success();
+  });
+}
+
+static std::string hashOfFile(const Twine &Path) {
+  auto Bytes = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                     /*RequiresNullTerminator=*/false);
+  return Bytes ? contentHash((*Bytes)->getBuffer()) : "";
+}
+
+std::vector<std::pair<std::string, std::string>>
+LinkCache::stagedObjects() const {
+  std::vector<std::pair<std::string, std::string>> Objects;
+  for (StringRef Path :
+       expectedToOptional(listFolder(Staging)).value_or(Words()))
+    if (StringRef Key = sys::path::filename(Path);
+        Key.starts_with("llvmcache-"))
+      Objects.emplace_back(hashOfFile(Path), Key);
+  return Objects;
+}
+
+LinkCache::JobObjects
+LinkCache::identifyJobObjects(const Words &Objects) const {
+  // If two modules give the same bytes, their keys cannot be told apart, and
+  // neither is kept. A hash like that has an empty slot.
+  JobObjects Made{{"", ""}};
+  for (const auto &[Hash, Key] : stagedObjects())
+    Made[Hash] = "";
+  for (auto [Position, Path] : enumerate(Objects))
+    if (auto [Entry, IsNew] =
+            Made.try_emplace(hashOfFile(Path), utostr(Position));
+        !IsNew)
+      Entry->second = "";
+  return Made;
+}
+
+Error LinkCache::keepJobObjects(const JobObjects &Made) const {
+  for (const auto &[Hash, Key] : stagedObjects()) {
+    // A job leaves its slot empty if its object must not be used again.
+    auto Left = MemoryBuffer::getFile(slotPath(Made.lookup(Hash)));
+    if (!Left)
+      continue;
+    Cursor In((*Left)->getBuffer());
+    StringRef Name = In.blob();
+    if (Error Cause = offerObject(Name, Key, In.rest()))
+      return Cause;
+  }
+  return Error::success();
 }
 
 Error LinkCache::stage(StringRef Path, const HwpReader *Reader,
@@ -102,20 +173,9 @@ Error LinkCache::stageObjects(const HwpReader *Reader,
   Expected<Words> Paths = listFolder(sys::path::parent_path(Prefix + "file"));
   if (!Paths)
     return Paths.takeError();
-  std::mutex Guard;
-  Error First = Error::success();
-  DefaultThreadPool Threads;
-  for (StringRef Path : *Paths)
-    Threads.async([&, Path] {
-      Error Cause = stage(Path, Reader, Layout);
-      std::scoped_lock Held(Guard);
-      if (First)
-        consumeError(std::move(Cause));
-      else
-        First = std::move(Cause);
-    });
-  Threads.wait();
-  return First;
+  return inParallel(Paths->size(), [&](size_t Position) {
+    return stage((*Paths)[Position], Reader, Layout);
+  });
 }
 
 } // namespace hotweave

@@ -16,12 +16,18 @@
 // The store holds up to three files for a module: its optimised bitcode, its
 // object without a profile and its object with one. A new version replaces the
 // old.
+//
+// A distributed job is not told LLVM's key for its object. It leaves its log in
+// a slot of the staging folder. Once lld has put the object in its cache, under
+// the key, the link recognises the object by its contents and makes the offer.
 
 #ifndef HOTWEAVE_PASSES_CACHE_LINKCACHE_H
 #define HOTWEAVE_PASSES_CACHE_LINKCACHE_H
 
 #include "passes/cache/DecisionLog.h"
 #include "profile/support/CacheFiles.h"
+#include "profile/support/Subprocess.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace llvm {
 class Module;
@@ -35,6 +41,10 @@ public:
   /// only optimised modules are kept, and they go straight into the store.
   static llvm::Expected<LinkCache> open(std::string Prefix,
                                         std::string Staging);
+  /// The same in a distributed job, with its link's settings().
+  static LinkCache forJob(std::string Prefix, std::string Staging,
+                          std::string Settings, std::string Slot);
+  const std::string &settings() const { return Settings; }
 
   /// Copies to the staging folder the objects that are right for the profile
   /// \p Reader, which may be null. Removes the files that were made under other
@@ -45,17 +55,31 @@ public:
   llvm::Error keepObject(const llvm::Module &M, llvm::StringRef Path,
                          const DecisionLog &Log) const;
 
+  /// Each job's slot, by the hash of its object.
+  using JobObjects = llvm::StringMap<std::string>;
+  /// Call this before lld takes the \p Objects. A job's slot is its position.
+  JobObjects identifyJobObjects(const Words &Objects) const;
+  /// Offers those objects, once lld has them.
+  llvm::Error keepJobObjects(const JobObjects &Made) const;
+
   std::optional<CacheFile> findModule(const llvm::Module &M) const;
   llvm::Error keepModule(const llvm::Module &M, llvm::StringRef Contents) const;
 
 private:
   std::string pathOf(llvm::StringRef Kind, const llvm::Module &M) const;
+  std::string slotPath(llvm::StringRef Name) const;
+  llvm::Error offerObject(llvm::StringRef Name, llvm::StringRef Key,
+                          llvm::StringRef Log) const;
+  /// The objects in lld's cache, as pairs of a hash and a key.
+  std::vector<std::pair<std::string, std::string>> stagedObjects() const;
   llvm::Error stage(llvm::StringRef Path, const HwpReader *Reader,
                     const DecisionSettings &Layout) const;
 
   std::string Prefix, Staging;
   /// The hash of the host's settings, which is part of each file's name.
   std::string Settings;
+  /// Empty unless this is a distributed job.
+  std::string Slot;
 };
 
 } // namespace hotweave

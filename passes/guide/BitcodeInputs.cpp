@@ -2,8 +2,6 @@
 #include "profile/support/LinkerArguments.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/FileSystem.h"
-#include <set>
 
 using namespace llvm;
 
@@ -82,18 +80,6 @@ bool InputModule::usuallyImports(StringRef Symbol, InputModule &Other) {
 
 void BitcodeInputs::addFile(MemoryBufferRef Bytes) {
   file_magic Kind = identify_magic(Bytes.getBuffer());
-  if (Kind == file_magic::archive) {
-    auto Archive = expectedToOptional(object::Archive::create(Bytes));
-    if (!Archive)
-      return;
-    Error Damage = Error::success();
-    for (const object::Archive::Child &Member : (*Archive)->children(Damage))
-      if (auto Inner = expectedToOptional(Member.getMemoryBufferRef()))
-        addFile(*Inner);
-    consumeError(std::move(Damage));
-    Archives.push_back(std::move(*Archive));
-    return;
-  }
   if (Kind != file_magic::bitcode &&
       !(Kind == file_magic::elf_relocatable && UsesFatObjects))
     return;
@@ -114,17 +100,10 @@ void BitcodeInputs::addFile(MemoryBufferRef Bytes) {
 BitcodeInputs::BitcodeInputs(const Words &Command)
     : UsesFatObjects(optionName(lastOption(
                          Command, {"fat-lto-objects", "no-fat-lto-objects"})) ==
-                     "fat-lto-objects") {
-  std::set<sys::fs::UniqueID> Seen;
-  for (const std::string &Path : objectsAndArchivesIn(Command)) {
-    sys::fs::file_status Status;
-    if (sys::fs::status(Path, Status) ||
-        !Seen.insert(Status.getUniqueID()).second)
-      continue;
-    if (auto Bytes = MemoryBuffer::getFile(Path, /*IsText=*/false,
-                                           /*RequiresNullTerminator=*/false))
-      addFile(*Files.emplace_back(std::move(*Bytes)));
-  }
+                     "fat-lto-objects"),
+      Files(Command) {
+  for (const LinkedFile &Each : Files.files())
+    addFile(Each.Bytes);
 }
 
 } // namespace hotweave

@@ -1,14 +1,12 @@
 // The bitcode modules that a link names, read from their symbol tables before
-// the linker reads them. An input that is missing or damaged is left out, and
-// the linker reports it.
+// the linker reads them.
 
 #ifndef HOTWEAVE_PASSES_GUIDE_BITCODEINPUTS_H
 #define HOTWEAVE_PASSES_GUIDE_BITCODEINPUTS_H
 
+#include "passes/host/LinkedFiles.h"
 #include "profile/SameFunction.h"
-#include "profile/support/Subprocess.h"
 #include "llvm/IR/ModuleSummaryIndex.h"
-#include "llvm/Object/Archive.h"
 #include "llvm/Object/IRObjectFile.h"
 #include <deque>
 
@@ -67,9 +65,7 @@ private:
   void addFile(llvm::MemoryBufferRef Bytes);
 
   bool UsesFatObjects;
-  std::vector<std::unique_ptr<llvm::MemoryBuffer>> Files;
-  /// A thin archive owns the bytes of its members.
-  std::vector<std::unique_ptr<llvm::object::Archive>> Archives;
+  LinkedFiles Files;
   std::deque<InputModule> Modules;
   NameIndex<Definition> Functions;
 };

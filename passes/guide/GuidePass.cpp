@@ -8,7 +8,7 @@
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
-#include "llvm/ProfileData/ProfileCommon.h"
+#include "llvm/IR/ProfileSummary.h"
 
 using namespace llvm;
 
@@ -29,23 +29,17 @@ uint64_t guideNoteOf(const Module &M) {
 
 /// Tells LLVM which counts are hot.
 static void addSummary(Module &M, const GuideCounts &Guide) {
-  InstrProfSummaryBuilder Summary(ProfileSummaryBuilder::DefaultCutoffs);
-  for (const GuidedFunction &Each : make_second_range(Guide.functions()))
-    for (auto [Number, Block] : Each.Blocks)
-      Number == 0 ? Summary.addEntryCount(Block.Count)
-                  : Summary.addInternalCount(Block.Count);
-  std::unique_ptr<ProfileSummary> Plain = Summary.getSummary();
+  const GuideTotals &Totals = Guide.totals();
   // In a flat profile, the guide's threshold is above the one that HotShare
   // would give.
   SummaryEntryVector Entries;
-  for (auto [Cutoff, MinCount, Blocks] : Plain->getDetailedSummary())
+  for (auto [Cutoff, MinCount, Blocks] : Totals.Cutoffs)
     Entries.emplace_back(
         Cutoff, std::max(MinCount, Cutoff <= HotShare ? Guide.hotCount() : 0),
         Blocks);
-  ProfileSummary Limited(Plain->getKind(), Entries, Plain->getTotalCount(),
-                         Plain->getMaxCount(), Plain->getMaxInternalCount(),
-                         Plain->getMaxFunctionCount(), Plain->getNumCounts(),
-                         Plain->getNumFunctions());
+  ProfileSummary Limited(ProfileSummary::PSK_Instr, Entries, Totals.Sum,
+                         Totals.Max, Totals.MaxInternal, Totals.MaxEntry,
+                         Totals.Blocks, Totals.Functions);
   M.setProfileSummary(Limited.getMD(M.getContext()), ProfileSummary::PSK_Instr);
 }
 

@@ -1,4 +1,6 @@
 #include "passes/guide/Preemption.h"
+#include "profile/support/Cursor.h"
+#include "profile/support/Failure.h"
 #include "profile/support/LinkerArguments.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Function.h"
@@ -33,13 +35,43 @@ Preemption::Preemption(const Words &Command)
     auto Script = sys::fs::is_regular_file(Path)
                       ? MemoryBuffer::getFile(Path)
                       : make_error_code(std::errc::invalid_argument);
-    // The script that cannot be read here may export anything.
+    // A script that cannot be read here may export anything.
     if (!Script) {
-      LocalPatterns.clear();
+      *this = Preemption();
+      BindsLocally = bindsLocally(Command);
       return;
     }
-    readVersionScript(Scripts.emplace_back(std::move(*Script))->getBuffer());
+    addVersionScript(std::move(*Script));
   }
+}
+
+std::string Preemption::encode(ArrayRef<StringRef> Imports) const {
+  std::string Bytes;
+  raw_string_ostream Out(Bytes);
+  encodeULEB128(BindsLocally, Out);
+  if (BindsLocally)
+    return Bytes;
+  encodeULEB128(Scripts.size(), Out);
+  for (const auto &Script : Scripts)
+    writeBlob(Script->getBuffer(), Out);
+  for (StringRef Symbol : Imports)
+    if (OdrImports.contains(Symbol))
+      writeBlob(Symbol, Out);
+  return Bytes;
+}
+
+Expected<Preemption> Preemption::decode(StringRef Bytes) {
+  Cursor In(Bytes);
+  Preemption Link;
+  Link.BindsLocally = In.number();
+  for (size_t Left = Link.BindsLocally ? 0 : In.count(/*ItemBytes=*/1); Left;
+       --Left)
+    Link.addVersionScript(MemoryBuffer::getMemBufferCopy(In.blob()));
+  while (!In.atEnd())
+    Link.addOdrImport(In.blob());
+  if (In.failed())
+    return failure("cannot read what the link exports: " + In.problem());
+  return Link;
 }
 
 /// Removes the next token from \p Text: a quoted name, a word or a punctuation
@@ -59,7 +91,8 @@ static StringRef takeToken(StringRef &Text) {
 
 /// Keywords and version names are taken for patterns too, which can only make a
 /// function of that name count as exported.
-void Preemption::readVersionScript(StringRef Text) {
+void Preemption::addVersionScript(std::unique_ptr<MemoryBuffer> Script) {
+  StringRef Text = Scripts.emplace_back(std::move(Script))->getBuffer();
   bool IsLocal = false;
   int Depth = 0;
   for (StringRef Token; !(Token = takeToken(Text)).empty();) {

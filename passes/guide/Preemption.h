@@ -25,6 +25,10 @@ public:
   /// Follows the options and version scripts of the linker's \p Command.
   explicit Preemption(const Words &Command);
 
+  /// For a distributed job that may import the functions \p Imports.
+  std::string encode(llvm::ArrayRef<llvm::StringRef> Imports) const;
+  static llvm::Expected<Preemption> decode(llvm::StringRef Bytes);
+
   /// Whether a global \p Symbol of default visibility can be preempted.
   bool appliesTo(llvm::StringRef Symbol) const;
   /// Whether the address of \p F may turn out to be another definition's.
@@ -37,7 +41,7 @@ public:
   void addOdrImport(llvm::StringRef Symbol) { OdrImports.insert(Symbol); }
 
 private:
-  void readVersionScript(llvm::StringRef Text);
+  void addVersionScript(std::unique_ptr<llvm::MemoryBuffer> Script);
 
   bool BindsLocally = false;
   /// The text that the patterns point into.

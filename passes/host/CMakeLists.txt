@@ -1,5 +1,6 @@
 hotweave_add_library(HotweaveHost
   HostCommand.cpp
+  LinkedFiles.cpp
   ReleaseHeap.cpp
   Session.cpp)
 target_link_libraries(HotweaveHost PUBLIC HotweaveGuide HotweavePlanning)

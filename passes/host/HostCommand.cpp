@@ -1,11 +1,10 @@
 #include "passes/host/HostCommand.h"
+#include "passes/host/LinkedFiles.h"
 #include "profile/support/CacheFiles.h"
 #include "profile/support/LinkerArguments.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/Archive.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Host.h"
 #include <link.h>
 
@@ -32,12 +31,13 @@ static StringRef pluginOptionIn(StringRef Word) {
 
 /// These options differ between a link with a profile and one without. They
 /// need not be in the cache's key, since they act after code generation, or
-/// affect it only through a Decision.
+/// affect it only through a Decision. Nor does it matter where jobs are run.
 static bool isHarmless(StringRef Word) {
   return Word == "-z" || Word == "keep-text-section-prefix" ||
          is_contained({"emit-relocs", "symbol-ordering-file",
                        "no-warn-symbol-ordering", "discard-locals",
-                       "thinlto-cache-dir", "dependency-file"},
+                       "thinlto-cache-dir", "dependency-file",
+                       "thinlto-distributor", "thinlto-distributor-arg"},
                       optionName(Word)) ||
          is_contained({"hotweave-profile", "hotweave-digest",
                        "hotweave-ordered", "hotweave-split",
@@ -72,10 +72,7 @@ static void addModuleNames(const std::string &Path, Words &Names) {
   // lld reports a damaged archive itself.
   Error Damage = Error::success();
   for (const object::Archive::Child &Member : (*Archive)->children(Damage))
-    Names.push_back(formatv(
-        "{0}({1} at {2})", Path,
-        sys::path::filename(expectedToOptional(Member.getName()).value_or("")),
-        Member.getChildOffset()));
+    Names.push_back(memberName(Path, Member));
   consumeError(std::move(Damage));
 }
 

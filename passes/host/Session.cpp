@@ -56,7 +56,7 @@ const HwpReader *Session::requireProfile(LLVMContext &Context) const {
 
 const GuideCounts *Session::guide(LLVMContext &Context) const {
   profile(Context);
-  return Guide ? &*Guide : nullptr;
+  return guideIfUsable();
 }
 
 } // namespace hotweave

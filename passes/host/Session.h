@@ -39,6 +39,8 @@ public:
   /// Null without a usable guide. It reports failures as profile() does.
   const GuideCounts *guide(llvm::LLVMContext &Context) const;
   bool hasGuide() const { return Guide.has_value(); }
+  /// Like guide(), but reports nothing.
+  const GuideCounts *guideIfUsable() const { return Guide ? &*Guide : nullptr; }
   /// Like profile(), but returns any failure, so it needs no LLVMContext and
   /// can be called before a pass runs.
   llvm::Expected<const HwpReader *> profileOrFailure() const;

@@ -1,5 +1,6 @@
 hotweave_add_library(HotweaveSupport
   CacheFiles.cpp
+  Distribution.cpp
   InputStream.cpp
   LinkerArguments.cpp
   Messages.cpp

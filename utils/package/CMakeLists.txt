@@ -40,7 +40,9 @@ file(RELATIVE_PATH installed_command
 file(CREATE_LINK "${installed_command}" "${CMAKE_CURRENT_BINARY_DIR}/merge-fdata" SYMBOLIC)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/merge-fdata"
   DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/hotweave")
-install(FILES "${PROJECT_BINARY_DIR}/libexec/hotweave/hotweave-rustc" DESTINATION libexec/hotweave)
+foreach(name hotweave-distributor hotweave-rustc)
+  install(FILES "${PROJECT_BINARY_DIR}/libexec/hotweave/${name}" DESTINATION libexec/hotweave)
+endforeach()
 foreach(name hotweave-cc hotweave-c++ cargo-hotweave)
   install(FILES "${PROJECT_BINARY_DIR}/bin/${name}" TYPE BIN)
 endforeach()

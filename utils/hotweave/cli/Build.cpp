@@ -2,6 +2,7 @@
 // command.
 
 #include "profile/support/Failure.h"
+#include "utils/hotweave/cli/LaunchOptions.h"
 #include "utils/hotweave/cli/Subcommand.h"
 #include "utils/hotweave/cli/TrainingOptions.h"
 #include "utils/hotweave/project/Cargo.h"
@@ -21,7 +22,7 @@ constexpr StringLiteral DefaultProfiles = "hotweave-profiles";
 
 struct ProjectOptions : TrainingOptions {
   explicit ProjectOptions(cl::SubCommand &Owner)
-      : TrainingOptions(Owner),
+      : TrainingOptions(Owner), Launch(Owner),
         Profiles("profiles", cl::sub(Owner), cl::value_desc("folder"),
                  cl::desc("Where the profiles are kept (default: "
                           "hotweave-profiles)")),
@@ -30,6 +31,7 @@ struct ProjectOptions : TrainingOptions {
         Clang("clang", cl::sub(Owner), cl::value_desc("program"),
               cl::desc("The compiler to use (default: this release's)")) {}
 
+  LaunchOptions Launch;
   cl::opt<std::string> Profiles;
   cl::opt<bool> Prepare;
   cl::opt<std::string> Clang;
@@ -59,6 +61,11 @@ static Error checkUsage(const ProjectOptions &Options) {
     return failure("--prepare makes nothing to report on");
   if (Options.Guided && !Options.trains() && !Options.Prepare)
     return failure("--guided needs --train or --prepare");
+  if (NoLto && Options.Launch.isGiven())
+    return failure(
+        "--launcher needs LTO; without, the build's own jobs compile");
+  if (Error Cause = Options.Launch.check())
+    return Cause;
   return Options.check();
 }
 
@@ -87,6 +94,7 @@ static Error optimize(const ProjectOptions &Options, bool IsCargo,
   BuildState State;
   if (Error Cause = findClang(Options.Clang).moveInto(State.Clang))
     return Cause;
+  Options.Launch.wish().exportToEnvironment();
   BuildCommands Commands;
   if (IsCargo) {
     if (Error Cause = setUpCargo(Given, State, Commands))

@@ -11,6 +11,7 @@ hotweave_add_executable(hotweave
   Doctor.cpp
   Evaluate.cpp
   Flags.cpp
+  LaunchOptions.cpp
   Main.cpp
   Merge.cpp
   Optimize.cpp
@@ -38,7 +39,9 @@ file(MAKE_DIRECTORY "${drop_in_dir}")
 file(CREATE_LINK ../../bin/hotweave "${drop_in_dir}/merge-fdata" SYMBOLIC)
 
 # Like it, these are the one executable under other names; see Main.cpp.
-file(CREATE_LINK ../../bin/hotweave "${drop_in_dir}/hotweave-rustc" SYMBOLIC)
+foreach(name hotweave-distributor hotweave-rustc)
+  file(CREATE_LINK ../../bin/hotweave "${drop_in_dir}/${name}" SYMBOLIC)
+endforeach()
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 foreach(name hotweave-cc hotweave-c++ cargo-hotweave)
   file(CREATE_LINK hotweave "${PROJECT_BINARY_DIR}/bin/${name}" SYMBOLIC)

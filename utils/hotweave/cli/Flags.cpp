@@ -2,6 +2,7 @@
 
 #include "profile/support/Failure.h"
 #include "profile/support/OutputFile.h"
+#include "utils/hotweave/cli/LaunchOptions.h"
 #include "utils/hotweave/cli/Subcommand.h"
 #include "utils/hotweave/link/LinkFlags.h"
 #include "utils/hotweave/link/OutputChecks.h"
@@ -22,7 +23,7 @@ static cl::opt<Host> For(
         clEnumValN(Host::Link, "link",
                    "clang, linking objects compiled that way"),
         clEnumValN(Host::Distributor, "distributor",
-                   "clang, linking with -fthinlto-distributor"),
+                   "clang, linking with --launcher or -fthinlto-distributor"),
         clEnumValN(Host::Opt, "opt", "opt, annotating ThinLTO objects"),
         clEnumValN(Host::Llc, "llc", "llc")));
 static cl::opt<std::string> ProfilePath(
@@ -53,6 +54,7 @@ static cl::opt<uint64_t>
 static cl::list<std::string>
     PluginOptions("plugin-option", cl::sub(Command), cl::value_desc("option"),
                   cl::desc("Pass an option to the plugin"));
+static LaunchOptions Launch(Command);
 
 static Error writeResponseFile(ArrayRef<std::string> Flags) {
   return writeOutput(ResponseFile, [&](raw_ostream &Out) {
@@ -97,11 +99,16 @@ static int run(ArrayRef<std::string>) {
     return usageError("--binary, --order-file and --opt need --profile");
   if ((Probes || !GuidePath.empty()) && (For == Host::Opt || For == Host::Llc))
     return usageError("--probes and --guide need clang or lld, which optimise");
+  if (Launch.isGiven() && For != Host::Distributor)
+    return usageError("--launcher needs --distributor");
+  if (Error Cause = Launch.check())
+    return usageError(toString(std::move(Cause)));
   FlagRequest Request{For, ProfilePath, BinaryPath, OrderFile, EmitRelocs};
   if (RandomSeed.getNumOccurrences())
     Request.RandomSeed = RandomSeed;
   Request.PluginOptions = PluginOptions;
   Request.Probes = Probes;
   Request.Guide = GuidePath;
+  Request.Launch = Launch.wish();
   return exitWith(printFlags(Request));
 }

@@ -1,6 +1,8 @@
 // Picks the subcommand, parses its options and runs it.
 
+#include "profile/support/Distribution.h"
 #include "utils/hotweave/cli/Subcommand.h"
+#include "utils/hotweave/distributed/Distributor.h"
 #include "utils/hotweave/project/CompilerWrapper.h"
 #include "utils/hotweave/project/RustcWrapper.h"
 #include "llvm/Config/llvm-config.h"
@@ -69,6 +71,8 @@ static int runByName(std::vector<const char *> Args) {
     return exitAsWrapped(standInForClang(Language::Cxx, Arguments));
   if (Name == "hotweave-rustc")
     return exitAsWrapped(wrapRustc(Arguments));
+  if (Name == DistributorName)
+    return exitWith(distribute(Arguments));
   if (Name == "cargo-hotweave")
     return runForCargo(std::move(Args));
   // The name may end in a version, as in `merge-fdata-22`.

@@ -1,6 +1,7 @@
 // `hotweave optimize`: links, records, relinks, verifies and measures.
 
 #include "profile/support/Failure.h"
+#include "utils/hotweave/cli/LaunchOptions.h"
 #include "utils/hotweave/cli/Subcommand.h"
 #include "utils/hotweave/cli/TrainingOptions.h"
 #include "utils/hotweave/pipeline/SingleLink.h"
@@ -18,6 +19,7 @@ Subcommand Command("optimize", "Link, record, relink and compare", run,
                    Subcommand::TakesCommand);
 
 TrainingOptions Shared(Command);
+LaunchOptions Launch(Command);
 cl::opt<std::string> Reused("profile", cl::sub(Command), cl::value_desc("file"),
                             cl::desc("Use this .hwp profile instead"));
 cl::opt<bool> Prepare("prepare", cl::sub(Command),
@@ -51,6 +53,8 @@ static Error checkUsage(ArrayRef<std::string> Given) {
     return failure("--prepare makes nothing to measure");
   if (Prepare && !Shared.Report.empty())
     return failure("--prepare makes nothing to report on");
+  if (Error Cause = Launch.check())
+    return Cause;
   return Shared.check();
 }
 
@@ -66,7 +70,9 @@ static Error optimize(const Words &Given) {
   OutputLock Project;
   if (Error Cause = lockProjectOf(Inspected->Output, Project))
     return Cause;
-  auto Link = Relink::open(std::move(*Inspected), {!NoCache, PluginOptions});
+  RelinkSettings Settings{!NoCache, PluginOptions};
+  Settings.Launch = Launch.wish();
+  auto Link = Relink::open(std::move(*Inspected), Settings);
   if (!Link)
     return Link.takeError();
   PipelineRequest Request = Shared.request(Prepare);

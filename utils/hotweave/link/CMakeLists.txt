@@ -1,3 +1,4 @@
+add_subdirectory(../distributed distributed)
 hotweave_add_library(HotweaveLink
   CacheFolder.cpp
   ClangCommand.cpp
@@ -11,5 +12,5 @@ hotweave_add_library(HotweaveLink
   Relink.cpp
   Transaction.cpp
   Watcher.cpp)
-target_link_libraries(HotweaveLink PUBLIC HotweaveFiles HotweavePlanning HotweaveUserProfiles
+target_link_libraries(HotweaveLink PUBLIC HotweaveDistributed HotweavePlanning HotweaveUserProfiles
   PRIVATE "${HOTWEAVE_CLANG_OPTIONS}" LLVMOption)

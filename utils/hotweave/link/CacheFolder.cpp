@@ -13,8 +13,10 @@ static constexpr std::chrono::hours LongestLife{24 * 30};
 
 std::optional<std::string> obstacleToCache(const Words &Options) {
   static constexpr StringLiteral Parts[] = {
-      // A module yields more than its object, or is compiled elsewhere.
-      "dwo_dir", "-remarks", "save-temps", "stats-file", "thinlto-distributor",
+      // A module yields more than its object.
+      "dwo_dir", "-remarks", "save-temps", "stats-file",
+      // The user's own distributor may have jobs that cannot see the cache.
+      "thinlto-distributor",
       // A module depends on the whole program in a way that LLVM's key omits.
       "memprof-context", "thinlto-funcattrs", "codegen-data",
       // LLVM reads more options from a file.

@@ -1,6 +1,7 @@
 #include "utils/hotweave/link/LinkFlags.h"
 #include "layout/planning/FunctionOrder.h"
 #include "profile/Probes.h"
+#include "profile/support/Distribution.h"
 #include "profile/support/Failure.h"
 #include "profile/support/LinkerArguments.h"
 #include "profile/support/Messages.h"
@@ -166,6 +167,18 @@ static void addLtoFlags(const FlagRequest &Request, const std::string &Plugin,
                          "-hotweave-stage-objects"});
 }
 
+/// lld follows its last distributor, so this one takes the place of the user's,
+/// and runs that in turn. The plugin gives the jobs the link's options.
+static void addDistributor(const Launching &Launch, StringRef Plugin,
+                           Words &Flags) {
+  StringRef Prefix = sys::path::parent_path(sys::path::parent_path(Plugin));
+  passToLinker(Flags, {("--thinlto-distributor=" + Prefix +
+                        "/libexec/hotweave/" + DistributorName)
+                           .str()});
+  for (const std::string &Argument : Launch.arguments())
+    passToLinker(Flags, {"--thinlto-distributor-arg=" + Argument});
+}
+
 static Words linkFlags(const FlagRequest &Request, const std::string &Plugin,
                        const Words &Options, const std::string &OrderFile) {
   OwnChoices Own = Request.Own.value_or(OwnChoices());
@@ -182,8 +195,7 @@ static Words linkFlags(const FlagRequest &Request, const std::string &Plugin,
   if (Request.For != Host::Link)
     addLtoFlags(Request, Plugin, Options, Flags);
   if (Request.For == Host::Distributor)
-    for (const std::string &Flag : compileFlags(Plugin, Options))
-      passToLinker(Flags, {"--thinlto-remote-compiler-arg=" + Flag});
+    addDistributor(Request.Launch, Plugin, Flags);
   if (HasProfile && !Own.OrdersByCallGraph) {
     passToLinker(Flags, {"--symbol-ordering-file=" + OrderFile});
     Flags.push_back("-Wl,--no-warn-symbol-ordering");

@@ -3,6 +3,7 @@
 #ifndef HOTWEAVE_UTILS_HOTWEAVE_LINK_LINKFLAGS_H
 #define HOTWEAVE_UTILS_HOTWEAVE_LINK_LINKFLAGS_H
 
+#include "utils/hotweave/distributed/Launching.h"
 #include "utils/hotweave/link/CacheFolder.h"
 #include "utils/hotweave/link/OwnChoices.h"
 #include "llvm/Support/Error.h"
@@ -19,7 +20,7 @@ enum class Host {
   Compile,
   /// clang, linking objects that were compiled that way.
   Link,
-  /// clang, linking with lld's `--thinlto-distributor`.
+  /// clang, linking with a launcher or with lld's `--thinlto-distributor`.
   Distributor,
   Opt,
   Llc,
@@ -48,6 +49,8 @@ struct FlagRequest {
   std::optional<OwnChoices> Own;
   /// Drops relocations even without a profile, which rules out exact recording.
   bool OmitsRelocs = false;
+  /// For Host::Distributor.
+  Launching Launch;
 };
 
 /// Checks the profile, writes the order file if the host links, and returns the

@@ -5,7 +5,9 @@
 #include "profile/support/OutputFile.h"
 #include "utils/hotweave/link/LinkInputs.h"
 #include "utils/hotweave/support/Files.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
+#include <fcntl.h>
 
 using namespace llvm;
 
@@ -67,17 +69,22 @@ Expected<std::unique_ptr<Relink>> Relink::open(LinkCommand Command,
   return Link;
 }
 
-Error Relink::runLinker(const FlagRequest &Request,
-                        const Words &MoreFlags) const {
+Error Relink::runLinker(FlagRequest Request, const Words &MoreFlags) const {
+  // If this run is killed, the watcher and any later run wait for the linker.
+  Surroundings Around;
+  Around.Descriptors = {Lifeline, Lock.descriptor()};
+  // The jobs' progress is of no use in a log that is read afterwards.
+  int Progress = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+  scope_exit Close([&] { close(Progress); });
+  if (!Settings.Log.empty() && !Request.Launch.Launcher.empty())
+    Around.Descriptors.push_back(Request.Launch.ProgressStream = Progress);
+
   Expected<Words> Flags = prepareFlags(Request);
   if (!Flags)
     return Flags.takeError();
   Words Whole = Command.Given;
   append_range(Whole, *Flags);
   append_range(Whole, MoreFlags);
-  // If this run is killed, the watcher and any later run wait for the linker.
-  Surroundings Around;
-  Around.Descriptors = {Lifeline, Lock.descriptor()};
   if (Settings.Log.empty())
     return runProgram("the link", Whole, Around);
   Expected<std::string> Printed = outputOf(Whole, Around);
@@ -116,6 +123,11 @@ Error Relink::runLinkerWithCache(const FlagRequest &Request) {
 Error Relink::link(const ProfileFiles &Followed, bool Probes) {
   FlagRequest Request;
   Request.For = Settings.For;
+  Request.Launch = Settings.Launch;
+  if (Settings.For == Host::Lto &&
+      (!Settings.Launch.Launcher.empty() ||
+       !lastOption(Command.LinkerJob, {"thinlto-distributor"}).empty()))
+    Request.For = Host::Distributor;
   Request.Profile = Followed.Profile;
   Request.Guide = Followed.Guide;
   Request.Probes = Probes;

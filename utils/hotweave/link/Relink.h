@@ -29,6 +29,8 @@ struct RelinkSettings {
   /// If set, nothing is printed. The linker's messages go to this file, or into
   /// the error if it fails.
   std::string Log;
+  /// With a launcher, each module is compiled by a job.
+  Launching Launch;
 };
 
 /// Where `hotweave optimize` keeps what belongs to \p Output.
@@ -57,8 +59,7 @@ private:
       : Command(std::move(Command)), Settings(std::move(Settings)) {}
   void giveUpCache(const llvm::Twine &Obstacle);
   void ruleOutCache();
-  llvm::Error runLinker(const FlagRequest &Request,
-                        const Words &MoreFlags = {}) const;
+  llvm::Error runLinker(FlagRequest Request, const Words &MoreFlags = {}) const;
   llvm::Error runLinkerWithCache(const FlagRequest &Request);
 
   LinkCommand Command;

@@ -178,6 +178,9 @@ Error WrappedLink::runLinker(LinkCommand Command) {
     Settings.PluginOptions = {"-hotweave-keep-preemption",
                               "-enable-import-metadata"};
   Settings.Log = Record.Folder + "/log";
+  // A program of one source file, such as a test of `configure`, is one job.
+  if (Run.Command.Sources.size() != 1 || !Run.Command.OtherInputs.empty())
+    Settings.Launch = Launching::fromEnvironment();
   auto Linker = Relink::open(std::move(Command), Settings);
   if (!Linker)
     return Linker.takeError();
