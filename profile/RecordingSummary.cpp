@@ -8,9 +8,17 @@ using namespace llvm;
 
 namespace hotweave {
 
+static constexpr StringLiteral TimeLabels[] = {
+    ",own=", ",allocator=", ",c++=", ",libraries=", ",faults="};
+
 std::string RecordingSummary::toPlaceName() const {
-  return formatv("[recording:bursts={0},coverage={1},agreement={2},counts={3}]",
-                 Bursts, Coverage, Agreement, Counts);
+  std::string Name =
+      formatv("[recording:bursts={0},coverage={1},agreement={2},counts={3}",
+              Bursts, Coverage, Agreement, Counts);
+  if (showsTime())
+    for (auto [Label, Share] : zip_equal(TimeLabels, Time))
+      Name += (Label + Twine(Share)).str();
+  return Name + "]";
 }
 
 std::optional<RecordingSummary>
@@ -19,12 +27,17 @@ RecordingSummary::fromPlaceName(StringRef Name) {
     return Name.consume_front(Label) && !Name.consumeInteger(10, Value);
   };
   RecordingSummary Result;
-  if (Take("[recording:bursts=", Result.Bursts) &&
-      Take(",coverage=", Result.Coverage) &&
-      Take(",agreement=", Result.Agreement) &&
-      Take(",counts=", Result.Counts) && Name == "]")
+  if (!Take("[recording:bursts=", Result.Bursts) ||
+      !Take(",coverage=", Result.Coverage) ||
+      !Take(",agreement=", Result.Agreement) ||
+      !Take(",counts=", Result.Counts))
+    return std::nullopt;
+  if (Name == "]")
     return Result;
-  return std::nullopt;
+  for (auto [Label, Share] : zip_equal(TimeLabels, Result.Time))
+    if (!Take(Label, Share))
+      return std::nullopt;
+  return Name == "]" ? std::optional(Result) : std::nullopt;
 }
 
 void addRecordings(std::vector<RecordingSummary> &Sum,

@@ -7,6 +7,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
+#include <array>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -14,9 +15,20 @@
 
 namespace hotweave {
 
+/// Where an executable's processes spend their time. Files store this order.
+enum TimeKind {
+  OwnTime,
+  AllocatorTime,
+  CxxLibraryTime,
+  OtherLibraryTime,
+  PageFaultTime,
+  TimeKindCount
+};
+
 struct RecordingSummary {
-  /// The scale of Coverage and Agreement.
+  /// The scale of Coverage, Agreement and Time.
   static constexpr uint64_t Whole = 1000000;
+  using TimeByKind = std::array<uint64_t, TimeKindCount>;
 
   /// These are explained in profile/record/Quality.h.
   uint64_t Bursts = 0, Coverage = 0, Agreement = 0;
@@ -25,8 +37,14 @@ struct RecordingSummary {
   /// How many times the profile holds those counts. Merging a recording twice
   /// raises this, so that it is not mistaken for two independent recordings.
   uint64_t Weight = 1;
+  /// All zero if the recording does not show it. The share of page faults alone
+  /// is zero if they could not be put down to this program.
+  TimeByKind Time = {};
 
-  auto key() const { return std::tie(Bursts, Coverage, Agreement, Counts); }
+  bool showsTime() const { return Time != TimeByKind(); }
+  auto key() const {
+    return std::tie(Bursts, Coverage, Agreement, Counts, Time);
+  }
 
   /// Spells all fields but Weight as the name of a place outside every symbol.
   /// fdata stores it so: BOLT ignores such a record, and merge-fdata sums it.

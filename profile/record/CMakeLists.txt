@@ -1,6 +1,7 @@
 hotweave_add_library(HotweaveRecord
   Modes.cpp
   Quality.cpp
+  TimeTally.cpp
   Workload.cpp
   exact/ExactRecorder.cpp
   perf/PerfEvents.cpp

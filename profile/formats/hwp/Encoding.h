@@ -23,6 +23,7 @@ enum SectionTag : uint64_t {
   IndexTag = 5,
   FunctionsTag = 7,
   RecordingsTag = 1020,
+  TimeTag = 1022,
 };
 
 /// The extension of a function record.

@@ -152,6 +152,7 @@ struct HwpReader::Sections {
   Error decodeNames(StringRef Bytes);
   Error decodeOrigin(StringRef Bytes);
   Error decodeRecordings(StringRef Bytes);
+  Error decodeTime(StringRef Bytes);
   Error decodeIndex(StringRef Bytes, StringRef RecordBytes);
   Expected<FunctionProfile> decodeFunction(const IndexEntry &Indexed,
                                            uint64_t &Budget) const;
@@ -190,11 +191,9 @@ Error HwpReader::Sections::decodeSections(StringRef Body) {
     uint64_t Tag;
     std::optional<StringRef> Bytes;
   };
-  KnownSection Known[] = {{hwp::NamesTag},
-                          {hwp::OriginTag},
-                          {hwp::IndexTag},
-                          {hwp::FunctionsTag},
-                          {hwp::RecordingsTag}};
+  KnownSection Known[] = {{hwp::NamesTag},      {hwp::OriginTag},
+                          {hwp::IndexTag},      {hwp::FunctionsTag},
+                          {hwp::RecordingsTag}, {hwp::TimeTag}};
   Cursor In(Body);
   while (!In.atEnd()) {
     uint64_t Tag = In.number();
@@ -214,7 +213,7 @@ Error HwpReader::Sections::decodeSections(StringRef Body) {
   if (Error Problem = check(In, "the sections"))
     return Problem;
 
-  const auto &[Table, Origin, Index, Records, Summaries] = Known;
+  const auto &[Table, Origin, Index, Records, Summaries, Time] = Known;
   RecordBudget = Limits.SpelledBytes;
   if (Error Problem = decodeNames(*Table.Bytes))
     return Problem;
@@ -222,6 +221,9 @@ Error HwpReader::Sections::decodeSections(StringRef Body) {
     return Problem;
   if (Summaries.Bytes)
     if (Error Problem = decodeRecordings(*Summaries.Bytes))
+      return Problem;
+  if (Time.Bytes)
+    if (Error Problem = decodeTime(*Time.Bytes))
       return Problem;
   return decodeIndex(*Index.Bytes, *Records.Bytes);
 }
@@ -279,6 +281,15 @@ Error HwpReader::Sections::decodeRecordings(StringRef Bytes) {
     Next = {In.number(), In.number(), In.number(), In.number(), In.number()};
   In.expectEnd();
   return check(In, "the list of recordings");
+}
+
+Error HwpReader::Sections::decodeTime(StringRef Bytes) {
+  Cursor In(Bytes);
+  for (RecordingSummary &Next : Recordings)
+    for (uint64_t &Share : Next.Time)
+      Share = In.number();
+  In.expectEnd();
+  return check(In, "the recordings' time");
 }
 
 Error HwpReader::Sections::decodeIndex(StringRef Bytes, StringRef RecordBytes) {

@@ -203,6 +203,13 @@ void writeHwp(const Profile &Bound, raw_ostream &Out) {
     encodeRecordings(Bound.Recordings, Recordings);
     Body.section(hwp::RecordingsTag, Recordings);
   }
+  if (any_of(Bound.Recordings, std::mem_fn(&RecordingSummary::showsTime))) {
+    Encoder Time(Names);
+    for (const RecordingSummary &Next : Bound.Recordings)
+      for (uint64_t Share : Next.Time)
+        Time.number(Share);
+    Body.section(hwp::TimeTag, Time);
+  }
 
   Encoder File(Names);
   File.raw(hwp::Magic);

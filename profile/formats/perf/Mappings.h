@@ -35,6 +35,10 @@ struct FilePlace {
 class AddressSpace {
 public:
   FilePlace locate(uint64_t Address) const;
+  /// The file at the lowest address, which is the process's executable.
+  RecordedFile *firstFile() const {
+    return Ranges.empty() ? nullptr : Ranges.front().First.File;
+  }
   /// Replaces what was there.
   void map(uint64_t Start, uint64_t End, FilePlace First);
   /// Whether anonymous memory here would be a copy of a file's code, as
@@ -68,6 +72,8 @@ public:
   /// For a task that no event has named, as when the text has no fork events or
   /// no process IDs: the space of the last process to map a counted file.
   AddressSpace Fallback;
+  /// If set, it is told where each sample in a counted file fell.
+  std::function<void(const AddressSpace &, FilePlace)> NoteSample;
 
 private:
   FileFinder Find;

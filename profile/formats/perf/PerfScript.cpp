@@ -41,7 +41,7 @@ private:
   Error readEvent(StringRef Text);
   SampleHead parseHead(ArrayRef<StringRef> Fields) const;
   Error readStack(StringRef Text, const AddressSpace &Space);
-  void noteTime(FilePlace Where);
+  void noteTime(const AddressSpace &Space, FilePlace Where);
 
   Mappings &Processes;
 };
@@ -137,7 +137,9 @@ SampleHead ScriptReader::parseHead(ArrayRef<StringRef> Fields) const {
   return Head;
 }
 
-void ScriptReader::noteTime(FilePlace Where) {
+void ScriptReader::noteTime(const AddressSpace &Space, FilePlace Where) {
+  if (Where.File && Processes.NoteSample)
+    Processes.NoteSample(Space, Where);
   if (Where.File)
     ++Where.File->Time;
   else
@@ -151,7 +153,7 @@ Error ScriptReader::readStack(StringRef Text, const AddressSpace &Space) {
   ++Seen.Stacks;
   countBranchStack(*Stack, Space);
   if (!Stack->empty())
-    noteTime(Space.locate(Stack->front().To));
+    noteTime(Space, Space.locate(Stack->front().To));
   return Error::success();
 }
 
@@ -178,7 +180,7 @@ Error ScriptReader::readLine(StringRef Line) {
   if (!Head.Event.empty())
     Events.insert(Head.Event);
   FilePlace Where = Space.locate(*Head.Address);
-  noteTime(Where);
+  noteTime(Space, Where);
   if (Where.File) {
     Where.File->Counts.addSample(Where.Offset, 1);
     ++Where.File->Samples;

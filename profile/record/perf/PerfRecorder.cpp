@@ -7,6 +7,7 @@
 
 #include "profile/formats/perf/AddressInput.h"
 #include "profile/formats/perf/PerfScript.h"
+#include "profile/record/TimeTally.h"
 #include "profile/record/process/FileCatalog.h"
 #include "profile/record/process/ProcessTree.h"
 #include "profile/support/Subprocess.h"
@@ -46,6 +47,7 @@ public:
 
 private:
   size_t identify(const MmapEvent &Event);
+  RecordedFile *useFile(size_t Place);
   void readScript();
   Error waitForPerf();
 
@@ -56,11 +58,11 @@ private:
 
   // While Reader runs, only it touches the rest.
   FileCatalog Catalog{{}};
-  Mappings Processes{[this](const MmapEvent &Event) {
-    RecordedFile &File = Catalog.Recorded.Files[identify(Event)];
-    File.ByFileOffset = true;
-    return &File;
-  }};
+  Mappings Processes{
+      [this](const MmapEvent &Event) { return useFile(identify(Event)); }};
+  /// The place in the catalog of each file that useFile() has returned.
+  DenseMap<const RecordedFile *, size_t> Places;
+  TimeTally Time;
   /// What noteLoadedCode found, by process.
   std::map<uint64_t, std::vector<LoadedCode>> Preloaded;
   /// By device, inode and path: the files whose events had no build ID.
@@ -81,18 +83,22 @@ PerfRun::~PerfRun() {
     close(Control);
 }
 
+RecordedFile *PerfRun::useFile(size_t Place) {
+  RecordedFile *File = &Catalog.Recorded.Files[Place];
+  File->ByFileOffset = true;
+  Places[File] = Place;
+  return File;
+}
+
 void PerfRun::noteLoadedCode(pid_t Process) {
   std::optional<ProcessMemory> Memory = ProcessMemory::open(Process);
   if (!Memory)
     return;
   std::string Maps = readProcFile(Process, "maps");
   Preloaded[Process] = Catalog.findCode({Process, *Memory, parseMaps(Maps)});
-  for (const LoadedCode &Code : Preloaded[Process]) {
-    RecordedFile &File = Catalog.Recorded.Files[Code.File];
-    File.ByFileOffset = true;
+  for (const LoadedCode &Code : Preloaded[Process])
     Processes.spaceOf(Process).map(Code.Start, Code.Start + Code.Size,
-                                   {&File, Code.FileOffset});
-  }
+                                   {useFile(Code.File), Code.FileOffset});
 }
 
 static Descriptor openByPath(const MmapEvent &Event) {
@@ -193,6 +199,11 @@ Error PerfRun::start(const PerfSettings &Settings) {
   close(Pipe);
   if (Failed)
     return Failed;
+  Processes.NoteSample = [this, Period = 1.0 / Settings.Frequency](
+                             const AddressSpace &Space, FilePlace Where) {
+    Time.note(Places[Space.firstFile()], Places[Where.File], Where.Offset,
+              Period);
+  };
   Reader = std::thread([this] { readScript(); });
 
   constexpr StringLiteral Request = "enable\n";
@@ -231,6 +242,8 @@ static Expected<RecordedBinary> extract(const UnboundProfile &Recorded,
 }
 
 Expected<Recording> PerfRun::finish(BinaryList Files) {
+  // Once perf has been waited for, its own page faults would count too.
+  TimeTally::Usage AtEnd = TimeTally::usageOfChildren();
   Perf->interrupt();
   if (Error Cause = waitForPerf())
     return Cause;
@@ -238,7 +251,9 @@ Expected<Recording> PerfRun::finish(BinaryList Files) {
   Result.Unbound = std::move(Catalog.Recorded);
   for_each(Result.Unbound.Files, judge);
   for (const Binary *File : Files)
-    Result.Binaries.push_back(extract(Result.Unbound, *File, Damage));
+    if (auto &Recorded = Result.Binaries.emplace_back(
+            extract(Result.Unbound, *File, Damage)))
+      Time.keep(Result.Unbound, Files, *File, AtEnd, Recorded->Counts);
   append_range(Result.Warnings, Damage.messages());
   return Result;
 }

@@ -10,6 +10,9 @@ void Tally::noteTime(const CodeMap &Map, uint64_t Address, double Weight) {
   for (const LoadedCode &Code : Map.Loaded)
     if (Address == 0 || Code.contains(Address)) {
       of(Code.File).Time += Weight;
+      Kinds.note(Map.Loaded.front().File, Code.File,
+                 Address == 0 ? 0 : Address - Code.Start + Code.FileOffset,
+                 Weight);
       return;
     }
   if (Address != 0)
@@ -85,6 +88,8 @@ Expected<RecordedBinary> Tally::finishNamed(const UnboundProfile &Recorded,
   }
   Result.Judged = Files[Place].judge();
   keepQuality(Result.Counts, Result.Judged);
+  Kinds.keep(Recorded, Catalog.Named, File, TimeTally::usageOfChildren(),
+             Result.Counts);
   Result.Share = Ran.Time == 0 ? 0 : Ran.Time / Recorded.totalTime();
   return Result;
 }

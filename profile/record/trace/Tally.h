@@ -3,6 +3,7 @@
 #ifndef HOTWEAVE_PROFILE_RECORD_TRACE_TALLY_H
 #define HOTWEAVE_PROFILE_RECORD_TRACE_TALLY_H
 
+#include "profile/record/TimeTally.h"
 #include "profile/record/trace/CodeMap.h"
 #include "profile/record/trace/Edge.h"
 
@@ -53,6 +54,7 @@ private:
   std::vector<FileTally> Files;
   uint64_t Bursts = 0;
   double TimeInNoFile = 0;
+  TimeTally Kinds;
 };
 
 } // namespace hotweave

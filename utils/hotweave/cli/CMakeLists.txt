@@ -20,7 +20,8 @@ hotweave_add_executable(hotweave
   Show.cpp
   TrainingOptions.cpp
   Verify.cpp
-  LIBRARIES HotweaveCommandLine HotweaveProject HotweaveReport HotweaveSamples HotweaveShow)
+  LIBRARIES HotweaveCommandLine HotweaveProject HotweaveReport HotweaveSamples HotweaveShow
+    HotweaveTune)
 set_property(SOURCE Main.cpp RecorderMain.cpp
   PROPERTY COMPILE_DEFINITIONS HOTWEAVE_VERSION="${PROJECT_VERSION}")
 add_dependencies(hotweave Hotweave)

@@ -7,6 +7,7 @@
 #include "utils/hotweave/profiles/show/FunctionDetail.h"
 #include "utils/hotweave/profiles/show/Summary.h"
 #include "utils/hotweave/profiles/show/UnboundListing.h"
+#include "utils/hotweave/tune/RestOfTime.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -45,6 +46,21 @@ static Error showFunctions(const Profile &Bound) {
   return Error::success();
 }
 
+static void showWhole(const Profile &Bound) {
+  RestOfTime Time(Bound);
+  if (AsJson) {
+    json::Value Root = summaryJson(Bound, Top);
+    Root.getAsObject()->try_emplace("time", Time.toJson());
+    return printJson(Root);
+  }
+  printSummary(Bound, Top, outs());
+  if (!Time.isKnown())
+    return;
+  outs() << "\ntime:           " << Time.describe() << '\n';
+  if (Remedies Suggested = Time.suggested(); !Suggested.empty())
+    outs() << "--tune can try: " << describeSuggestions(Suggested) << '\n';
+}
+
 static Error show() {
   Expected<std::optional<UnboundProfile>> Unbound = readIfUnbound(ProfilePath);
   if (!Unbound)
@@ -61,10 +77,7 @@ static Error show() {
     return Bound.takeError();
   if (!Wanted.empty())
     return showFunctions(*Bound);
-  if (AsJson)
-    printJson(summaryJson(*Bound, Top));
-  else
-    printSummary(*Bound, Top, outs());
+  showWhole(*Bound);
   return Error::success();
 }
 

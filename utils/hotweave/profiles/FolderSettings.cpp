@@ -15,6 +15,7 @@ struct Setting {
   StringLiteral Name;
   /// The words that it takes, with `|` between them. The first is the default.
   StringLiteral Choices;
+  bool IsForOneProgram = false;
 
   StringRef byDefault() const { return Choices.split('|').first; }
   /// The listed spelling of \p Word, or nothing.
@@ -29,6 +30,10 @@ struct Setting {
 constexpr Setting Known[] = {
     {"guided", "no|yes"},
     {"lto", "yes|no"},
+    {"allocator", "system|mimalloc|tcmalloc|jemalloc", true},
+    {"static-c++", "no|yes", true},
+    {"huge-heap", "no|yes", true},
+    {"huge-code", "no|yes", true},
 };
 
 } // namespace
@@ -42,6 +47,18 @@ static const Setting *findSetting(StringRef Name) {
   return Found == std::end(Known) ? nullptr : Found;
 }
 
+/// A character of the program's name that would upset the line is written as in
+/// a URL.
+static std::string keyOf(StringRef Name, StringRef Program) {
+  std::string Key = (Name + (Program.empty() ? "" : " for ")).str();
+  for (char Each : Program)
+    if (isASCII(Each) && (!isPrint(Each) || StringRef(" #%=").contains(Each)))
+      Key += "%" + toHex(StringRef(&Each, 1));
+    else
+      Key += Each;
+  return Key;
+}
+
 Error FolderSettings::parseLastLine() {
   StringRef Text = StringRef(Lines.back()).split('#').first.trim();
   if (Text.empty())
@@ -50,20 +67,31 @@ Error FolderSettings::parseLastLine() {
     return failure("a merge conflict is not resolved");
   if (!Text.contains('='))
     return failure("expected 'NAME = VALUE', not " + quoteForMessage(Text));
-  auto [Name, Word] = Text.split('=');
-  const Setting *Named = findSetting(Name.trim());
+  auto [Subject, Word] = Text.split('=');
+  auto [Name, Rest] = getToken(Subject);
+  const Setting *Named = findSetting(Name);
   if (!Named)
-    return failure(quoteForMessage(Name.trim()) +
+    return failure(quoteForMessage(Name) +
                    " is no setting of this release, which has " +
-                   join(make_first_range(all()), ", "));
+                   join(map_range(Known, std::mem_fn(&Setting::Name)), ", "));
+  auto [For, Program] = getToken(Rest);
+  Program = Program.trim();
+  bool NamesProgram = For.equals_insensitive("for") && !Program.empty();
+  if (Named->IsForOneProgram ? !NamesProgram : !For.empty())
+    return failure("expected '" +
+                   keyOf(Named->Name, Named->IsForOneProgram ? "PROGRAM" : "") +
+                   " = VALUE', not " + quoteForMessage(Text));
   StringRef Value = Named->choice(Word.trim());
   if (Value.empty())
     return failure(Named->Name + " takes " + Named->Choices + ", not " +
                    quoteForMessage(Word.trim()));
-  auto [Slot, IsNew] =
-      Entries.try_emplace(Named->Name, Entry{Value, Lines.size() - 1});
+  // The program's name is escaped already, unless a person wrote spaces in it.
+  std::string Key = (Named->Name + (NamesProgram ? " for " : "") +
+                     join(split(Program, ' '), "%20"))
+                        .str();
+  auto [Slot, IsNew] = Entries.try_emplace(Key, Entry{Value, Lines.size() - 1});
   if (!IsNew)
-    return failure(Named->Name + " is already set in line " +
+    return failure(Key + " is already set in line " +
                    Twine(Slot->second.Line + 1));
   return Error::success();
 }
@@ -104,35 +132,36 @@ Error FolderSettings::write(const std::string &Folder) const {
   return writeFile(fileIn(Folder), join(Lines, "\n") + "\n");
 }
 
-StringRef FolderSettings::get(StringRef Name) const {
-  auto Found = Entries.find(Name);
+StringRef FolderSettings::get(StringRef Name, StringRef Program) const {
+  auto Found = Entries.find(keyOf(Name, Program));
   return Found == Entries.end() ? findSetting(Name)->byDefault()
                                 : Found->second.Value;
 }
 
-void FolderSettings::set(StringRef Name, StringRef Value) {
+void FolderSettings::set(StringRef Name, StringRef Value, StringRef Program) {
   const Setting *Named = findSetting(Name);
   assert(Named && !Named->choice(Value).empty() && "not a listed setting");
-  if (get(Name) == Value)
+  if (get(Name, Program) == Value)
     return;
   IsChanged = true;
   if (Lines.empty())
     Lines.emplace_back("# How Hotweave uses the profiles in this folder. "
                        "Commit this file with them.");
-  auto [Slot, IsNew] =
-      Entries.try_emplace(Named->Name, Entry{"", Lines.size()});
+  std::string Key = keyOf(Name, Program);
+  auto [Slot, IsNew] = Entries.try_emplace(Key, Entry{"", Lines.size()});
   if (IsNew)
     Lines.emplace_back();
   Slot->second.Value = Named->choice(Value);
   std::string &Line = Lines[Slot->second.Line];
   StringRef Comment = StringRef(Line).substr(Line.find('#'));
-  Line = (Name + " = " + Value + (Comment.empty() ? "" : " ") + Comment).str();
+  Line = (Key + " = " + Value + (Comment.empty() ? "" : " ") + Comment).str();
 }
 
 std::vector<std::pair<StringRef, StringRef>> FolderSettings::all() const {
   std::vector<std::pair<StringRef, StringRef>> Values;
   for (const Setting &Each : Known)
-    Values.emplace_back(Each.Name, get(Each.Name));
+    if (!Each.IsForOneProgram)
+      Values.emplace_back(Each.Name, get(Each.Name));
   return Values;
 }
 

@@ -3,6 +3,7 @@
 //   # A comment
 //   guided = yes
 //   lto = no
+//   allocator for server = mimalloc
 //
 // The file is committed with the profiles, so whoever builds the project obeys
 // it. Each setting therefore takes one of a fixed list of words, and no text of
@@ -31,13 +32,15 @@ public:
   /// were read, comments included.
   llvm::Error write(const std::string &Folder) const;
 
-  /// \p Name and \p Value must be in the list of settings.
-  llvm::StringRef get(llvm::StringRef Name) const;
-  void set(llvm::StringRef Name, llvm::StringRef Value);
+  /// \p Name and \p Value must be in the list of settings. A setting that each
+  /// program has for itself needs \p Program, the name of its profile.
+  llvm::StringRef get(llvm::StringRef Name, llvm::StringRef Program = "") const;
+  void set(llvm::StringRef Name, llvm::StringRef Value,
+           llvm::StringRef Program = "");
   bool isOn(llvm::StringRef Name) const { return get(Name) == "yes"; }
   void turn(llvm::StringRef Name, bool On) { set(Name, On ? "yes" : "no"); }
 
-  /// Every setting with its value, defaults included.
+  /// Every setting of the whole folder with its value, defaults included.
   std::vector<std::pair<llvm::StringRef, llvm::StringRef>> all() const;
 
 private:
@@ -51,7 +54,8 @@ private:
   llvm::Error parseLastLine();
 
   std::vector<std::string> Lines;
-  std::map<llvm::StringRef, Entry> Entries;
+  /// By what stands before the `=`.
+  std::map<std::string, Entry> Entries;
   bool IsChanged = false;
 };
 
