@@ -8,6 +8,7 @@
 #include "profile/support/LinkerArguments.h"
 #include "profile/support/Messages.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/IRObjectFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/ManagedStatic.h"
 #include "llvm/Support/Path.h"
@@ -58,11 +59,17 @@ static bool awaitsBrief(const std::string &Path) {
   return Attached && Attached->empty();
 }
 
+static bool holdsBitcode(const LinkedFile &File) {
+  return !errorToBool(
+      object::IRObjectFile::findBitcodeInMemBuffer(File.Bytes).takeError());
+}
+
 static Error briefIndexFiles(const LinkKnowledge &Link, const Words &Command) {
   LinkedFiles Inputs(Command);
   ThinLinkFiles Files;
   for (const LinkedFile &Each : Inputs.files())
-    if (std::string Path = indexPathOf(Each.Name, Command); awaitsBrief(Path)) {
+    if (std::string Path = indexPathOf(Each.Name, Command);
+        holdsBitcode(Each) && awaitsBrief(Path)) {
       Files.Jobs.push_back({Path, Each.Name, Each.Name});
       Files.Modules[Each.Name] = Each.Bytes;
     }

@@ -1,10 +1,11 @@
 #include "utils/hotweave/distributed/Distributor.h"
 #include "profile/support/CacheFiles.h"
 #include "profile/support/Failure.h"
-#include "profile/support/ScratchFolder.h"
 #include "utils/hotweave/distributed/JobRunner.h"
 #include "utils/hotweave/support/Files.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -61,19 +62,24 @@ Error distribute(Words Arguments) {
   if (!Here)
     return Here.takeError();
   std::string ListPath = Arguments.back();
-  ScratchFolder Folder;
-  if (Error Cause =
-          Folder.create(sys::path::parent_path(resolvePath(*Here, ListPath)) +
-                            "/.hotweave-jobs",
-                        sys::fs::owner_all | sys::fs::group_all))
-    return Cause;
-  if (Error Cause = askPlugin(Socket, {ListPath, Folder.path()}))
+  // LLVM's own function for this would replace each `%` in the path.
+  std::string Folder =
+      sys::path::parent_path(resolvePath(*Here, ListPath)).str() +
+      "/.hotweave-jobs-XXXXXX";
+  if (!mkdtemp(Folder.data()))
+    return systemFailure("cannot make " + Folder);
+  scope_exit Remove([&] { std::ignore = sys::fs::remove_directories(Folder); });
+  // A farm may read the modules as another user.
+  if (!Next.empty())
+    if (std::error_code Cause = sys::fs::setPermissions(
+            Folder, sys::fs::owner_all | sys::fs::all_exe))
+      return createFileError(Folder, Cause);
+  if (Error Cause = askPlugin(Socket, {ListPath, Folder}))
     return Cause;
 
   Arguments.insert(Arguments.begin(), Next);
-  if (Error Cause = Next.empty()
-                        ? launchJobs(ListPath, Wish, Folder.path(), Held)
-                        : runDistributor(Arguments, Held))
+  if (Error Cause = Next.empty() ? launchJobs(ListPath, Wish, Folder, Held)
+                                 : runDistributor(Arguments, Held))
     return Cause;
   return askPlugin(Socket, {""});
 }
