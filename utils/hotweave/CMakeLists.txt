@@ -1,5 +1,6 @@
 add_subdirectory(support)
 add_subdirectory(profiles)
+add_subdirectory(distributed)
 add_subdirectory(link)
 add_subdirectory(train)
 add_subdirectory(measure)

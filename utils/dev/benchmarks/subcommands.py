@@ -9,6 +9,7 @@ from dev.harness.toolchain import CHECKOUT
 from . import (
     chart,
     clang_bench,
+    cluster_bench,
     compare_bench,
     cost_bench,
     live_bench,
@@ -34,6 +35,7 @@ BENCHMARKS = {
     "rounds": rounds_bench,
     "live": live_bench,
     "relink": relink_bench,
+    "cluster": cluster_bench,
     "cost": cost_bench,
     "project": project_bench,
     "packages": packages_bench,

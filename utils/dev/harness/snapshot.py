@@ -20,6 +20,7 @@ LINKS = {
     **dict.fromkeys(
         ["bin/hotweave-cc", "bin/hotweave-c++", "bin/cargo-hotweave"], "hotweave"
     ),
+    "libexec/hotweave/hotweave-distributor": f"../../{COMMAND}",
     "libexec/hotweave/hotweave-rustc": f"../../{COMMAND}",
 }
 

@@ -1,4 +1,3 @@
-add_subdirectory(../distributed distributed)
 hotweave_add_library(HotweaveLink
   CacheFolder.cpp
   ClangCommand.cpp
