@@ -1,9 +1,10 @@
 add_subdirectory(host)
 add_subdirectory(guide)
 add_subdirectory(cache)
+add_subdirectory(count)
 add_subdirectory(distributed)
 add_subdirectory(machine)
 add_subdirectory(annotate)
 hotweave_use_headers(HotweavePassHeaders
   HotweaveHost HotweaveGuidePasses HotweaveCachePasses HotweaveMachinePass HotweaveAnnotatePass
-  HotweaveDistributedPasses)
+  HotweaveCountPasses HotweaveDistributedPasses)

@@ -30,6 +30,9 @@ static cl::opt<std::string>
 static cl::opt<bool>
     Probes("hotweave-probes", cl::cat(Category),
            cl::desc("Mark blocks, so that a recording can be a guide"));
+static cl::opt<bool>
+    Counts("hotweave-count", cl::cat(Category),
+           cl::desc("Count every edge, for 'hotweave record --mode exact'"));
 static cl::opt<std::string>
     GuidePath("hotweave-guide", cl::cat(Category), cl::value_desc("file"),
               cl::desc("The .hwp profile that the optimiser follows"));
@@ -191,6 +194,9 @@ static Error onStage(StringRef) {
     return Reader.takeError();
   if (!linkCache())
     return failure("this needs -hotweave-module-cache");
+  // The objects in the cache have no counters.
+  if (Counts)
+    return Error::success();
   return linkCache()->stageObjects(*Reader, session().Settings);
 }
 
@@ -299,6 +305,7 @@ static Error readExportsOfJob() {
 static Session startSession() {
   PassSettings Settings{{HasOrderFile, Split, AlignLoops}};
   Settings.Probes = Probes || !GuidePath.empty();
+  Settings.Counts = Counts;
   if (RandomSeed.getNumOccurrences())
     Settings.RandomSeed = RandomSeed;
   std::string Warning;

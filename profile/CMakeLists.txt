@@ -9,6 +9,7 @@ target_link_libraries(HotweaveProfile PUBLIC HotweaveSupport)
 
 add_subdirectory(support)
 add_subdirectory(binary)
+add_subdirectory(counting)
 add_subdirectory(formats)
 add_subdirectory(binding)
 add_subdirectory(merge)

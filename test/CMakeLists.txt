@@ -33,6 +33,7 @@ add_custom_target(unit-tests)
 
 hotweave_add_unit_test(MeasureTests unit/IntervalTest.cpp unit/MetricTest.cpp LIBRARIES HotweaveMeasure)
 hotweave_add_unit_test(ReportTests unit/ReadableNamesTest.cpp LIBRARIES HotweaveReport)
+add_subdirectory(unit/counting)
 add_subdirectory(unit/hwp)
 add_subdirectory(unit/planning)
 add_subdirectory(unit/record)

@@ -31,7 +31,8 @@ static StringRef pluginOptionIn(StringRef Word) {
 
 /// These options differ between a link with a profile and one without. They
 /// need not be in the cache's key, since they act after code generation, or
-/// affect it only through a Decision. Nor does it matter where jobs are run.
+/// affect it only through a Decision. Nor does it matter where jobs are run,
+/// or whether the link counts, since it then uses only the optimised bitcode.
 static bool isHarmless(StringRef Word) {
   return Word == "-z" || Word == "keep-text-section-prefix" ||
          is_contained({"emit-relocs", "symbol-ordering-file",
@@ -42,7 +43,7 @@ static bool isHarmless(StringRef Word) {
          is_contained({"hotweave-profile", "hotweave-digest",
                        "hotweave-ordered", "hotweave-split",
                        "hotweave-align-loops", "hotweave-module-cache",
-                       "hotweave-staging"},
+                       "hotweave-staging", "hotweave-count"},
                       pluginOptionIn(Word));
 }
 

@@ -18,6 +18,8 @@ namespace hotweave {
 
 struct PassSettings : DecisionSettings {
   bool Probes = false;
+  /// Makes a counting build.
+  bool Counts = false;
   /// Replaces every layout with a random one.
   std::optional<uint64_t> RandomSeed;
 };

@@ -7,4 +7,4 @@ hotweave_add_library(HotweaveMachinePass
   Rearrange.cpp
   Repairs.cpp
   SplitParts.cpp)
-target_link_libraries(HotweaveMachinePass PUBLIC HotweaveCachePasses HotweaveGuidePasses)
+target_link_libraries(HotweaveMachinePass PUBLIC HotweaveCachePasses HotweaveCountPasses HotweaveGuidePasses)

@@ -1,6 +1,7 @@
 #include "passes/machine/LayoutPass.h"
 #include "layout/planning/Decision.h"
 #include "passes/cache/KeptObject.h"
+#include "passes/count/CountWriter.h"
 #include "passes/guide/GuidePass.h"
 #include "passes/guide/Probes.h"
 #include "passes/guide/UniqueAddress.h"
@@ -42,7 +43,7 @@ public:
   bool doFinalization(Module &M) override;
 
 private:
-  void attachWriters(LLVMContext &Context);
+  void attachWriters(Module &M);
   Expected<Decision> decide(const Function &F, const FunctionFacts &Facts);
 
   const Session &Shared;
@@ -50,6 +51,8 @@ private:
   const HwpReader *Reader = nullptr;
   /// Owned by the assembly printer. Null if the pipeline prints no code.
   NoteWriter *Notes = nullptr;
+  /// Also owned by the printer. Null unless this is a counting build.
+  CountWriter *Counting = nullptr;
   std::optional<Decider> ForModule;
   /// Set while the module's object may go into the link's cache.
   std::optional<KeptObject> Kept;
@@ -74,7 +77,8 @@ static AsmPrinter *findPrinterAfter(Pass &Earlier) {
   return nullptr;
 }
 
-void LayoutPass::attachWriters(LLVMContext &Context) {
+void LayoutPass::attachWriters(Module &M) {
+  LLVMContext &Context = M.getContext();
   AsmPrinter *Printer = findPrinterAfter(*this);
   if (!Printer)
     return reportError(
@@ -87,6 +91,14 @@ void LayoutPass::attachWriters(LLVMContext &Context) {
   Printer->addAsmPrinterHandler(std::move(Writer));
   Printer->addAsmPrinterHandler(std::make_unique<SplitPartWriter>(*Printer));
   Printer->addAsmPrinterHandler(makeUniqueAddressWriter(*Printer));
+  if (!Shared.Settings.Counts)
+    return;
+  // Callers would keep values in the registers that the counters take for dead.
+  if (Printer->TM.Options.EnableIPRA)
+    return reportError(Context, "a counting build cannot have -enable-ipra");
+  auto Counters = std::make_unique<CountWriter>(*Printer, M);
+  Counting = Counters.get();
+  Printer->addAsmPrinterHandler(std::move(Counters));
 }
 
 static ModuleFacts factsOf(const Module &M) {
@@ -120,9 +132,10 @@ bool LayoutPass::doInitialization(Module &M) {
   Reader = Shared.profile(M.getContext());
   // Under `llc -stop-after`, no code is printed.
   if (!Notes && TargetPassConfig::willCompleteCodeGenPipeline())
-    attachWriters(M.getContext());
+    attachWriters(M);
   ModuleFacts Facts = factsOf(M);
-  if (Notes && Cache)
+  // The cache keeps no counting objects, so they evict none of the baseline's.
+  if (Notes && Cache && !Counting)
     Kept.emplace(*Cache, *findPrinterAfter(*this), Facts);
   ForModule.emplace(Reader, Shared.Settings, std::move(Facts));
   releaseHeapAtThreadExit();
@@ -239,11 +252,15 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
         }));
   Note.Source = pathEnd(F.getParent()->getSourceFileName(), SourceComponents);
   Note.GuideHash = guideNoteOf(*F.getParent());
+  if (Counting)
+    Counting->addCounters(
+        MF, Facts.Present,
+        {/*MayMoveCode=*/!Facts.Obstacle, Shared.Settings.RandomSeed});
   Note.Blocks = std::move(Facts.Present.Blocks);
   Note.Origins = std::move(Facts.Present.Origins);
   if (Notes)
     Notes->setNext(std::move(Record));
-  return Made.Layout || Shared.Settings.Probes;
+  return Made.Layout || Counting || Shared.Settings.Probes;
 }
 
 void addLayoutPass(TargetMachine &Machine, TargetPassConfig &Config,

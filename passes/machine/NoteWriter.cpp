@@ -1,11 +1,9 @@
 #include "passes/machine/NoteWriter.h"
-#include "llvm/BinaryFormat/ELF.h"
+#include "passes/host/LinkedSection.h"
 #include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/MC/MCContext.h"
-#include "llvm/MC/MCSectionELF.h"
 #include "llvm/MC/MCStreamer.h"
-#include "llvm/MC/MCSymbolELF.h"
 
 using namespace llvm;
 
@@ -29,17 +27,6 @@ void NoteWriter::beginFunction(const MachineFunction *) {
   Printer.OutStreamer->emitLabel(Marker);
 }
 
-/// The note's section is linked to the function's, so that the linker keeps
-/// both or drops both.
-static MCSection *noteSectionOf(const MachineFunction &MF) {
-  const auto &Text = *static_cast<const MCSectionELF *>(MF.getSection());
-  unsigned Flags = ELF::SHF_LINK_ORDER | (Text.getGroup() ? ELF::SHF_GROUP : 0);
-  return MF.getContext().getELFSection(
-      NoteSection, ELF::SHT_PROGBITS, Flags, 0, Text.getGroup(),
-      Text.isComdat(), Text.getUniqueID(),
-      static_cast<const MCSymbolELF *>(Text.getBeginSymbol()));
-}
-
 void NoteWriter::endFunction(const MachineFunction *MF) {
   if (!Pending)
     return;
@@ -50,7 +37,7 @@ void NoteWriter::endFunction(const MachineFunction *MF) {
 
   MCStreamer &Out = *Printer.OutStreamer;
   Out.pushSection();
-  Out.switchSection(noteSectionOf(*MF));
+  Out.switchSection(sectionLinkedTo(*MF, NoteSection));
   Out.emitSymbolValue(Printer.getFunctionBegin(), sizeof(uint64_t));
   Out.emitBytes(Bytes);
   Out.popSection();

@@ -1,10 +1,8 @@
 #include "profile/binding/Binder.h"
 #include "profile/ProfileSum.h"
-#include "profile/binding/BoundFunction.h"
-#include "profile/binding/FunctionNames.h"
+#include "profile/binding/BoundProgram.h"
 #include "profile/support/Counts.h"
 #include "profile/support/Failure.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <array>
@@ -13,10 +11,6 @@ using namespace llvm;
 
 namespace hotweave {
 namespace {
-
-/// Callees this many calls below a sampled function are listed too, since they
-/// may be hot without having caught a sample.
-constexpr unsigned UnsampledCalleeDepth = 2;
 
 enum Fit { Fits, NoMap, NoSymbol, OutOfRange, NoInstruction, NoEdge, FitKinds };
 
@@ -40,8 +34,7 @@ struct Spot {
 class Binder {
 public:
   Binder(const Binary &File, const BlockMap &Map, const Disassembler &Decoder)
-      : File(File), Map(Map), Decoder(Decoder), Names(Map),
-        Functions(Map.functions().size()), CalleeNames(Functions.size()) {}
+      : File(File), Map(Map), Program(File, Map, Decoder) {}
 
   void add(const SampleRecord &Record);
   void add(const BranchRecord &Record);
@@ -55,51 +48,21 @@ private:
     uint64_t ExampleCount = 0;
   };
 
-  BoundFunction &function(size_t Position);
-  bool isInOwnSection(uint64_t Address) const;
   const FunctionSymbol *findSymbol(StringRef Name) const;
   Spot locate(const Place &Where);
-  std::optional<size_t> calleeAt(uint64_t Address) const;
-  const FunctionName &calleeName(std::optional<size_t> Callee);
   Fit addTransfer(const Spot &From, const Spot &To, uint64_t Count);
   void tally(Fit Status, const Place &Where, uint64_t Count);
-  void addStaticContext();
   std::string listCauses(Fit First, double Total) const;
   std::string describeFit(double Matched, double Total) const;
   std::string describeShortfall(double Matched, double Total) const;
 
   const Binary &File;
   const BlockMap &Map;
-  const Disassembler &Decoder;
-  FunctionNames Names;
-  std::vector<std::unique_ptr<BoundFunction>> Functions;
-  std::vector<FunctionName> CalleeNames;
+  BoundProgram Program;
   std::array<Tally, FitKinds> Tallies;
 };
 
 } // namespace
-
-BoundFunction &Binder::function(size_t Position) {
-  std::unique_ptr<BoundFunction> &Slot = Functions[Position];
-  if (!Slot) {
-    const PlacedFunction &Placed = Map.functions()[Position];
-    Slot = std::make_unique<BoundFunction>(Placed, Decoder,
-                                           Names.identify(Position));
-    if (isInOwnSection(Placed.Address))
-      Slot->Counts.Flags |= FunctionProfile::OwnSection;
-  }
-  return *Slot;
-}
-
-bool Binder::isInOwnSection(uint64_t Address) const {
-  for (object::SectionRef Section : File.object().sections())
-    if (Section.isText() &&
-        Address - Section.getAddress() < Section.getSize()) {
-      StringRef Name = expectedToOptional(Section.getName()).value_or("");
-      return !Name.starts_with(".text") && !Name.starts_with(".ltext");
-    }
-  return false;
-}
 
 const FunctionSymbol *Binder::findSymbol(StringRef Name) const {
   if (const FunctionSymbol *Exact = File.findByProfileName(Name))
@@ -107,7 +70,7 @@ const FunctionSymbol *Binder::findSymbol(StringRef Name) const {
   // If only one function has the name, it does not matter that its `.llvm.N`
   // has changed, or whether it is local.
   auto [Bare, Number] = Name.split('/');
-  ArrayRef<FunctionNames::Bearer> Bearers = Names.index().named(Bare);
+  ArrayRef<FunctionNames::Bearer> Bearers = Program.names().index().named(Bare);
   bool IsFirst = Number.empty() || Number == "1";
   return IsFirst && Bearers.size() == 1 ? Bearers.front().Symbol : nullptr;
 }
@@ -125,32 +88,9 @@ Spot Binder::locate(const Place &Where) {
   if (!Function || Address < Symbol->Address ||
       File.symbolsAt(Address).data() != File.symbolsAt(Symbol->Address).data())
     return {OutOfRange};
-  if (!function(*Function).startsInstruction(Address))
+  if (!Program.function(*Function).startsInstruction(Address))
     return {NoInstruction};
   return {Fits, Function, Address};
-}
-
-/// The function that starts at \p Address. A library calls its own functions
-/// through its PLT, so a stub stands for the function behind it.
-std::optional<size_t> Binder::calleeAt(uint64_t Address) const {
-  if (std::optional<size_t> Function = Map.find(Address))
-    return Map.functions()[*Function].Address == Address ? Function
-                                                         : std::nullopt;
-  ArrayRef<FunctionSymbol> Stubs = File.symbolsAt(Address);
-  if (Stubs.empty() || !Stubs.front().IsPltStub)
-    return std::nullopt;
-  const FunctionSymbol *Definition = File.findByProfileName(
-      StringRef(Stubs.front().ProfileName).rsplit('@').first);
-  return Definition ? Map.find(Definition->Address) : std::nullopt;
-}
-
-const FunctionName &Binder::calleeName(std::optional<size_t> Callee) {
-  static const FunctionName Unknown;
-  if (!Callee)
-    return Unknown;
-  if (CalleeNames[*Callee].Name.empty())
-    CalleeNames[*Callee] = Names.namesOf(*Callee).front();
-  return CalleeNames[*Callee];
 }
 
 void Binder::tally(Fit Status, const Place &Where, uint64_t Count) {
@@ -165,7 +105,7 @@ void Binder::tally(Fit Status, const Place &Where, uint64_t Count) {
 void Binder::add(const SampleRecord &Record) {
   Spot At = locate(Record.At);
   if (At.Function) {
-    function(*At.Function).addSamples(At.Address, Record.Count);
+    Program.function(*At.Function).addSamples(At.Address, Record.Count);
     At.Status = Map.functions()[*At.Function].IsMapped ? Fits : NoMap;
   }
   if (At.Function || At.Status != Fits)
@@ -173,7 +113,8 @@ void Binder::add(const SampleRecord &Record) {
 }
 
 Fit Binder::addTransfer(const Spot &From, const Spot &To, uint64_t Count) {
-  BoundFunction *Source = From.Function ? &function(*From.Function) : nullptr;
+  BoundFunction *Source =
+      From.Function ? &Program.function(*From.Function) : nullptr;
   const DecodedInstruction *Branch =
       Source ? Source->instructionAt(From.Address) : nullptr;
   if (Branch && Branch->Flow == DecodedInstruction::Return)
@@ -190,11 +131,13 @@ Fit Binder::addTransfer(const Spot &From, const Spot &To, uint64_t Count) {
       return IsCall ? Fits : NoEdge;
   }
   if (Enters)
-    addCount(function(*To.Function).Counts.EntryCount, Count);
+    addCount(Program.function(*To.Function).Counts.EntryCount, Count);
   if (Source && (Enters || !To.Function)) {
     uint64_t Target = Branch && Branch->Target ? *Branch->Target : To.Address;
-    Source->addCall(From.Address,
-                    calleeName(Enters ? To.Function : calleeAt(Target)), Count);
+    Source->addCall(
+        From.Address,
+        Program.calleeName(Enters ? To.Function : Program.calleeAt(Target)),
+        Count);
   }
   return Fits;
 }
@@ -212,45 +155,6 @@ void Binder::add(const BranchRecord &Record) {
   if (!Map.functions()[*Function].IsMapped)
     Status = NoMap;
   tally(Status, From.Function ? Record.From : Record.To, Record.Count);
-}
-
-/// Keeps the functions that ran, and adds what only the code shows: their call
-/// sites, the callees of sampled functions, and functions of the same name that
-/// never ran. Without an entry of its own, such a namesake would take the
-/// profile of the one that ran.
-void Binder::addStaticContext() {
-  SetVector<size_t> Kept, Reached;
-  for (auto [Position, Function] : enumerate(Functions)) {
-    if (Function && Function->Counts.ran())
-      Kept.insert(Position);
-    if (Function && Function->Counts.sampleCount())
-      Reached.insert(Position);
-  }
-
-  size_t Visited = 0;
-  for (unsigned Depth = 0; Depth < UnsampledCalleeDepth; ++Depth)
-    for (size_t End = Reached.size(); Visited < End; ++Visited)
-      for (const auto &Site : function(Reached[Visited]).callSites())
-        if (auto Callee = Site.Target ? calleeAt(*Site.Target) : std::nullopt)
-          Reached.insert(*Callee);
-  Kept.insert_range(Reached);
-
-  for (size_t I = 0, End = Kept.size(); I < End; ++I)
-    for (const FunctionSymbol &Symbol : Map.functions()[Kept[I]].Symbols)
-      for (const FunctionNames::Bearer &Namesake :
-           concat<const FunctionNames::Bearer>(
-               Names.index().named(Symbol.Name),
-               Names.index().lookalikes(Symbol.Name)))
-        Kept.insert(Namesake.Function);
-
-  for (size_t Position : Kept)
-    for (const DecodedInstruction &Site : function(Position).callSites())
-      function(Position).addCall(
-          Site.Address,
-          calleeName(Site.Target ? calleeAt(*Site.Target) : std::nullopt), 0);
-  for (auto [Position, Function] : enumerate(Functions))
-    if (!Kept.contains(Position))
-      Function.reset();
 }
 
 static std::string percent(double Part, double Whole) {
@@ -308,13 +212,7 @@ Expected<Binding> Binder::finish() {
 
   Binding Result;
   Result.Shortfall = describeShortfall(Matched, Total);
-
-  addStaticContext();
-  if (!File.buildId().empty())
-    Result.Bound.BuildIds.push_back(File.buildId().str());
-  for (std::unique_ptr<BoundFunction> &Function : Functions)
-    if (Function)
-      Result.Bound.Functions.push_back(std::move(Function->Counts));
+  Result.Bound = Program.finish();
   return Result;
 }
 

@@ -1,4 +1,5 @@
 #include "profile/binding/BlockMap.h"
+#include "profile/counting/CountFiles.h"
 #include "profile/support/Failure.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SmallString.h"
@@ -30,10 +31,15 @@ openCompressed(object::SectionRef Section) {
   return Opened;
 }
 
-static Expected<std::vector<FunctionNote>> notesIn(object::SectionRef Section) {
+template <typename Record>
+using RecordReader = Expected<std::vector<Record>> (*)(StringRef);
+
+template <typename Record>
+static Expected<std::vector<Record>> recordsIn(object::SectionRef Section,
+                                               RecordReader<Record> Read) {
   if (!Section.isCompressed()) {
     Expected<StringRef> Contents = Section.getContents();
-    return Contents ? readNotes(*Contents) : Contents.takeError();
+    return Contents ? Read(*Contents) : Contents.takeError();
   }
   Expected<object::Decompressor> Opened = openCompressed(Section);
   if (!Opened)
@@ -41,22 +47,32 @@ static Expected<std::vector<FunctionNote>> notesIn(object::SectionRef Section) {
   SmallString<0> Contents;
   if (Error Cause = Opened->resizeAndDecompress(Contents))
     return Cause;
-  return readNotes(Contents);
+  return Read(Contents);
 }
 
-static Expected<std::vector<FunctionNote>> notesOf(const Binary &File) {
+/// Reads the first section that has one of \p Names, if there is one.
+template <typename Record>
+static Expected<std::vector<Record>> recordsOf(const Binary &File,
+                                               ArrayRef<StringRef> Names,
+                                               RecordReader<Record> Read) {
   for (object::SectionRef Section : File.object().sections()) {
     Expected<StringRef> Name = Section.getName();
     if (!Name)
       return Name.takeError();
-    if (*Name != NoteSection && *Name != LinkedNoteSection)
+    if (!is_contained(Names, *Name))
       continue;
-    auto Notes = notesIn(Section);
-    if (!Notes)
-      return failure("section " + *Name + ": " + toString(Notes.takeError()));
-    return Notes;
+    auto Records = recordsIn(Section, Read);
+    if (!Records)
+      return failure("section " + *Name + ": " + toString(Records.takeError()));
+    return Records;
   }
-  return std::vector<FunctionNote>();
+  return std::vector<Record>();
+}
+
+bool isCountingBuild(const Binary &File) {
+  return any_of(File.codeObject().sections(), [](object::SectionRef Section) {
+    return expectedToOptional(Section.getName()) == HOTWEAVE_MODULE_SECTION;
+  });
 }
 
 /// The map's section is found by its type, under any name.
@@ -123,9 +139,13 @@ Expected<BlockMap> BlockMap::read(const Binary &File) {
   auto Maps = mapsOf(File, Analyses);
   if (!Maps)
     return failure(File.path() + ": " + toString(Maps.takeError()));
-  auto Notes = notesOf(File);
+  auto Notes = recordsOf(File, {NoteSection, LinkedNoteSection}, readNotes);
   if (!Notes)
     return failure(File.path() + ": " + toString(Notes.takeError()));
+  auto Tables = recordsOf(File, {CountTableSection, LinkedCountTableSection},
+                          readCountTables);
+  if (!Tables)
+    return failure(File.path() + ": " + toString(Tables.takeError()));
 
   std::map<uint64_t, PlacedFunction> ByAddress;
   DenseSet<uint64_t> MappedParts;
@@ -150,6 +170,11 @@ Expected<BlockMap> BlockMap::read(const Binary &File) {
     auto Found = ByAddress.find(Note.Address);
     if (Found != ByAddress.end() && !Note.Blocks.empty())
       Found->second.Note = std::move(Note);
+  }
+  for (CountTable &Table : *Tables) {
+    auto Found = ByAddress.find(Table.Address);
+    if (Found != ByAddress.end() && Found->second.Note)
+      Found->second.Counting = std::move(Table);
   }
 
   for (ArrayRef<FunctionSymbol> Rest = File.symbols(); !Rest.empty();) {

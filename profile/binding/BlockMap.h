@@ -6,6 +6,7 @@
 
 #include "profile/binary/Binary.h"
 #include "profile/binding/Note.h"
+#include "profile/counting/CountTable.h"
 #include <optional>
 
 namespace hotweave {
@@ -32,7 +33,12 @@ struct PlacedFunction {
   bool IsMapped = false;
   bool HasSuccessors = false;
   std::optional<FunctionNote> Note;
+  /// Set if the function has counters.
+  std::optional<CountTable> Counting;
 };
+
+/// Whether \p File was made with `hotweave flags --count`, stripped or not.
+bool isCountingBuild(const Binary &File);
 
 class BlockMap {
 public:

@@ -23,6 +23,8 @@ BoundFunction::BoundFunction(const PlacedFunction &Placed,
     Counts.Flags |= FunctionProfile::Unmapped;
   decode(Decoder);
   buildGraph();
+  if (Placed.Counting)
+    findCountingCode();
 }
 
 void BoundFunction::decode(const Disassembler &Decoder) {
@@ -77,6 +79,27 @@ void BoundFunction::buildGraph() {
       Counts.Blocks[Each.Owner].Successors = decodedSuccessors(Position);
     linkIndirectJumps();
   }
+}
+
+void BoundFunction::findCountingCode() {
+  auto LeaveOut = [&](const Span &Around, ArrayRef<Instruction> Code) {
+    for (const Instruction &Each : Code)
+      if (CountingCode.insert(Each.Address).second) {
+        Counts.Blocks[Around.Owner].Size -= Each.Size;
+        --Counts.Blocks[Around.Owner].Instructions;
+      }
+  };
+  for (const Span &Each : Spans)
+    if (Each.IsAdded)
+      LeaveOut(Each, Each.Code);
+  for (const Insertion &Each : Placed.Counting->Insertions)
+    if (const Span *Around = spanOf(Each.BlockId))
+      LeaveOut(*Around, ArrayRef(Around->Code)
+                            .drop_while([&](const Instruction &Next) {
+                              return Next.Address - Around->Placed->Address <
+                                     Each.Offset;
+                            })
+                            .take_front(Each.Instructions));
 }
 
 std::vector<Successor> BoundFunction::decodedSuccessors(size_t Position) const {
@@ -158,10 +181,12 @@ std::vector<Instruction> BoundFunction::callSites() const {
     for (const Instruction &Site : Each.Code) {
       const PlacedBlock *Target =
           Site.Target ? spanAt(*Site.Target).Placed : nullptr;
-      bool Leaves = Target ? *Site.Target < Target->Address ||
-                                 *Site.Target > Target->end()
+      // An empty block can be jumped to as well.
+      bool Leaves = Target ? *Site.Target - Target->Address >=
+                                 std::max<uint64_t>(Target->Size, 1)
                            : Each.Placed->Flags & BlockProfile::Returns;
-      if (Site.Flow == Instruction::Call || (Site.isJump() && Leaves))
+      if ((Site.Flow == Instruction::Call || (Site.isJump() && Leaves)) &&
+          !CountingCode.contains(Site.Address))
         Sites.push_back(Site);
     }
   return Sites;
@@ -171,7 +196,23 @@ uint64_t BoundFunction::offsetInOwner(uint64_t Address) const {
   const Span &Around = spanAt(Address);
   const Span *Start = Around.IsAdded ? SpanOfBlock[Around.Owner] : &Around;
   uint64_t Begin = Start ? Start->Placed->Address : Address;
-  return Address > Begin ? Address - Begin : 0;
+  if (Address <= Begin)
+    return 0;
+  uint64_t Offset = Address - Begin;
+  if (!CountingCode.empty())
+    for (const Instruction &Each : Start->Code)
+      if (Each.end() <= Address && CountingCode.contains(Each.Address))
+        Offset -= Each.Size;
+  return Offset;
+}
+
+uint64_t BoundFunction::blockAt(uint64_t Address) const {
+  return Counts.Blocks[spanAt(Address).Owner].Id;
+}
+
+uint64_t BoundFunction::callOffset(uint64_t Address) const {
+  const Instruction *Site = instructionAt(Address);
+  return offsetInOwner(Address) + (Site ? Site->Size : 0);
 }
 
 void BoundFunction::addSamples(uint64_t Address, uint64_t Count) {
@@ -181,19 +222,29 @@ void BoundFunction::addSamples(uint64_t Address, uint64_t Count) {
 
 void BoundFunction::addCall(uint64_t Address, const FunctionName &Callee,
                             uint64_t Count) {
-  const Instruction *Site = instructionAt(Address);
-  Counts.Blocks[spanAt(Address).Owner].Calls.push_back(
-      {offsetInOwner(Address) + (Site ? Site->Size : 0), Callee, Count});
+  if (!CountingCode.contains(Address))
+    Counts.Blocks[spanAt(Address).Owner].Calls.push_back(
+        {callOffset(Address), Callee, Count});
 }
 
-/// Branch relaxation may route an edge through extra jumps. This follows them
-/// to the edge's real target.
-uint64_t BoundFunction::skipRelaxation(uint64_t Address) const {
+ArrayRef<Instruction> BoundFunction::detourAt(uint64_t Address) const {
+  const Span &Around = spanAt(Address);
+  if (!Around.IsAdded || Around.Code.empty())
+    return {};
+  const Instruction &Last = Around.Code.back();
+  bool LeadsOn = Last.Target || Last.Flow == Instruction::Plain;
+  return LeadsOn ? ArrayRef(Around.Code) : ArrayRef<Instruction>();
+}
+
+uint64_t BoundFunction::skipDetours(uint64_t Address) const {
   for (unsigned Left = MaxHiddenBlocks; Left; --Left) {
-    const Span &Around = spanAt(Address);
-    if (!Around.IsAdded || Around.Code.empty() || !Around.Code.back().Target)
+    ArrayRef<Instruction> Detour = detourAt(Address);
+    if (Detour.empty())
       break;
-    Address = *Around.Code.back().Target;
+    if (Detour.back().Target)
+      Address = *Detour.back().Target;
+    else if (const Span &Around = spanAt(Address); &Around != &Spans.back())
+      Address = (&Around + 1)->Placed->Address;
   }
   return Address;
 }
@@ -255,7 +306,7 @@ bool BoundFunction::addBranch(uint64_t From, uint64_t To, uint64_t Count) {
       return false;
     To = (&Target + 1)->Placed->Address;
   }
-  return addPath(Source.Owner, skipRelaxation(To), Count, 0);
+  return addPath(Source.Owner, skipDetours(To), Count, 0);
 }
 
 } // namespace hotweave

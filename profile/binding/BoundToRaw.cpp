@@ -87,19 +87,30 @@ void Replay::addEdge(const BoundFunction &Code, uint64_t From,
   uint64_t First = End.empty() ? *Start : End.front().Address;
 
   const Instruction *Taken = find_if(End, [&](const Instruction &Each) {
-    return Each.isJump() && Each.Target.value_or(*Target) == *Target;
+    return Each.isJump() &&
+           (!Each.Target || Code.skipDetours(*Each.Target) == *Target);
   });
   if (Taken == End.end())
     return Addresses.addRun(First, *Target, Edge.Count);
   Addresses.addRun(First, Taken->Address, Edge.Count);
-  Addresses.addBranch(Taken->Address, *Target, Edge.Count);
+  uint64_t Next = Taken->Target.value_or(*Target);
+  Addresses.addBranch(Taken->Address, Next, Edge.Count);
+  ArrayRef<Instruction> Detour = Code.detourAt(Next);
+  if (Detour.empty())
+    return;
+  Addresses.addRun(Next, Detour.back().Target ? Detour.back().Address : *Target,
+                   Edge.Count);
+  if (Detour.back().Target)
+    Addresses.addBranch(Detour.back().Address, *Detour.back().Target,
+                        Edge.Count);
 }
 
 void Replay::addCall(const BoundFunction &Code, uint64_t Block,
                      const Call &Site) {
   ArrayRef<Instruction> Candidates = Code.codeOf(Block);
   const Instruction *Caller = find_if(Candidates, [&](const Instruction &Each) {
-    return Each.end() - Candidates.front().Address == Site.Offset;
+    return Code.callOffset(Each.Address) == Site.Offset &&
+           !Code.isCountingCode(Each.Address);
   });
   if (Caller == Candidates.end())
     return;
@@ -118,11 +129,17 @@ bool Replay::addBranches(const FunctionProfile &Function) {
     return false;
   if (auto Entry = Code->addressOf(Code->Counts.Blocks.front().Id))
     addCount(Entries[*Entry], Function.EntryCount);
+  // No branch leads to a landing pad.
+  DenseSet<uint64_t> Pads;
+  for (const BlockProfile &Block : Code->Counts.Blocks)
+    if (Block.Flags & BlockProfile::LandingPad)
+      Pads.insert(Block.Id);
   for (const BlockProfile &Block : Function.Blocks) {
     // The one edge of a function without a map stands for all its branches.
     if (!(Function.Flags & FunctionProfile::Unmapped))
       for (const Successor &Edge : Block.Successors)
-        addEdge(*Code, Block.Id, Edge);
+        if (Edge.Count && !Pads.contains(Edge.Id))
+          addEdge(*Code, Block.Id, Edge);
     for (const Call &Site : Block.Calls)
       addCall(*Code, Block.Id, Site);
   }

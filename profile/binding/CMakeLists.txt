@@ -2,8 +2,10 @@ hotweave_add_library(HotweaveBinding
   Binder.cpp
   BlockMap.cpp
   BoundFunction.cpp
+  BoundProgram.cpp
   BoundToRaw.cpp
+  CountBinder.cpp
   FunctionNames.cpp
   Note.cpp
   OpenProfile.cpp)
-target_link_libraries(HotweaveBinding PUBLIC HotweaveBinary HotweaveFormats)
+target_link_libraries(HotweaveBinding PUBLIC HotweaveBinary HotweaveCounting HotweaveFormats)

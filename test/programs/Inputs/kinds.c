@@ -83,6 +83,9 @@ KEEP int tail_call(int n) {
 }
 
 // Deep enough to overflow the stack unless each call is a jump.
+#ifndef DEPTH
+#define DEPTH 2000000
+#endif
 static int must_tail_odd(int n, int sum);
 KEEP static int must_tail(int n, int sum) {
   if (n <= 0)
@@ -147,7 +150,7 @@ int main(void) {
     printf("%d\n", variadic(n % 2 * 2 + 1, n, 2.5, 3));
     run_cpp(n);
   }
-  printf("%d\n", must_tail(2000000, 0));
+  printf("%d\n", must_tail(DEPTH, 0));
   printf("own section: %d\n", __stop_own_code - __start_own_code > 0);
   printf("done %lu\n", state);
 }

@@ -35,6 +35,9 @@ static cl::opt<std::string>
 static cl::opt<bool>
     Probes("probes", cl::sub(Command),
            cl::desc("Let a recording of this build be a guide"));
+static cl::opt<bool> Counts(
+    "count", cl::sub(Command),
+    cl::desc("Make a counting build, for 'hotweave record --mode exact'"));
 static cl::opt<std::string>
     GuidePath("guide", cl::sub(Command), cl::value_desc("file"),
               cl::desc("Inline and generate code by this .hwp profile"));
@@ -99,6 +102,8 @@ static int run(ArrayRef<std::string>) {
     return usageError("--binary, --order-file and --opt need --profile");
   if ((Probes || !GuidePath.empty()) && (For == Host::Opt || For == Host::Llc))
     return usageError("--probes and --guide need clang or lld, which optimise");
+  if (Counts && For == Host::Opt)
+    return usageError("--count needs a tool that generates code");
   if (Launch.isGiven() && For != Host::Distributor)
     return usageError("--launcher needs --distributor");
   if (Error Cause = Launch.check())
@@ -108,6 +113,7 @@ static int run(ArrayRef<std::string>) {
     Request.RandomSeed = RandomSeed;
   Request.PluginOptions = PluginOptions;
   Request.Probes = Probes;
+  Request.Counts = Counts;
   Request.Guide = GuidePath;
   Request.Launch = Launch.wish();
   return exitWith(printFlags(Request));

@@ -104,6 +104,8 @@ static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
                                           runsThinLink(Request)));
   else if (Request.Probes)
     append_range(Options, optionsForProbes());
+  if (Request.Counts)
+    Options.push_back("-hotweave-count");
   if (Request.RandomSeed)
     Options.push_back("-hotweave-random-seed=" + utostr(*Request.RandomSeed));
   if (Request.Own) {
@@ -190,7 +192,8 @@ static Words linkFlags(const FlagRequest &Request, const std::string &Plugin,
   if (!Own.ChoosesBuildId)
     Flags.push_back("-Wl,--build-id");
   addLinkerScript(Flags, Plugin);
-  if ((!HasProfile && !Request.OmitsRelocs) || Request.EmitRelocs)
+  if ((!HasProfile && !Request.OmitsRelocs && !Request.Counts) ||
+      Request.EmitRelocs)
     Flags.push_back("-Wl,--emit-relocs");
   if (Request.For != Host::Link)
     addLtoFlags(Request, Plugin, Options, Flags);

@@ -41,6 +41,8 @@ struct FlagRequest {
   std::vector<std::string> PluginOptions;
   /// Lets a recording of the build be a guide. A guide implies it.
   bool Probes = false;
+  /// Makes a counting build, which `record --mode exact` needs.
+  bool Counts = false;
   /// The profile that the optimiser follows, if any.
   std::string Guide;
   /// If set, the link uses this cache, whose objects serve other profiles too.

@@ -1,0 +1,1 @@
+hotweave_add_unit_test(counting-tests CountGraphTest.cpp LIBRARIES HotweaveCounting)
