@@ -26,17 +26,21 @@ hotweave_add_library(HotweaveRecord
   trace/kernel/EventSet.cpp
   trace/kernel/PerfEvent.cpp
   trace/kernel/Ring.cpp
+  trace/kernel/Scheduling.cpp
   trace/kernel/Trap.cpp
   trace/kernel/Watchers.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_sources(HotweaveRecord PRIVATE
+    trace/simulator/x86/CodeCache.cpp
     trace/simulator/x86/DataFlow.cpp
+    trace/simulator/x86/Interpreter.cpp
     trace/simulator/x86/Machine.cpp
+    trace/simulator/x86/Recipe.cpp
     trace/simulator/x86/Registers.cpp
     trace/simulator/x86/Simulator.cpp
     trace/simulator/x86/Translator.cpp)
   # Many virtual machines turn off the prediction of indirect branches.
-  set_property(SOURCE trace/simulator/x86/Simulator.cpp PROPERTY COMPILE_OPTIONS -fno-jump-tables)
+  set_property(SOURCE trace/simulator/x86/Interpreter.cpp PROPERTY COMPILE_OPTIONS -fno-jump-tables)
 else()
   target_sources(HotweaveRecord PRIVATE trace/simulator/OtherProcessor.cpp)
 endif()

@@ -38,13 +38,14 @@ struct TraceSettings {
   double Overhead = 0.3;
   /// Whether to exceed Overhead at first, so that a short run gets its bursts.
   bool WarmUp = true;
+  /// How long one burst may hold its thread, at all its stops together.
   Seconds MaxPause{0.05};
   /// All pauses together.
   Seconds Budget{10};
   /// For the tracer's random choices; without it, each recording has its own.
   std::optional<uint64_t> Seed;
 
-  static TraceSettings forServer() { return {0.005, false, Seconds(0.002)}; }
+  static TraceSettings forServer() { return {0.005, false, Seconds(0.0005)}; }
 };
 
 /// An empty list stands for every executable and library.

@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/Twine.h"
+#include <optional>
 #include <set>
 #include <sys/types.h>
 #include <vector>
@@ -18,16 +19,30 @@ struct LivingThread {
   int Cpu = 0;
 };
 
-std::vector<LivingThread> livingThreadsOf(pid_t Process);
+/// Nothing if the thread has ended.
+std::optional<LivingThread> readThread(pid_t Process, pid_t Thread);
+/// In a scattered order, so that the first few are a fair sample.
+std::vector<pid_t> threadsOf(pid_t Process);
 
 class ProcessTree {
 public:
   explicit ProcessTree(llvm::ArrayRef<pid_t> Roots)
       : Processes(Roots.begin(), Roots.end()) {}
 
-  /// Finds new children, forgets the dead, and returns the living threads.
-  /// An orphan stays in the tree.
-  std::vector<LivingThread> scan();
+  /// What a scan's visitor has found out about a thread.
+  enum Finding {
+    Ended,
+    /// It has not run since the last scan, so it has no new children.
+    Idle,
+    Active,
+    /// Ends the scan.
+    Enough,
+  };
+  using Visitor = llvm::function_ref<Finding(pid_t Process, pid_t Thread)>;
+
+  /// Finds new children and forgets the dead. An orphan stays in the tree.
+  void scan();
+  void scan(Visitor Look);
   /// As of the last scan.
   const std::set<pid_t> &processes() const { return Processes; }
 

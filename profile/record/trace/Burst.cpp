@@ -6,7 +6,9 @@ using namespace llvm;
 
 namespace hotweave {
 
-static constexpr int64_t BurstLength = 24000;
+static constexpr int64_t LongestBurst = 24000;
+/// About what it takes to simulate one when the caches are warm.
+static constexpr Seconds TimeForInstruction{50e-9};
 static constexpr int64_t LeadIn = 64;
 /// A stop takes about as long as simulating this many instructions.
 static constexpr int64_t StopSteps = 1500;
@@ -14,34 +16,37 @@ static constexpr int64_t StopSteps = 1500;
 /// spin on a lock, which nobody will release in the simulator's copy of memory.
 static constexpr int64_t PauseSteps = 100;
 static constexpr int64_t FirstReview = 256, ReviewInterval = 2000;
-static constexpr uint64_t ClockInterval = 128;
+static constexpr int64_t ClockInterval = 256;
 /// Greater factors would trade a little bias for much noise.
 static constexpr double HighestBoost = 8;
 /// The thread takes a debug exception at each arrival at a breakpoint.
 static constexpr uint64_t MostArrivals = 64;
-static constexpr unsigned UsualEdges = 128;
+static constexpr unsigned UsualEdges = 300;
 
-Burst::Burst(const LoopSpeeds &Speeds, double Weight, uint64_t Seed)
-    : Speeds(Speeds), Random(Seed), Weight(Weight), Seen(UsualEdges),
-      NextReview(FirstReview) {}
+Burst::Rules::Rules(Seconds MaxPause)
+    : Length(std::min<double>(LongestBurst, MaxPause / TimeForInstruction)) {}
+
+Burst::Burst(const Rules &Shared, double Weight, uint64_t Seed)
+    : Speeds(Shared.Speeds), FullLength(Shared.Length), Random(Seed),
+      Weight(Weight), Seen(UsualEdges), NextReview(FirstReview) {}
 
 double Burst::boostedSteps() const {
   return EarlierBoostedSteps + Boost * (Steps - StepsAtBoost);
 }
 
-/// Every burst must count for BurstLength instructions, or code that needs many
+/// Every burst must count for FullLength instructions, or code that needs many
 /// stops, or is slow to simulate, would count for less than other code.
 double Burst::addTo(Tally &Counts) {
   if (Weight == 0)
     return 0;
-  noteRun(LastAddress);
+  noteRun(TracedEdge::Run, LastAddress, 0);
   if (IsCutShort && Instructions < static_cast<uint64_t>(LeadIn))
     return Weight;
   if (Steps < LeadIn)
     return 0;
   double Length = boostedSteps();
   double ForStops = Length / (Length - BoostedStopSteps);
-  double Missing = IsCutShort ? std::max<int64_t>(BurstLength - Steps, 0) : 0;
+  double Missing = IsCutShort ? std::max<int64_t>(FullLength - Steps, 0) : 0;
   double ForCut = 1 + Boost * Missing / Length;
   double Covered = std::min(HighestBoost / ForCut, 1.0);
 
@@ -61,49 +66,43 @@ double Burst::addTo(Tally &Counts) {
 
 void Burst::enter(const CodeMap &Map, uint64_t Address) {
   RunStart = Address;
-  if (Range.contains(Address))
+  if (Region.contains(Address))
     return;
-  const CodeRange *Found = Map.rangeAt(Address);
-  Range = Found ? *Found : CodeRange();
+  Region = Map.regionAt(Address);
+  IsTraced = Map.isTraced(Address);
 }
 
-void Burst::note(size_t File, TracedEdge::Kind What, uint64_t From,
-                 uint64_t To) {
+void Burst::note(const TracedEdge &Which) {
   if (Steps < LeadIn)
     return;
-  Sightings &Times = Seen[{From, To, static_cast<uint32_t>(File), What}];
+  Sightings &Times = Seen[Which];
   SawNewBranch |= Times.Count++ == 0;
   Times.Boosted += Boost;
   Times.LastPeriod = Reviews;
   Times.RunStart = RunStart;
 }
 
-void Burst::noteRun(uint64_t Last) {
-  if (Range.contains(Last) && Last != RunStart)
-    note(Range.File, TracedEdge::Run, Range.toLinkTime(RunStart),
-         Range.toLinkTime(Last));
+void Burst::noteRun(TracedEdge::Kind Ending, uint64_t Last, uint64_t To) {
+  if (IsTraced && Region.contains(Last))
+    note({Region.toLinkTime(Last), To, uint32_t(Region.File),
+          uint32_t(Last - RunStart), Ending});
 }
 
 void Burst::noteBranch(const CodeMap &Map, uint64_t From, uint64_t To,
                        bool IsReturn) {
-  noteRun(From);
-  bool LeavesBinary = Range.contains(From);
-  size_t SourceFile = Range.File;
-  uint64_t Source = Range.toLinkTime(From);
+  TracedEdge::Kind What = IsReturn ? TracedEdge::Return : TracedEdge::Jump;
+  // A file may have several regions.
+  CodeRegion Target = Region.contains(To) ? Region : Map.regionAt(To);
+  if (Region.contains(From) && Target.contains(To) &&
+      Target.File == Region.File) {
+    noteRun(What, From, Target.toLinkTime(To));
+    return enter(Map, To);
+  }
+  noteRun(IsReturn ? TracedEdge::Run : What, From, AddressProfile::Outside);
   enter(Map, To);
-  bool EntersBinary = Range.contains(To);
-  bool StaysInFile = LeavesBinary && EntersBinary && SourceFile == Range.File;
-  if (LeavesBinary && !StaysInFile && !IsReturn)
-    note(SourceFile, TracedEdge::Jump, Source, AddressProfile::Outside);
-  if (!EntersBinary)
-    return;
-  if (IsReturn)
-    note(Range.File, TracedEdge::Return, AddressProfile::Outside,
-         Range.toLinkTime(To));
-  else
-    note(Range.File, TracedEdge::Jump,
-         StaysInFile ? Source : AddressProfile::OutsideJump,
-         Range.toLinkTime(To));
+  if (IsTraced)
+    note({AddressProfile::OutsideJump, Region.toLinkTime(To),
+          uint32_t(Region.File), 0, What});
 }
 
 /// A burst in a loop that is known to be slow will count for little, and is
@@ -115,7 +114,8 @@ bool Burst::survivesFirstReview() {
   // A branch that was seen just once may be one that the loop shares.
   for (const auto &[Which, Times] : Seen)
     if (Times.Count > 1)
-      Chance = std::min(Chance, std::max(Speeds.weightOf(Which), LeastChance));
+      Chance = std::min(
+          Chance, std::max(Speeds.weightOf(Which.withoutRun()), LeastChance));
   bool Survives = std::bernoulli_distribution(Chance)(Random);
   Weight = Survives ? Weight / Chance : 0;
   return Survives;
@@ -125,9 +125,10 @@ bool Burst::survivesFirstReview() {
 /// names it by the same edge.
 void Burst::noteStartingLoop() {
   for (const auto &[Which, Times] : Seen) {
-    if (Times.LastPeriod != Reviews || (StartingLoop && Which < *StartingLoop))
+    if (Times.LastPeriod != Reviews || Which.What == TracedEdge::Run ||
+        (StartingLoop && Which < *StartingLoop))
       continue;
-    StartingLoop = Which;
+    StartingLoop = Which.withoutRun();
     Landmark = Times.RunStart;
   }
 }
@@ -154,34 +155,31 @@ bool Burst::survivesReview() {
 }
 
 /// Returns Straight if the burst has run its course, and otherwise what holds
-/// the simulator up. \p Trail gets the address of each instruction that ran.
-Simulator::StepResult Burst::simulate(Simulator &Processor, MemoryImage &Memory,
-                                      const CodeMap &Map,
+/// the simulator up.
+Simulator::StepResult Burst::simulate(Simulator &Processor, const CodeMap &Map,
                                       Clock::time_point Deadline,
-                                      std::vector<uint64_t> &Trail) {
-  for (; Steps < BurstLength; ++Steps) {
+                                      Trail &Passed) {
+  for (int64_t NextClock = Steps; Steps < FullLength;) {
     if (Steps >= NextReview && !survivesReview())
       break;
-    if (Instructions % ClockInterval == 0 && Clock::now() >= Deadline)
-      return Simulator::Stuck;
-    uint64_t At = LastAddress;
-    uint8_t Window[Simulator::WindowSize];
-    const uint8_t *Code = Range.codeAt(At, sizeof Window);
-    if (!Code)
-      Code = Memory.view(At, Window, sizeof Window);
-    if (!Code)
-      return Simulator::Stuck;
-
-    Simulator::StepResult Stepped = Processor.step(Code);
-    if (Stepped >= Simulator::NeedsValue)
-      return Stepped;
-    ++Instructions;
-    Trail.push_back(At);
+    if (Steps >= NextClock) {
+      if (Clock::now() >= Deadline)
+        return Simulator::Stuck;
+      NextClock = Steps + ClockInterval;
+    }
+    Simulator::Stretch Ran = Processor.run(
+        Region, std::min({FullLength, NextReview, NextClock}) - Steps);
+    if (Ran.Instructions != 0)
+      Passed.emplace_back(LastAddress, Ran.Last);
     LastAddress = Processor.address();
-    if (Stepped == Simulator::Paused)
+    Instructions += Ran.Instructions;
+    Steps += Ran.Instructions;
+    if (Ran.Ending >= Simulator::NeedsValue)
+      return Ran.Ending;
+    if (Ran.Ending == Simulator::Paused)
       Steps += PauseSteps;
-    else if (Stepped != Simulator::Straight)
-      noteBranch(Map, At, LastAddress, Stepped == Simulator::Returned);
+    else if (Ran.Ending != Simulator::Straight)
+      noteBranch(Map, Ran.Last, LastAddress, Ran.Ending == Simulator::Returned);
   }
   return Simulator::Straight;
 }
@@ -192,9 +190,8 @@ Burst::Stop Burst::missStop() {
 }
 
 std::optional<Burst::Stop>
-Burst::advance(Simulator &Processor, MemoryImage &Memory, const CodeMap &Map,
-               const Registers &Real, uint64_t &ThreadPointer,
-               Clock::time_point Deadline) {
+Burst::advance(Simulator &Processor, const CodeMap &Map, const Registers &Real,
+               uint64_t &ThreadPointer, Clock::time_point Deadline) {
   std::unique_ptr<Suspension> Former = std::move(Waiting);
   bool IsInStep = Former && !std::exchange(HasMissedStop, false) &&
                   Former->Rendezvous == Real.position();
@@ -209,14 +206,13 @@ Burst::advance(Simulator &Processor, MemoryImage &Memory, const CodeMap &Map,
     enter(Map, LastAddress);
   ThreadPointer = Processor.threadPointer();
 
-  static thread_local std::vector<uint64_t> Trail;
-  Trail.clear();
-  Simulator::StepResult Obstacle =
-      simulate(Processor, Memory, Map, Deadline, Trail);
+  static thread_local Trail Passed;
+  Passed.clear();
+  Simulator::StepResult Obstacle = simulate(Processor, Map, Deadline, Passed);
   if (Obstacle == Simulator::Straight || Obstacle == Simulator::Leaves)
     return std::nullopt;
   // A new sample would bring nothing that this one lacks.
-  bool IsFutile = Obstacle == Simulator::NeedsValue && Trail.empty();
+  bool IsFutile = Obstacle == Simulator::NeedsValue && Passed.empty();
   if (Obstacle == Simulator::Stuck || IsFutile) {
     cutShort();
     return std::nullopt;
@@ -225,14 +221,16 @@ Burst::advance(Simulator &Processor, MemoryImage &Memory, const CodeMap &Map,
   // The instruction that the thread runs for us is one step of the burst.
   Steps += StopSteps + 1;
   BoostedStopSteps += Boost * StopSteps;
-  if (Steps >= BurstLength)
+  if (Steps >= FullLength)
     return std::nullopt;
   Waiting = Processor.suspend();
   uint64_t Address = Waiting->Rendezvous.Address;
+  uint64_t Arrivals =
+      1 + count_if(Passed, [&](const auto &Stretch) {
+        return Stretch.first <= Address && Address <= Stretch.second;
+      });
   // A thread that resumes from a breakpoint passes over one at the same place.
-  ArrayRef<uint64_t> Passed =
-      ArrayRef(Trail).drop_front(Former && !Trail.empty());
-  uint64_t Arrivals = count(Passed, Address) + 1;
+  Arrivals -= Former && !Passed.empty() && Passed.front().first == Address;
   if (Arrivals <= MostArrivals)
     return Stop{Address, Arrivals};
   cutShort();

@@ -26,15 +26,24 @@ public:
     uint64_t Arrivals;
   };
 
+  /// What all the bursts of a recording share.
+  struct Rules {
+    /// Short pauses get short bursts, or most would be cut off so early that
+    /// they could not be scaled up.
+    explicit Rules(Seconds MaxPause);
+
+    /// In instructions.
+    const int64_t Length;
+    LoopSpeeds Speeds;
+  };
+
   /// \p Weight is the processor time that the burst stands for.
-  Burst(const LoopSpeeds &Speeds, double Weight, uint64_t Seed);
+  Burst(const Rules &Shared, double Weight, uint64_t Seed);
 
   /// Simulates from a thread's state until the next stop, the burst's end or
   /// \p Deadline. After a stop, \p Real must be the sample taken there.
-  /// \p Memory is the simulator's, and holds the thread's.
-  std::optional<Stop> advance(Simulator &Processor, MemoryImage &Memory,
-                              const CodeMap &Map, const Registers &Real,
-                              uint64_t &ThreadPointer,
+  std::optional<Stop> advance(Simulator &Processor, const CodeMap &Map,
+                              const Registers &Real, uint64_t &ThreadPointer,
                               Clock::time_point Deadline);
   /// Call it if the thread could not be held at the stop. The burst goes on
   /// from the thread's next arrival at that address, which is as good a sample
@@ -63,26 +72,30 @@ private:
     uint64_t RunStart = 0;
   };
 
-  Simulator::StepResult simulate(Simulator &Processor, MemoryImage &Memory,
-                                 const CodeMap &Map, Clock::time_point Deadline,
-                                 std::vector<uint64_t> &Trail);
+  /// The first and the last address of each stretch since the last stop.
+  using Trail = std::vector<std::pair<uint64_t, uint64_t>>;
+
+  Simulator::StepResult simulate(Simulator &Processor, const CodeMap &Map,
+                                 Clock::time_point Deadline, Trail &Passed);
   void enter(const CodeMap &Map, uint64_t Address);
   void noteBranch(const CodeMap &Map, uint64_t From, uint64_t To,
                   bool IsReturn);
-  void noteRun(uint64_t Last);
-  void note(size_t File, TracedEdge::Kind What, uint64_t From, uint64_t To);
+  void noteRun(TracedEdge::Kind Ending, uint64_t Last, uint64_t To);
+  void note(const TracedEdge &Which);
   bool survivesFirstReview();
   bool survivesReview();
   void noteStartingLoop();
   double boostedSteps() const;
 
   const LoopSpeeds &Speeds;
+  const int64_t FullLength;
   std::minstd_rand Random;
   double Weight;
   llvm::DenseMap<TracedEdge, Sightings> Seen;
 
-  /// The code that it is in; empty outside the binaries.
-  CodeRange Range;
+  /// The code that it is in, and whether that code's branches are counted.
+  CodeRegion Region;
+  bool IsTraced = false;
   uint64_t RunStart = 0, LastAddress = 0;
   std::unique_ptr<Suspension> Waiting;
   uint64_t Instructions = 0;

@@ -1,5 +1,6 @@
 #include "profile/record/trace/CodeMap.h"
 #include "profile/record/process/ProcessTree.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include <sys/syscall.h>
 
@@ -11,10 +12,36 @@ static constexpr ssize_t PageSize = MemoryImage::PageSize;
 /// Linux maps nothing below this, so an access there is a null pointer's.
 static constexpr uint64_t LowestAddress = 64 << 10;
 
-const CodeRange *CodeMap::rangeAt(uint64_t Address) const {
-  auto Found = find_if(
-      Ranges, [&](const CodeRange &Next) { return Next.contains(Address); });
-  return Found == Ranges.end() ? nullptr : &*Found;
+static CodeRegion regionOf(const LoadedCode &Code,
+                           ArrayRef<uint8_t> Bytes = {}) {
+  return {Code.Start, Code.Size, Code.File, Code.LinkStart, Bytes};
+}
+
+CodeRegion CodeMap::regionAt(uint64_t Address) const {
+  auto HasIt = [&](const auto &Next) { return Next.contains(Address); };
+  if (auto Traced = find_if(Ranges, HasIt); Traced != Ranges.end())
+    return *Traced;
+  auto Other = find_if(Loaded, HasIt);
+  return Other == Loaded.end() ? CodeRegion() : regionOf(*Other);
+}
+
+bool CodeMap::isTraced(uint64_t Address) const {
+  return any_of(Ranges,
+                [&](const CodeRegion &Next) { return Next.contains(Address); });
+}
+
+/// The sizes of the whole address space and of the executable's code.
+static std::string sizesOf(pid_t Thread) {
+  std::string Text = readProcFile(Thread, "statm");
+  SmallVector<StringRef, 8> Fields;
+  SplitString(Text, Fields);
+  return Fields.size() > 3 ? (Fields[0] + " " + Fields[3]).str() : "";
+}
+
+/// The age catches a library that was replaced by another of the same size.
+bool CodeMap::mayBeOutdated(pid_t Thread) const {
+  constexpr Seconds TrustedFor{1};
+  return Clock::now() - ReadAt > TrustedFor || sizesOf(Thread) != Sizes;
 }
 
 /// Copies through a pipe, since touching a clock page that is not in use would
@@ -65,20 +92,16 @@ MemoryImage::Content CodeMap::fetchPage(pid_t Thread, uint64_t Address,
 /// glibc registers each thread's list of robust mutexes with the kernel. That
 /// list lies in the thread's control block, at which the thread pointer points,
 /// and whose first and third words hold its own address.
-uint64_t CodeMap::findThreadPointer(pid_t Thread) const {
+uint64_t findThreadPointer(pid_t Thread, MemoryImage &Memory) {
   constexpr uint64_t BlockAlignment = 64, LargestBlock = 2048;
   uint64_t List = 0;
   size_t Unused = 0;
   if (syscall(SYS_get_robust_list, Thread, &List, &Unused) != 0 || List == 0)
     return 0;
-  MemoryImage Image;
-  Image.reset([&](uint64_t Address, uint8_t *To) {
-    return fetchPage(Thread, Address, To);
-  });
   for (uint64_t Block = alignDown(List, BlockAlignment);
        List - Block < LargestBlock; Block -= BlockAlignment) {
     uint64_t Words[3];
-    if (Image.read(Block, Words, sizeof Words) == MemoryImage::Known &&
+    if (Memory.read(Block, Words, sizeof Words) == MemoryImage::Known &&
         Words[0] == Block && Words[2] == Block)
       return Block;
   }
@@ -123,15 +146,18 @@ std::shared_ptr<const CodeMap> CodeMapReader::read(pid_t Thread) {
                   StringRef(readProcFile(Thread, "status")).contains("VmSize:");
     return Map;
   }
+  Map->ReadAt = Clock::now();
+  Map->Sizes = sizesOf(Thread);
   Map->Text = readProcFile(Thread, "maps");
   std::vector<MemoryMapping> Maps = parseMaps(Map->Text);
   Map->Loaded = Catalog.findCode({Thread, *Memory, Maps});
   BinaryList Named = Catalog.Named;
   for (const LoadedCode &Code : Map->Loaded) {
     if (Named.empty())
-      Map->Ranges.push_back({Code});
+      Map->Ranges.push_back(regionOf(Code));
     else if (Code.File < Named.size())
-      Map->Ranges.push_back({Code, Named[Code.File]->codeAt(Code.LinkStart)});
+      Map->Ranges.push_back(
+          regionOf(Code, Named[Code.File]->codeAt(Code.LinkStart)));
   }
   if (Map->Ranges.empty())
     return Map;

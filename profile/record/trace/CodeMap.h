@@ -5,36 +5,23 @@
 #define HOTWEAVE_PROFILE_RECORD_TRACE_CODEMAP_H
 
 #include "profile/record/process/FileCatalog.h"
-#include "profile/record/trace/simulator/MemoryImage.h"
+#include "profile/record/trace/simulator/Processor.h"
 
 namespace hotweave {
 
-struct CodeRange : LoadedCode {
-  /// A named binary's code, which saves fetching it; else empty.
-  llvm::ArrayRef<uint8_t> Bytes;
-
-  uint64_t toLinkTime(uint64_t Address) const {
-    return Address - Start + LinkStart;
-  }
-  /// Null unless Bytes has \p Length bytes from \p Address on.
-  const uint8_t *codeAt(uint64_t Address, size_t Length) const {
-    uint64_t Offset = Address - Start;
-    bool IsHeld = Offset < Bytes.size() && Length <= Bytes.size() - Offset;
-    return IsHeld ? &Bytes[Offset] : nullptr;
-  }
-};
-
 struct CodeMap : std::enable_shared_from_this<CodeMap> {
-  /// Null outside the traced code.
-  const CodeRange *rangeAt(uint64_t Address) const;
+  /// Empty outside the code of every file.
+  CodeRegion regionAt(uint64_t Address) const;
+  bool isTraced(uint64_t Address) const;
+  /// Whether the process may have loaded or unloaded code since the map was
+  /// read. This takes a tenth of the time that reading it again does.
+  bool mayBeOutdated(pid_t Thread) const;
   /// A MemoryImage::PageSource for one of the process's threads.
   MemoryImage::Content fetchPage(pid_t Thread, uint64_t Address,
                                  uint8_t *To) const;
-  /// Zero if it cannot be found, as with a C library other than glibc.
-  uint64_t findThreadPointer(pid_t Thread) const;
 
   /// Of the named binaries, or of every file if none is named.
-  std::vector<CodeRange> Ranges;
+  std::vector<CodeRegion> Ranges;
   /// Of every file, the executable first.
   std::vector<LoadedCode> Loaded;
 
@@ -47,7 +34,14 @@ struct CodeMap : std::enable_shared_from_this<CodeMap> {
   /// The kernel's clock pages. No other process may read them, so the
   /// recorder's own stand in.
   uint64_t ClockStart = 0, ClockEnd = 0, OwnClockStart = 0;
+
+  Clock::time_point ReadAt;
+  /// What mayBeOutdated() compares.
+  std::string Sizes;
 };
+
+/// Zero if it cannot be found, as with a C library other than glibc.
+uint64_t findThreadPointer(pid_t Thread, MemoryImage &Memory);
 
 class CodeMapReader {
 public:

@@ -72,7 +72,7 @@ void Tracer::takeTick(const ThreadSample &Tick, Seconds Period, Guard &Held) {
   Seconds Weight = Owed < 2 * Gap ? Owed : std::max(Gap, Owed / Instalments);
   Threads->owe(Tick.Thread, -Weight);
   hold(Tick,
-       std::make_unique<Visit>(Speeds, Weight, Weight / tickRate(), Random()),
+       std::make_unique<Visit>(Rules, Weight, Weight / tickRate(), Random()),
        Held);
 }
 
@@ -143,13 +143,12 @@ void Tracer::hold(const ThreadSample &Taken, std::unique_ptr<Visit> Current,
               *Map,
               *Bench,
               ThreadPointer,
-              Taken.Time + std::chrono::duration_cast<Clock::duration>(
-                               Pace.allowedPause() * SimulatedShare),
+              Pace.allowedPause() * SimulatedShare,
               hasTimeForLaps(LapInstructions, BurstInstructions)};
   Held.unlock();
-  if (ThreadPointer == 0)
-    ThreadPointer = Map->findThreadPointer(Taken.Thread);
   bool IsHeld = attachMemory(Bench->Memory, *Map, Taken);
+  if (IsHeld && ThreadPointer == 0)
+    ThreadPointer = findThreadPointer(Taken.Thread, Bench->Memory);
   std::optional<perf_event_attr> NextTrap;
   if (IsHeld)
     NextTrap = Current->proceed(Thread);

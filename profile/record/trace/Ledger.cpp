@@ -141,6 +141,9 @@ void Ledger::note(size_t Cpu, const RingRecord &Record) {
 
 void Ledger::noteCensus(ArrayRef<CensusEntry> Entries, Clock::time_point Now) {
   std::optional<Clock::time_point> Before = std::exchange(LastCensus, Now);
+  // The first census comes in parts, each of which repeats the earlier ones.
+  bool HasRates =
+      Before && (Entries.empty() || Entries.front().Time >= *Before);
   double Awake =
       count_if(Entries, [](const CensusEntry &Next) { return Next.IsAwake; });
   double AwakeRate =
@@ -158,13 +161,13 @@ void Ledger::noteCensus(ArrayRef<CensusEntry> Entries, Clock::time_point Now) {
     Thread.HasEnded = false;
     noteCpu(Thread, Entry.Cpu);
     double Guess = Entry.IsAwake ? AwakeRate : 0;
-    if (!Before || Entry.Stints == 0) {
+    if (!HasRates || Entry.Stints == 0) {
       Thread.Rate = Guess;
     } else if (!Former || Entry.Ran < Former->Ran) {
       // A new thread stands in for those that came and went, as in endRound.
       Thread.Credit = Guess * (Now - *Before);
     } else {
-      Thread.Rate = (Entry.Ran - Former->Ran) / (Now - *Before);
+      Thread.Rate = (Entry.Ran - Former->Ran) / (Entry.Time - Former->Time);
       if (Entry.Stints > Former->Stints)
         updateMean(Thread.Stint,
                    (Entry.Ran - Former->Ran) / (Entry.Stints - Former->Stints));

@@ -12,18 +12,19 @@ static constexpr Seconds UsualSpeed{0.35e-9};
 static constexpr size_t LapInstructions = 32000;
 static constexpr size_t ClockInterval = 128;
 static constexpr size_t LapsKept = 5, LapsToConfirm = 3;
-static constexpr double WidestSpread = 2;
+/// Laps agree if each is within this factor of their median.
+static constexpr double Tolerance = 1.25;
 static constexpr uint64_t BurstsWithLaps = 16, BurstsBetweenLaps = 32;
 
-Lap::Lap(Simulator &Processor, MemoryImage &Memory, uint64_t Landmark,
+Lap::Lap(Simulator &Processor, const CodeMap &Map, uint64_t Landmark,
          Clock::time_point Deadline) {
   StateHashes.reserve(LapInstructions);
-  for (; Foreseen < LapInstructions; ++Foreseen) {
+  for (CodeRegion Region; Foreseen < LapInstructions; ++Foreseen) {
     if (Foreseen % ClockInterval == 0 && Clock::now() >= Deadline)
       return;
-    uint8_t Spare[Simulator::WindowSize];
-    const uint8_t *Code = Memory.view(Processor.address(), Spare, sizeof Spare);
-    if (!Code || Processor.step(Code) >= Simulator::NeedsValue) {
+    if (!Region.contains(Processor.address()))
+      Region = Map.regionAt(Processor.address());
+    if (Processor.run(Region, 1).Ending >= Simulator::NeedsValue) {
       // The thread might pass this obstacle and come round to the same states.
       StateHashes.clear();
       return;
@@ -58,16 +59,20 @@ std::optional<Seconds> Lap::finish(uint64_t StateHash, Seconds Elapsed) const {
 
 /// A thread can outrun the simulation and come round to the same registers, so
 /// that a fast loop looks slow by a random factor. So a loop counts as slow
-/// only if every lap was slow, and most laps took about the same time.
+/// only if every lap was slow, and most laps took about the same time. The
+/// others may be off either way, as when the thread changed its processor.
 double LoopSpeeds::History::weight() const {
   if (Laps.size() < LapsToConfirm)
     return 1;
   SmallVector<Seconds> Sorted = Laps;
   sort(Sorted);
-  Seconds Fastest = Sorted.front(), Slow = Sorted[Sorted.size() * 3 / 4];
-  if (Fastest <= UsualSpeed || Slow > WidestSpread * Fastest)
+  if (Sorted.front() <= UsualSpeed)
     return 1;
-  return UsualSpeed / Fastest;
+  Seconds Median = Sorted[Sorted.size() / 2];
+  erase_if(Sorted, [&](Seconds Lap) {
+    return Lap < Median / Tolerance || Lap > Median * Tolerance;
+  });
+  return Sorted.size() < LapsToConfirm ? 1 : UsualSpeed / Sorted.front();
 }
 
 bool LoopSpeeds::wantsLap(Loop Which) {

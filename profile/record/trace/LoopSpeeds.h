@@ -9,9 +9,8 @@
 #ifndef HOTWEAVE_PROFILE_RECORD_TRACE_LOOPSPEEDS_H
 #define HOTWEAVE_PROFILE_RECORD_TRACE_LOOPSPEEDS_H
 
-#include "profile/record/Workload.h"
+#include "profile/record/trace/CodeMap.h"
 #include "profile/record/trace/Edge.h"
-#include "profile/record/trace/simulator/Processor.h"
 #include <mutex>
 
 namespace hotweave {
@@ -23,7 +22,7 @@ public:
 
   /// Simulates from the state that \p Processor has loaded. The loop passes
   /// \p Landmark at each turn.
-  Lap(Simulator &Processor, MemoryImage &Memory, uint64_t Landmark,
+  Lap(Simulator &Processor, const CodeMap &Map, uint64_t Landmark,
       Clock::time_point Deadline);
 
   size_t foreseen() const { return Foreseen; }

@@ -1,4 +1,5 @@
 #include "profile/record/trace/Tally.h"
+#include "profile/binary/AddressProfile.h"
 #include "profile/support/Counts.h"
 #include "profile/support/Failure.h"
 
@@ -94,7 +95,27 @@ Expected<RecordedBinary> Tally::finishNamed(const UnboundProfile &Recorded,
   return Result;
 }
 
-Recording Tally::finish(const CodeMapReader &Maps) const {
+void Tally::separateRuns() {
+  for (EdgeCounts &Shard : Shards)
+    for (const auto &[Which, Found] : std::exchange(Shard, EdgeCounts())) {
+      auto Add = [&, File = Which.File, &Found = Found](
+                     TracedEdge::Kind What, uint64_t From, uint64_t To) {
+        Entry &Sum = of(File).Entries[{From, To, File, 0, What}];
+        for (auto [Half, Weight] : zip_equal(Sum.Weights, Found.Weights))
+          Half += Weight;
+        Sum.Sightings += Found.Sightings;
+      };
+      if (Which.RunLength != 0)
+        Add(TracedEdge::Run, Which.From - Which.RunLength, Which.From);
+      if (Which.What == TracedEdge::Jump)
+        Add(TracedEdge::Jump, Which.From, Which.To);
+      else if (Which.What == TracedEdge::Return)
+        Add(TracedEdge::Return, AddressProfile::Outside, Which.To);
+    }
+}
+
+Recording Tally::finish(const CodeMapReader &Maps) {
+  separateRuns();
   const FileCatalog &Catalog = Maps.Catalog;
   Recording Result;
   Result.Unbound = Catalog.Recorded;

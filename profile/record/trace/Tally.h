@@ -14,7 +14,8 @@ public:
   /// Call it before adding each burst's edges.
   void beginBurst() { ++Bursts; }
   void add(const TracedEdge &Which, double Weight, uint64_t Sightings) {
-    Entry &Sum = of(Which.File).Entries[Which];
+    Entry &Sum =
+        Shards[Which.From / MemoryImage::PageSize % Shards.size()][Which];
     Sum.Weights[Bursts % 2] += Weight;
     Sum.Sightings += Sightings;
   }
@@ -25,7 +26,7 @@ public:
   void noteTime(const CodeMap &Map, uint64_t Address, double Weight);
 
   /// Counts are scaled so that a sighting of average weight is 1.
-  Recording finish(const CodeMapReader &Maps) const;
+  Recording finish(const CodeMapReader &Maps);
 
 private:
   struct Entry {
@@ -33,8 +34,10 @@ private:
     std::array<double, 2> Weights = {};
     uint64_t Sightings = 0;
   };
+  using EdgeCounts = llvm::DenseMap<TracedEdge, Entry>;
   struct FileTally {
-    llvm::DenseMap<TracedEdge, Entry> Entries;
+    /// Empty until finish(). It has branches and runs apart.
+    EdgeCounts Entries;
     EffectiveCount Bursts;
     double Time = 0;
 
@@ -47,10 +50,13 @@ private:
       Files.resize(File + 1);
     return Files[File];
   }
+  void separateRuns();
   llvm::Expected<RecordedBinary> finishNamed(const UnboundProfile &Recorded,
                                              const CodeMapReader &Maps,
                                              size_t File) const;
 
+  /// One large table would take milliseconds to grow, while a thread is held.
+  std::array<EdgeCounts, 256> Shards;
   std::vector<FileTally> Files;
   uint64_t Bursts = 0;
   double TimeInNoFile = 0;

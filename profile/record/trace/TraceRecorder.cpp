@@ -47,8 +47,9 @@ Error checkTracing(const Workload &Work) {
 }
 
 Error checkTracingPriority() {
-  return mayUseRealTime() ? Error::success()
-                          : failure("real-time priority is not allowed");
+  return RealTimePriority().isGranted()
+             ? Error::success()
+             : failure("real-time priority is not allowed");
 }
 
 Error checkTracingBreakpoints() {

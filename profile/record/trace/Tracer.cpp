@@ -20,18 +20,22 @@ static constexpr double MostTicksPerGap[] = {6, 16};
 static constexpr double Hysteresis = 1.4;
 static constexpr double RoundsRemembered = 8;
 static constexpr double LeastShare = 0.05, MostlyAsleep = 0.2;
-/// Censuses may take this part of the share that pauses may.
-static constexpr double CensusShare = 0.25;
-static constexpr Seconds LongestCensusGap{30};
-/// Each trap holds a few descriptors.
-static constexpr size_t MostWaiting = 256;
+/// In running processes, this part of the overhead goes to censuses.
+static constexpr double CensusShare = 0.15;
 /// A trap is removed from a thread that has not come to it in this time.
 static constexpr Seconds LongestWait{10};
 /// Below this share of holds, the scheduler is hindering the recording.
 static constexpr double FewHolds = 0.02;
 
+static TraceSettings forPauses(TraceSettings Settings, const Workload &Work) {
+  if (Work.isAttached())
+    Settings.Overhead *= 1 - CensusShare;
+  return Settings;
+}
+
 Tracer::Tracer(Workload &Work, BinaryList Files, const TraceSettings &Settings)
-    : Work(Work), Maps(Files), Pace(Settings),
+    : Work(Work), Rules(Settings.MaxPause), Maps(Files),
+      Pace(forPauses(Settings, Work)),
       Random(Settings.Seed ? *Settings.Seed : std::random_device()()) {}
 
 Error Tracer::prepare() {
@@ -41,12 +45,10 @@ Error Tracer::prepare() {
       return Cause;
   }
   // Identifying a server's files now keeps that work out of the pauses.
-  if (Work.isAttached()) {
-    Population.emplace(Work);
+  if (Work.isAttached())
     for (pid_t Process : Work.Cgroup.empty() ? Work.processes()
                                              : processesInCgroup(Work.Cgroup))
       Maps.read(Process);
-  }
   if (Error Cause = Events.open(Work, chooseTicker()))
     return Cause;
   Threads.emplace(Events.rings().size());
@@ -59,8 +61,7 @@ Expected<Recording> Tracer::run() {
     return Cause;
   if (Error Cause = Work.release())
     return Cause;
-  while (!Work.isOver())
-    runRound();
+  runRounds();
   Holders.stop();
   Events.switchTicker(std::nullopt);
 
@@ -70,6 +71,21 @@ Expected<Recording> Tracer::run() {
   Recording Result = Counts.finish(Maps);
   addMessages(Result);
   return Result;
+}
+
+void Tracer::runRounds() {
+  std::optional<RealTimePriority> Priority;
+  std::optional<Census> Population;
+  if (Work.isAttached()) {
+    // Each burst needs a draw, and among a thousand busy threads an ordinary
+    // one would make only a few draws a second. The census inherits this.
+    Priority.emplace();
+    Population.emplace(Work, [this](std::vector<CensusEntry> Entries) {
+      return noteCensus(std::move(Entries));
+    });
+  }
+  while (!Work.isOver())
+    runRound();
 }
 
 EventSet::TickerChoice Tracer::chooseTicker() const {
@@ -99,30 +115,16 @@ void Tracer::measureLoad(Seconds Ran, Seconds Unpaused) {
     Update(UserShare, std::min(Ticked / Ran, 1.0));
 }
 
-/// The first few come sooner, since rates are known only from the second on.
-void Tracer::takeCensusIfDue(Guard &Held) {
-  if (Clock::now() < NextCensus)
-    return;
-  Held.unlock();
-  Seconds Before = ownProcessorTime();
-  std::vector<CensusEntry> Entries = Population->take();
-  Seconds Cost = ownProcessorTime() - Before;
+double Tracer::noteCensus(std::vector<CensusEntry> Entries) {
   RingList Rings = Events.rings();
   for (CensusEntry &Entry : Entries)
     Entry.Cpu = partition_point(
                     Rings.drop_back(),
                     [&](const auto &Next) { return Next->cpu() < Entry.Cpu; }) -
                 Rings.begin();
-  Held.lock();
-
-  Clock::time_point Now = Clock::now();
-  Threads->noteCensus(Entries, Now);
-  if (FirstCensus == Clock::time_point())
-    FirstCensus = Now;
-  Seconds Wait = Cost / (CensusShare * std::min(Pace.allowedShare(), 1.0));
-  NextCensus =
-      Now + std::chrono::duration_cast<Clock::duration>(
-                std::min<Seconds>({Wait, Now - FirstCensus, LongestCensusGap}));
+  Guard Held(Lock);
+  Threads->noteCensus(Entries, Clock::now());
+  return std::min(Pace.allowedShare(), 1.0) * CensusShare / (1 - CensusShare);
 }
 
 void Tracer::runRound() {
@@ -145,15 +147,14 @@ void Tracer::runRound() {
   }
   Held.lock();
 
-  if (Population && !isOutOfBudget())
-    takeCensusIfDue(Held);
   drainRings();
   Clock::time_point Now = Clock::now();
   measureLoad(Threads->endRound(Now),
               Now - Start - (Pace.spent() - SpentBefore));
   endStrayVisits(Held);
   auto IsFree = [&](pid_t Thread) { return !Waiting.contains(Thread); };
-  if (Events.ticker() || isOutOfBudget() || Waiting.size() >= MostWaiting)
+  if (Events.ticker() || isOutOfBudget() ||
+      Waiting.size() >= Events.mostTraps())
     Threads->cancelDraw();
   else if (std::optional<Pick> Picked = Threads->draw(IsFree, Random))
     aim(*Picked, Length, Held);
@@ -166,12 +167,16 @@ void Tracer::runRound() {
 
 void Tracer::aim(const Pick &Picked, Seconds Gap, Guard &Held) {
   Seconds Before = ownProcessorTime();
-  if (Population)
+  if (Work.isAttached())
     Threads->forgetCurrentState(Picked.Process, Picked.Thread);
   std::shared_ptr<ProcessFacts> Facts = Threads->factsOf(Picked.Process);
   // Nothing reports new code in a running process between visits.
-  std::shared_ptr<const CodeMap> Map =
-      mapOf(Picked.Thread, *Facts, Held, /*ReadsAgain=*/Population.has_value());
+  std::shared_ptr<const CodeMap> Map = Facts->Map;
+  Held.unlock();
+  bool ReadsAgain =
+      Work.isAttached() && Map && Map->mayBeOutdated(Picked.Thread);
+  Held.lock();
+  Map = mapOf(Picked.Thread, *Facts, Held, ReadsAgain);
   if (!Map)
     return Threads->owe(Picked.Thread, Picked.Weight);
   if (Map->Ranges.empty()) {
@@ -179,8 +184,8 @@ void Tracer::aim(const Pick &Picked, Seconds Gap, Guard &Held) {
     return Pace.noteTurnElsewhere(Gap);
   }
 
-  auto Current = std::make_unique<Visit>(Speeds, Picked.Weight, Gap, Random());
-  if (Population) {
+  auto Current = std::make_unique<Visit>(Rules, Picked.Weight, Gap, Random());
+  if (Work.isAttached()) {
     Held.unlock();
     Current->Following =
         Events.follow(Picked.Thread, /*WithDescendants=*/false);
@@ -213,13 +218,6 @@ void Tracer::endStrayVisits(Guard &Held) {
     Waiting.erase(Thread);
   for (auto &[Thread, Current] : Ended)
     finish(Thread, std::move(Current), Held);
-}
-
-Seconds Tracer::ownProcessorTime() {
-  timespec Now = {};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &Now);
-  return std::chrono::seconds(Now.tv_sec) +
-         std::chrono::nanoseconds(Now.tv_nsec);
 }
 
 void Tracer::drainRings() {
@@ -259,7 +257,7 @@ void Tracer::setTrap(pid_t Thread, std::unique_ptr<Visit> Current,
                      Guard &Held) {
   SmallVector<const Ring *> Outputs;
   // A thread that waits long for a processor is often moved to another.
-  if (Population && !Current->hasBurst())
+  if (Work.isAttached() && !Current->hasBurst())
     append_range(Outputs,
                  make_pointer_range(make_pointee_range(Events.rings())));
   else
@@ -270,7 +268,8 @@ void Tracer::setTrap(pid_t Thread, std::unique_ptr<Visit> Current,
   Held.lock();
   if (Failure != 0)
     noteTrapFailure(Failure);
-  if (Failure != 0 || Waiting.contains(Thread) || Waiting.size() >= MostWaiting)
+  if (Failure != 0 || Waiting.contains(Thread) ||
+      Waiting.size() >= Events.mostTraps())
     return giveUp(Thread, std::move(Current), Held);
 
   // It is armed under the lock, so that its sample finds the visit waiting.
@@ -307,7 +306,7 @@ void Tracer::addMessages(Recording &Result) const {
               "all, the longest {3:F1} ms",
               BurstInstructions, Bursts, Pace.spent().count(),
               Pace.longestPause().count() * 1000));
-  if (size_t Slow = Speeds.slowLoops())
+  if (size_t Slow = Rules.Speeds.slowLoops())
     Result.Notes.push_back(
         formatv("bursts start by time, a bias towards slow phases of the "
                 "program; it was measured and corrected for slow loops ({0})",

@@ -21,6 +21,7 @@
 #include "profile/record/trace/Visit.h"
 #include "profile/record/trace/kernel/EventSet.h"
 #include "profile/record/trace/kernel/InheritingMutex.h"
+#include "profile/record/trace/kernel/Scheduling.h"
 #include "profile/record/trace/kernel/Watchers.h"
 
 namespace hotweave {
@@ -38,13 +39,16 @@ private:
 
   // The main thread's part, in Tracer.cpp.
   llvm::Error prepare();
+  void runRounds();
   void runRound();
-  void takeCensusIfDue(Guard &Held);
   void measureLoad(Seconds Ran, Seconds Unpaused);
   EventSet::TickerChoice chooseTicker() const;
   void aim(const Pick &Picked, Seconds Gap, Guard &Held);
   void endStrayVisits(Guard &Held);
   void addMessages(Recording &Result) const;
+
+  /// The census thread calls this, as a Census::Receiver.
+  double noteCensus(std::vector<CensusEntry> Entries);
 
   // The watchers' part, in Holding.cpp.
   void serve(size_t Cpu);
@@ -57,7 +61,6 @@ private:
                     const ThreadSample &Taken);
 
   // Used by both.
-  static Seconds ownProcessorTime();
   void drainRings();
   std::shared_ptr<const CodeMap> mapOf(pid_t Thread, ProcessFacts &Facts,
                                        Guard &Held, bool ReadsAgain = false);
@@ -74,10 +77,7 @@ private:
 
   Workload &Work;
   EventSet Events;
-  LoopSpeeds Speeds;
-  /// Only for running processes.
-  std::optional<Census> Population;
-  Clock::time_point FirstCensus, NextCensus;
+  Burst::Rules Rules;
 
   /// Guards Maps, since identifying a new file can take long.
   std::mutex MapsLock;

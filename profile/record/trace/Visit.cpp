@@ -6,7 +6,9 @@ namespace hotweave {
 /// A lap gets a hold of its own, since the burst may have used up its pause.
 static constexpr Seconds BeforeLap{20e-6};
 /// A lap in a slow loop fetches a page every few instructions.
-static constexpr std::chrono::milliseconds LongestLapPause{3};
+static constexpr Seconds LongestLapPause{3e-3};
+/// About what it takes to set a breakpoint, and again to serve it.
+static constexpr Seconds StopCost{30e-6};
 /// The first leaves room for a system call that does much work. The second is
 /// for a missed stop, to which the thread may never come back.
 static constexpr Seconds StraysAfter{3e-3}, ComesBackWithin{0.5e-3};
@@ -22,7 +24,7 @@ bool Visit::accept(const ThreadSample &Taken, Ledger &Threads) {
   if (Next == LapEnd) {
     if (std::optional<Seconds> Speed = Timing->finish(
             Taken.State.stateHash(), Awaited.elapsedUntil(Taken)))
-      Speeds.noteLap(*Work->loop(), *Speed);
+      Rules.Speeds.noteLap(*Work->loop(), *Speed);
     return false;
   }
   if (Next != Start)
@@ -51,21 +53,32 @@ std::optional<perf_event_attr> Visit::proceed(const Hold &Held) {
   if (Next == LapStart)
     return startLap(Held);
   if (Next == Start) {
-    Work.emplace(Speeds, Weight.count(), Seed);
+    Work.emplace(Rules, Weight.count(), Seed);
     FirstMap = Held.Map.shared_from_this();
     FirstAddress = Held.Taken.State.position().Address;
   }
   return advanceBurst(Held);
 }
 
+static Clock::time_point afterSample(const Hold &Held, Seconds Length) {
+  return Held.Taken.Time + std::chrono::duration_cast<Clock::duration>(Length);
+}
+
+/// A thread's stops come microseconds apart, so one request would feel them
+/// all. That is why they share an allowance.
 std::optional<perf_event_attr> Visit::advanceBurst(const Hold &Held) {
-  if (std::optional<Burst::Stop> Stop =
-          Work->advance(*Held.Bench.Processor, Held.Bench.Memory, Held.Map,
-                        Held.Taken.State, Held.ThreadPointer, Held.Deadline)) {
+  std::optional<Burst::Stop> Stop = Work->advance(
+      *Held.Bench.Processor, Held.Map, Held.Taken.State, Held.ThreadPointer,
+      afterSample(Held, Held.Allowance - HeldFor));
+  HeldFor += Clock::now() - Held.Taken.Time + StopCost;
+  if (Stop && HeldFor + StopCost < Held.Allowance) {
     Next = CatchingUp;
     return breakpointEvent(Stop->Address, Stop->Arrivals);
   }
-  if (!Work->loop() || !Held.MayTimeLoop || !Speeds.wantsLap(*Work->loop()))
+  if (Stop)
+    Work->cutShort();
+  if (!Work->loop() || !Held.MayTimeLoop ||
+      !Rules.Speeds.wantsLap(*Work->loop()))
     return std::nullopt;
   Next = LapStart;
   return timerEvent(BeforeLap);
@@ -75,8 +88,8 @@ std::optional<perf_event_attr> Visit::startLap(const Hold &Held) {
   Simulator &Processor = *Held.Bench.Processor;
   if (!Processor.load(Held.Taken.State, Held.ThreadPointer))
     return std::nullopt;
-  Timing.emplace(Processor, Held.Bench.Memory, Work->landmark(),
-                 std::min(Held.Deadline, Clock::now() + LongestLapPause));
+  Timing.emplace(Processor, Held.Map, Work->landmark(),
+                 afterSample(Held, std::min(Held.Allowance, LongestLapPause)));
   Next = LapEnd;
   return timerEvent(Lap::Length);
 }

@@ -26,7 +26,8 @@ struct Hold {
   Workbench &Bench;
   /// Zero if it is not known. The visit may learn it.
   uint64_t &ThreadPointer;
-  Clock::time_point Deadline;
+  /// How long one burst may hold its thread, at all its stops together.
+  Seconds Allowance;
   bool MayTimeLoop;
 };
 
@@ -34,8 +35,8 @@ class Visit {
 public:
   /// The burst will stand for \p Weight of processor time. \p Gap is the
   /// pacer's for this turn.
-  Visit(LoopSpeeds &Speeds, Seconds Weight, Seconds Gap, uint64_t Seed)
-      : Gap(Gap), Speeds(Speeds), Weight(Weight), Seed(Seed) {}
+  Visit(Burst::Rules &Rules, Seconds Weight, Seconds Gap, uint64_t Seed)
+      : Gap(Gap), Rules(Rules), Weight(Weight), Seed(Seed) {}
 
   /// For a visit that does not begin with a tick: the event for its trap.
   perf_event_attr startAfter(const Pick &Picked);
@@ -80,13 +81,14 @@ private:
   std::optional<perf_event_attr> advanceBurst(const Hold &Held);
   std::optional<perf_event_attr> startLap(const Hold &Held);
 
-  LoopSpeeds &Speeds;
+  Burst::Rules &Rules;
   Seconds Weight;
   const uint64_t Seed;
   Stage Next = Start;
   /// Zero unless the visit began with a timer of its own.
   Seconds Period{};
   bool SpansStint = false;
+  Seconds HeldFor{};
   unsigned Retries = 0;
   bool WasGivenUp = false;
 

@@ -30,23 +30,23 @@ namespace {
 class BurstTest : public testing::Test {
 protected:
   void SetUp() override {
-    Map.Ranges.push_back({{reinterpret_cast<uintptr_t>(Spin), 64}});
+    Map.Ranges.push_back({reinterpret_cast<uintptr_t>(Spin), 64});
     Memory.reset(fetchOwnPage);
   }
 
   std::optional<Burst::Stop> advance(Burst &Work, const void *Code) {
     uint64_t ThreadPointer = 0;
-    return Work.advance(*Processor, Memory, Map, registersAt(Code, nullptr),
+    return Work.advance(*Processor, Map, registersAt(Code, nullptr),
                         ThreadPointer, Clock::time_point::max());
   }
   uint64_t lengthWithSeed(uint64_t Seed) {
-    Burst Work(Speeds, 1, Seed);
+    Burst Work(Rules, 1, Seed);
     advance(Work, Spin);
     return Work.instructions();
   }
 
   CodeMap Map;
-  LoopSpeeds Speeds;
+  Burst::Rules Rules{TraceSettings().MaxPause};
   MemoryImage Memory;
   std::unique_ptr<Simulator> Processor =
       llvm::cantFail(Simulator::create(Memory));
@@ -62,8 +62,17 @@ TEST_F(BurstTest, TakesItsRandomChoicesFromTheSeed) {
   EXPECT_GT(Lengths.size(), 2u);
 }
 
+TEST_F(BurstTest, IsShortWherePausesAre) {
+  Burst::Rules ForShortPauses(Seconds(100e-6));
+  Burst Work(ForShortPauses, 1, 1);
+  advance(Work, Spin);
+  EXPECT_NEAR(Work.instructions(), 2000, 1);
+  Tally Counts;
+  EXPECT_EQ(Work.addTo(Counts), 0);
+}
+
 TEST_F(BurstTest, CountsTheThreadsEarlierArrivalsAtAStop) {
-  Burst Work(Speeds, 1, 1);
+  Burst Work(Rules, 1, 1);
   std::optional<Burst::Stop> Stop = advance(Work, CallAfterThreeRounds);
   ASSERT_TRUE(Stop);
   EXPECT_EQ(Stop->Address, reinterpret_cast<uintptr_t>(AfterCall));
@@ -73,7 +82,7 @@ TEST_F(BurstTest, CountsTheThreadsEarlierArrivalsAtAStop) {
 
 TEST_F(BurstTest, HandsBackTheWeightOfABurstThatWasCutShort) {
   Tally Counts;
-  Burst Whole(Speeds, 1, 1), Cut(Speeds, 1, 1);
+  Burst Whole(Rules, 1, 1), Cut(Rules, 1, 1);
   advance(Whole, Spin);
   EXPECT_EQ(Whole.addTo(Counts), 0);
   advance(Cut, CallAfterThreeRounds);
@@ -86,11 +95,11 @@ TEST_F(BurstTest, ALapMeasuresTheTimeOfAnInstruction) {
   Processor->load(Start, 0);
   constexpr int Steps = 1000;
   for (int Step = 0; Step < Steps; ++Step)
-    Processor->step(reinterpret_cast<const uint8_t *>(Processor->address()));
+    Processor->run(Map.Ranges.front(), 1);
   uint64_t Reached = *Processor->stateHash();
 
   Processor->load(Start, 0);
-  Lap Timing(*Processor, Memory, Start.position().Address,
+  Lap Timing(*Processor, Map, Start.position().Address,
              Clock::time_point::max());
   EXPECT_DOUBLE_EQ(Timing.finish(Reached, Seconds(Steps * 10e-9))->count(),
                    10e-9);
@@ -106,6 +115,7 @@ TEST(LoopSpeeds, WeightsDownOnlyALoopThatIsSlowInEveryLap) {
     return Speeds.weightOf(TracedEdge());
   };
   EXPECT_NEAR(WeightAfter({12, 10.5, 11}), 1.0 / 30, 1e-6);
+  EXPECT_NEAR(WeightAfter({12, 5, 10.5, 30, 11}), 1.0 / 30, 1e-6);
   EXPECT_EQ(WeightAfter({12, 10.5}), 1);
   EXPECT_EQ(WeightAfter({12, 0, 11}), 1);
   EXPECT_EQ(WeightAfter({3, 12, 40}), 1);

@@ -104,10 +104,26 @@ TEST_F(LedgerTest, AYoungThreadStandsForThoseThatCameAndWent) {
   EXPECT_NEAR(Picked->Weight.count(), 960e-6, 1e-9);
 }
 
+TEST_F(LedgerTest, EachPartOfTheFirstCensusSharesTheProcessorsAnew) {
+  std::vector<CensusEntry> Entries;
+  for (int64_t Start : {0, 1000, 2000}) {
+    for (int Number = 0; Number < 5; ++Number)
+      Entries.push_back({{Process, pid_t(100 + Entries.size()), true},
+                         Seconds(1),
+                         1,
+                         at(Start)});
+    Threads.noteCensus(Entries, at(Start + 1));
+    Threads.beginRound(at(Start), at(Start + 1000));
+    std::optional<Pick> Picked = drawAt(Start + 1000);
+    ASSERT_TRUE(Picked);
+    EXPECT_NEAR(Picked->Weight.count(), 2 * 1000e-6, 1e-9);
+  }
+}
+
 TEST_F(LedgerTest, ACensusGivesRatesForTheRoundsUntilTheNext) {
   auto Count = [&](double BusyRan, double LightRan, int64_t Time) {
-    Threads.noteCensus({{{Process, Busy}, Seconds(BusyRan), 1},
-                        {{Process, Light}, Seconds(LightRan), 1}},
+    Threads.noteCensus({{{Process, Busy}, Seconds(BusyRan), 1, at(Time)},
+                        {{Process, Light}, Seconds(LightRan), 1, at(Time)}},
                        at(Time));
   };
   Count(5, 7, 0);

@@ -81,15 +81,13 @@ bool Follower::follow(const Registers &Real) {
     return false;
 
   Result.FailedAt = At;
-  uint8_t Code[Simulator::WindowSize] = {};
-  Memory.read(At, Code, sizeof Code);
-  Simulator::StepResult Stepped = Processor->step(Code);
+  Simulator::StepResult Stepped = Processor->run(AllCode, 1).Ending;
   if (Stepped == Simulator::NeedsValue) {
     ++Result.StopsForValues;
     Waiting = Processor->suspend();
     if (!catchUp(Real))
       return false;
-    Stepped = Processor->step(Code);
+    Stepped = Processor->run(AllCode, 1).Ending;
   }
   if (Stepped == Simulator::NeedsThread) {
     ++Result.StopsForThread;

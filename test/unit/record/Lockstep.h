@@ -9,6 +9,9 @@
 
 namespace hotweave {
 
+/// Takes all of this process for one file.
+constexpr CodeRegion AllCode = {0, ~uint64_t(0)};
+
 struct LockstepResult {
   /// The instructions that were simulated, and how often the simulator needed a
   /// value from the real thread, or needed it to run an instruction.

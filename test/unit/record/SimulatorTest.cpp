@@ -53,6 +53,89 @@ TEST(Lockstep, DecidesEveryCondition) {
       15 * 17 * 2);
 }
 
+/// Each form that is interpreted, on values at the ends of each width's range.
+/// The flags that it defines are copied to a register, where they are compared.
+TEST(Lockstep, ComputesAsTheProcessorDoes) {
+  expectLockstep(
+      [] {
+        static long Word;
+        const long Pairs[][2] = {{0, 0},
+                                 {-1, 1},
+                                 {INT64_MAX, 1},
+                                 {INT64_MIN, 0x7f},
+                                 {0x1234567f7fff7f7f, 0x0f01},
+                                 {0x180008080, -0x7ffffff1},
+                                 {0x0f, 0x7edcba9880000000}};
+        for (auto [Left, Right] : Pairs)
+          asm volatile(R"(
+            .macro try last, text:vararg
+              mov %%rsi, %%rax; mov %%rsi, (%%rbx); \text
+              mov (%%rbx), %%rcx; sets %%al; setz %%al; setc %%al; setp %%al
+              \last
+            .endm
+            .macro forms op, a, d
+              try "seto %%al", \op %%\d, %%\a
+              try "seto %%al", \op $-3, %%\a
+              try "seto %%al", \op (%%rbx), %%\d
+              try "seto %%al", \op %%\d, (%%rbx)
+              try "seto %%al", \op $0x71, (%%rbx)
+            .endm
+            .macro width s, a, d
+              forms add\s, \a, \d; forms sub\s, \a, \d; forms cmp\s, \a, \d
+              forms and\s, \a, \d; forms or\s, \a, \d; forms xor\s, \a, \d
+              forms test\s, \a, \d
+              try lahf, add\s %%\d, %%\a
+              try "seto %%al", inc\s (%%rbx)
+              try "seto %%al", dec\s %%\a
+              try lahf, inc\s %%\a
+              try lahf, dec\s (%%rbx)
+              try lahf, mov\s %%\d, (%%rbx)
+              try lahf, mov\s $-2, (%%rbx)
+              try "seto %%al", xor\s %%\a, %%\a
+            .endm
+            mov %%rdi, %%rdx; width b, al, dl
+            mov %%rdi, %%rdx; width w, ax, dx
+            mov %%rdi, %%rdx; width l, eax, edx
+            mov %%rdi, %%rdx; width q, rax, rdx
+            .irp op, shl, shr, sar
+              try "seto %%al", \op %%eax
+              try nop, \op $31, %%eax
+              try nop, \op $37, %%rax
+              try nop, \op $32, %%eax
+            .endr
+            add $-0x12345, %%rax; cmp $0x80000000, %%eax; add %%dh, %%al
+            movsbl %%sil, %%eax; movswq %%di, %%rax; movslq (%%rbx), %%rax
+            movzbl %%sil, %%eax; movzwl %%di, %%eax; movzbl %%dh, %%eax
+            mov $-5, %%rax; movabs $0x8000000180000002, %%rax
+            cmp %%rsi, %%rdi; cmovl %%esi, %%eax; cmova (%%rbx), %%rax
+            setle %%al; setb %%ah
+            .purgem try; .purgem forms; .purgem width
+          )"
+                       :
+                       : "S"(Left), "D"(Right), "b"(&Word)
+                       : "rax", "rcx", "rdx", "memory");
+      },
+      7 * 4 * 41 * 7);
+}
+
+/// SSE instructions run on just their own registers, and AVX ones on all.
+TEST(Lockstep, KeepsOneVectorStateForSseAndAvx) {
+  if (!__builtin_cpu_supports("avx2"))
+    GTEST_SKIP() << "this processor has no AVX2";
+  LockstepResult Result = expectLockstep(
+      [] {
+        asm volatile(R"(
+          mov $7, %%eax; vmovd %%eax, %%xmm9; vpbroadcastd %%xmm9, %%ymm2
+          paddd %%xmm9, %%xmm2; vextracti128 $1, %%ymm2, %%xmm9
+          vpmulld %%xmm2, %%xmm9, %%xmm9; movd %%xmm9, %%ecx; vzeroupper
+          jrcxz 1f; 1:
+        )" ::
+                         : "rax", "rcx", "xmm2", "xmm9");
+      },
+      8);
+  EXPECT_EQ(Result.StopsForValues, 0u);
+}
+
 TEST(Lockstep, HandlesTheStackStringsAndPageEnds) {
   expectLockstep(
       [] {
@@ -111,10 +194,23 @@ TEST(Lockstep, NeverBranchesOnAnUnknownValue) {
                 "movq %%xmm2, %%rax; mov $0, %%al; test %%eax, %%eax; je 1f"),
             1u);
   EXPECT_EQ(STOPS_FOR_VALUES("ucomisd %%xmm1, %%xmm2; inc %%eax; jc 1f"), 1u);
+  EXPECT_EQ(STOPS_FOR_VALUES("ucomisd %%xmm1, %%xmm2; seta %%cl; jrcxz 1f"),
+            1u);
+  EXPECT_EQ(
+      STOPS_FOR_VALUES("ucomisd %%xmm1, %%xmm2; cmova %%eax, %%ecx; jrcxz 1f"),
+      1u);
+  EXPECT_EQ(STOPS_FOR_VALUES(
+                "movq %%xmm2, %%rax; movsbl %%al, %%ecx; shl $3, %%ecx; js 1f"),
+            1u);
+  EXPECT_EQ(STOPS_FOR_VALUES(
+                "movq %%xmm2, %%rax; add %%eax, (%%rbx); incl (%%rbx); js 1f"),
+            1u);
   EXPECT_EQ(STOPS_FOR_VALUES("fldz; fld1; fcomip; fstp %%st; ja 1f"), 1u);
 }
 
 TEST(Lockstep, MakesNoStopForWhatItCanWorkOut) {
+  EXPECT_EQ(STOPS_FOR_VALUES("movq %%xmm2, %%rcx; xor %%ecx, %%ecx; jrcxz 1f"),
+            0u);
   EXPECT_EQ(STOPS_FOR_VALUES("addsd %%xmm1, %%xmm2; dec %%eax; jne 1f"), 0u);
   EXPECT_EQ(STOPS_FOR_VALUES("pxor %%xmm1, %%xmm1; movsd (%%rbx), %%xmm2; "
                              "ucomisd %%xmm1, %%xmm2; ja 1f"),
@@ -167,13 +263,10 @@ protected:
 
   Simulator::StepResult simulateToObstacle(const void *Code) {
     Processor->load(pointingAtStack(Code), 0);
-    for (;;) {
-      uint8_t Window[Simulator::WindowSize] = {};
-      Memory.read(Processor->address(), Window, sizeof Window);
-      if (Simulator::StepResult Result = Processor->step(Window);
+    for (;;)
+      if (Simulator::StepResult Result = Processor->run(AllCode, 100).Ending;
           Result >= Simulator::NeedsValue)
         return Result;
-    }
   }
 
   std::vector<uint8_t> Stack = std::vector<uint8_t>(1 << 14);
@@ -213,6 +306,23 @@ TEST_F(Simulation, TakesAnAbsentPageForUnknown) {
             Simulator::NeedsThread);
 }
 
+TEST_F(Simulation, DecodesAFileOnceAndOtherCodeEveryTime) {
+  constexpr uint8_t Nop = 0x90, Halt = 0xf4, Breakpoint = 0xcc;
+  uint8_t Code[32] = {};
+  auto Runs = [&](uint8_t First, uint64_t RegionSize, uint64_t File) {
+    Code[0] = First;
+    Processor->load(pointingAtStack(Code), 0);
+    CodeRegion Region = {Processor->address(), RegionSize, File, 0, Code};
+    return Processor->run(Region, 1).Instructions == 1;
+  };
+  EXPECT_TRUE(Runs(Nop, 0, 0));
+  EXPECT_FALSE(Runs(Halt, 0, 0));
+  EXPECT_FALSE(Runs(Breakpoint, sizeof Code, 1));
+  EXPECT_TRUE(Runs(Nop, sizeof Code, 1));
+  EXPECT_TRUE(Runs(Halt, sizeof Code, 1));
+  EXPECT_FALSE(Runs(Halt, sizeof Code, 2));
+}
+
 /// A burst that saw torn memory may jump into anything.
 TEST_F(Simulation, SurvivesArbitraryBytes) {
   const std::string Openings[] = {
@@ -224,11 +334,12 @@ TEST_F(Simulation, SurvivesArbitraryBytes) {
   constexpr unsigned Rounds = 20000;
   unsigned Ran = 0;
   for (unsigned Round = 0; Round < Rounds; ++Round) {
-    uint8_t Code[Simulator::WindowSize];
+    uint8_t Code[16];
     std::generate(Code, std::end(Code), std::ref(Random));
     llvm::copy(Openings[Round % std::size(Openings)], Code);
     ASSERT_TRUE(Processor->load(pointingAtStack(Code), 0));
-    Ran += Processor->step(Code) < Simulator::NeedsValue;
+    CodeRegion Unnamed = {Processor->address(), 0, 0, 0, Code};
+    Ran += Processor->run(Unnamed, 1).Instructions;
   }
   EXPECT_GT(Ran, Rounds / 10);
   EXPECT_EQ(PerThread, 42);

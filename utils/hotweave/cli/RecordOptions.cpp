@@ -50,7 +50,7 @@ RecordOptions::RecordOptions(cl::SubCommand &Owner)
                         "denser start; for running processes, 0.5)")),
       MaxPause("max-pause", cl::sub(Owner), cl::value_desc("milliseconds"),
                cl::desc("trace: bound on each pause (default: 50; for running "
-                        "processes, 2)")),
+                        "processes, 0.5)")),
       Budget("budget", cl::sub(Owner), cl::value_desc("seconds"),
              cl::desc("trace: bound on all pauses together (default: 10)")),
       Seed("seed", cl::sub(Owner), cl::value_desc("number"),

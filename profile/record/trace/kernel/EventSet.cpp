@@ -10,11 +10,19 @@ namespace hotweave {
 
 /// Many threads may have events on every processor. A command has been forked
 /// already, so it keeps the limit that it was given.
-static void raiseDescriptorLimit() {
+static size_t raiseDescriptorLimit() {
   rlimit Limit = {};
   getrlimit(RLIMIT_NOFILE, &Limit);
   Limit.rlim_cur = Limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &Limit);
+  return Limit.rlim_cur;
+}
+
+/// Each takes two descriptors for every processor. Half of the limit is left
+/// for other uses.
+size_t EventSet::mostTraps() const {
+  constexpr size_t Fewest = 4, Most = 1024;
+  return std::clamp(DescriptorLimit / 2 / (2 * Rings.size()), Fewest, Most);
 }
 
 Error EventSet::openRings() {
@@ -61,7 +69,7 @@ Error EventSet::followCommand(pid_t Command) {
 }
 
 Error EventSet::open(const Workload &Work, TickerChoice First) {
-  raiseDescriptorLimit();
+  DescriptorLimit = raiseDescriptorLimit();
   if (Error Cause = openRings())
     return Cause;
   if (Work.isAttached())

@@ -23,6 +23,8 @@ public:
   /// Has one thread's activity reported for as long as the result is kept.
   /// Returns nothing, with errno set, if it fails.
   std::vector<Descriptor> follow(pid_t Thread, bool WithDescendants) const;
+  /// How many threads can be followed and have a trap at once.
+  size_t mostTraps() const;
   bool hasTickers() const { return !Tickers.empty(); }
   TickerChoice ticker() const { return Ticking; }
   void switchTicker(TickerChoice Next);
@@ -44,6 +46,7 @@ private:
   /// By event ID.
   llvm::DenseMap<uint64_t, Ticker> Tickers;
   TickerChoice Ticking;
+  size_t DescriptorLimit = 0;
 };
 
 } // namespace hotweave

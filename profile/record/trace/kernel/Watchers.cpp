@@ -1,10 +1,10 @@
 #include "profile/record/trace/kernel/Watchers.h"
+#include "profile/record/trace/kernel/Scheduling.h"
 #include "profile/support/Subprocess.h"
 #include <future>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 
 using namespace llvm;
 
@@ -16,47 +16,6 @@ static constexpr size_t MostForEachCpu = 8, FewestForEachCpu = 2,
                         MostInAll = 512;
 /// A watcher that has worked for less than this has hardly used its share.
 static constexpr Seconds WorkBeforeRest{40e-6}, LongestRest{1e-3};
-
-namespace {
-
-/// The kernel's struct sched_attr, which older C libraries do not declare.
-struct SchedulingAttributes {
-  uint32_t Size, Policy;
-  uint64_t Flags;
-  int32_t Nice;
-  uint32_t Priority;
-  uint64_t Slice, Deadline, Period;
-};
-
-} // namespace
-
-/// A waking thread may preempt one that has a longer slice. The slice should
-/// still outlast a burst, so it is only a little shorter than the default.
-/// Before Linux 6.12 the slice reads as zero, and cannot be chosen.
-static void askForShortSlices() {
-  SchedulingAttributes Own = {};
-  if (syscall(SYS_sched_getattr, 0, &Own, sizeof Own, 0) != 0)
-    return;
-  Own.Policy = SCHED_OTHER;
-  Own.Priority = 0;
-  Own.Slice = Own.Slice * 3 / 4;
-  syscall(SYS_sched_setattr, 0, &Own, 0);
-}
-
-/// Takes the lowest real-time priority, so as to yield to all other such work.
-static bool becomeRealTime() {
-  sched_param Lowest = {sched_get_priority_min(SCHED_FIFO)};
-  return pthread_setschedparam(pthread_self(), SCHED_FIFO, &Lowest) == 0;
-}
-
-bool mayUseRealTime() { return std::async(becomeRealTime).get(); }
-
-static bool pinTo(int Cpu) {
-  std::vector<cpu_set_t> Set(Cpu / CPU_SETSIZE + 1);
-  size_t Size = Set.size() * sizeof(cpu_set_t);
-  CPU_SET_S(Cpu, Size, Set.data());
-  return sched_setaffinity(0, Size, Set.data()) == 0;
-}
 
 void Watchers::watch(size_t RingPlace, int Wait, bool HasPriority) {
   for (epoll_event Ready = {};;) {
@@ -81,7 +40,8 @@ void Watchers::addWatcher(size_t RingPlace, int Cpu) {
   Threads.emplace_back([=, Placed = std::move(Placed)]() mutable {
     // One that may not run there still keeps the ring from filling.
     IsPinned[RingPlace] = pinTo(Cpu);
-    bool HasPriority = IsPinned[RingPlace] && becomeRealTime();
+    std::optional<RealTimePriority> Priority;
+    bool HasPriority = IsPinned[RingPlace] && Priority.emplace().isGranted();
     IsRealTime |= HasPriority;
     Placed.set_value();
     watch(RingPlace, Wait, HasPriority);

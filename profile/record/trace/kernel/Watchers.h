@@ -44,9 +44,6 @@ private:
   bool IsRealTime = false;
 };
 
-/// Whether watchers would get real-time priority.
-bool mayUseRealTime();
-
 } // namespace hotweave
 
 #endif

@@ -9,7 +9,9 @@ const uint64_t Registers::Mask = 0;
 Position Registers::position() const { return {}; }
 uint64_t Registers::stateHash() const { return 0; }
 
-Simulator::StepResult Simulator::step(const uint8_t *) { return Stuck; }
+Simulator::Stretch Simulator::run(const CodeRegion &, uint32_t) {
+  return {Stuck};
+}
 
 llvm::Expected<std::unique_ptr<Simulator>> Simulator::create(MemoryImage &) {
   return failure("tracing needs an x86-64 processor");

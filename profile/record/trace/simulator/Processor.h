@@ -4,6 +4,7 @@
 #define HOTWEAVE_PROFILE_RECORD_TRACE_SIMULATOR_PROCESSOR_H
 
 #include "profile/record/trace/simulator/MemoryImage.h"
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 #include <optional>
 
@@ -41,6 +42,22 @@ struct Suspension {
   Position Rendezvous;
 };
 
+/// A piece of a file's code in a process. The simulator decodes each of a
+/// file's instructions once, for all processes, and does not read it again. In
+/// an empty region, as for a JIT's code, it reads the bytes at every step.
+struct CodeRegion {
+  uint64_t Start = 0, Size = 0;
+  /// Any number that stands for the file, and the address of Start in it.
+  uint64_t File = 0, LinkStart = 0;
+  /// The code from Start on, if it need not be read from the process's memory.
+  llvm::ArrayRef<uint8_t> Bytes;
+
+  bool contains(uint64_t Address) const { return Address - Start < Size; }
+  uint64_t toLinkTime(uint64_t Address) const {
+    return Address - Start + LinkStart;
+  }
+};
+
 /// Works out what a thread is about to do, on copies of its registers and
 /// memory. It tracks which values are unknown (taint tracking), and never
 /// guesses: it stops before a branch or an address that depends on one.
@@ -65,8 +82,14 @@ public:
     /// It is not known where the thread goes from here, as after a fault.
     Stuck,
   };
-  /// No instruction is longer.
-  static constexpr size_t WindowSize = 16;
+  /// Instructions that ran one after another.
+  struct Stretch {
+    /// Straight if it reached its limit.
+    StepResult Ending = Straight;
+    uint32_t Instructions = 0;
+    /// The address of the last of them.
+    uint64_t Last = 0;
+  };
 
   static llvm::Expected<std::unique_ptr<Simulator>> create(MemoryImage &Memory);
   virtual ~Simulator() = default;
@@ -74,10 +97,10 @@ public:
   /// Starts from a sample. \p ThreadPointer is zero if it is not known.
   /// Returns false for a state that cannot be simulated.
   virtual bool load(const Registers &Real, uint64_t ThreadPointer) = 0;
-  /// Runs the instruction at address(), whose WindowSize bytes are at \p Code.
-  /// Like address(), it is not virtual: an indirect call costs as much as the
-  /// rest of a step where the processor may not predict it.
-  StepResult step(const uint8_t *Code);
+  /// Runs from address(), which \p Region is for, until a step has another
+  /// result than Straight, or for \p Limit instructions. It is not virtual,
+  /// since many virtual machines do not predict indirect calls.
+  Stretch run(const CodeRegion &Region, uint32_t Limit);
   /// Call it after NeedsValue or NeedsThread.
   virtual std::unique_ptr<Suspension> suspend() = 0;
   /// Goes on from a sample that was taken at the rendezvous.

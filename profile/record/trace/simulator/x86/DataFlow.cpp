@@ -14,13 +14,6 @@ static constexpr RegisterSet MaskRegisters = RegisterSet(0xff) << FirstMaskBit;
 static constexpr RegisterSet XmmParts = RegisterSet(0xffffffff) << FirstXmmBit;
 static constexpr unsigned XmmToUpper = FirstUpperBit - FirstXmmBit;
 
-uint64_t flagsTestedBy(unsigned Condition) {
-  constexpr unsigned Below = 1, BelowOrEqual = 3;
-  if (Condition / 2 == Below)
-    return CarryBit;
-  return Condition / 2 == BelowOrEqual ? AllFlags : bitOf(Flags);
-}
-
 DataFlowReader::DataFlowReader(const TargetTools &Tools)
     : Tools(Tools),
       IntelPrinter(Tools.Description->createMCInstPrinter(

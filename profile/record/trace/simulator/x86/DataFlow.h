@@ -15,14 +15,14 @@
 
 namespace hotweave::x86 {
 
-/// A set of registers. Its low 32 bits go by Slot, where Flags stands for all
+/// A set of registers. Its lowest bits go by Slot, where Flags stands for all
 /// flags but the carry. The constants below name the other bits.
 using RegisterSet = unsigned __int128;
 
 constexpr uint64_t bitOf(unsigned Place) { return uint64_t(1) << Place; }
 
 /// INC and DEC set the other flags and leave this one.
-constexpr uint64_t CarryBit = bitOf(32);
+constexpr uint64_t CarryBit = bitOf(31);
 constexpr uint64_t AllFlags = bitOf(Flags) | CarryBit;
 /// The x87 and MMX registers together. They never become known.
 constexpr uint64_t X87Bit = bitOf(33);
@@ -36,8 +36,13 @@ constexpr uint64_t AllGeneral = bitOf(GeneralRegisters) - 1;
 constexpr uint64_t SegmentBases = bitOf(FsBase) | bitOf(GsBase);
 constexpr RegisterSet AllVectors = ~RegisterSet(0) << FirstMaskBit | X87Bit;
 
-/// The flags that a conditional jump with this condition code reads.
-uint64_t flagsTestedBy(unsigned Condition);
+/// The flags that an instruction with this condition code reads.
+constexpr uint64_t flagsTestedBy(unsigned Condition) {
+  constexpr unsigned Below = 1, BelowOrEqual = 3;
+  if (Condition / 2 == Below)
+    return CarryBit;
+  return Condition / 2 == BelowOrEqual ? AllFlags : bitOf(Flags);
+}
 
 struct DataFlow {
   RegisterSet Reads = 0, Writes = 0;

@@ -67,13 +67,14 @@ __thread uint64_t State[Faulted + 1];
 
 static constexpr size_t PageSize = 4096;
 static constexpr size_t CodeSpace = size_t(16) << 20;
-/// An instruction of 15 bytes and the jump after it.
-static constexpr size_t LongestCode = 24;
+/// An instruction, the moves of up to 16 registers around it, and a jump.
+static constexpr size_t LongestCode = 15 + 2 * 16 * 9 + 5;
 
 /// Data and code have pages of their own, since a store near code flushes the
 /// processor's pipeline.
 struct Machine::LowPages {
   alignas(PageSize) uint8_t Operand[WidestOperand];
+  VectorState Vectors;
   /// A copy of HotweaveLeave, within reach of a direct jump from Code.
   alignas(PageSize) uint8_t Leave[PageSize];
   alignas(PageSize) uint8_t Code[CodeSpace];
@@ -136,7 +137,7 @@ Expected<std::unique_ptr<Machine>> Machine::create() {
   return std::unique_ptr<Machine>(new Machine(*static_cast<LowPages *>(Low)));
 }
 
-Machine::Machine(LowPages &Low) : Low(Low) {
+Machine::Machine(LowPages &Low) : Vectors(Low.Vectors), Low(Low) {
   std::copy(HotweaveLeave, HotweaveLeaveEnd, Low.Leave);
   static std::once_flag Once;
   std::call_once(Once, catchFaults);
@@ -148,10 +149,28 @@ uint8_t *Machine::operand() const { return Low.Operand; }
 
 bool Machine::isFull() const { return Used + LongestCode > CodeSpace; }
 
-const uint8_t *Machine::install(ArrayRef<char> Encoded) {
-  constexpr uint8_t RelativeJump = 0xe9;
+/// Writes a MOVUPS between each of the registers and its place in \p Vectors.
+static uint8_t *emitSseMoves(uint8_t *At, uint8_t Opcode, uint16_t Registers,
+                             const VectorState &Vectors) {
+  for (; Registers != 0; Registers &= Registers - 1) {
+    unsigned Number = countr_zero(Registers);
+    // A REX prefix, the opcode, and the two bytes for an absolute address.
+    const uint8_t Start[] = {uint8_t(0x40 | Number / 8 << 2), 0x0f, Opcode,
+                             uint8_t(Number % 8 << 3 | 4), 0x25};
+    At = copy(Start, At);
+    support::endian::write32le(
+        At, reinterpret_cast<uintptr_t>(Vectors.Xmm[Number]));
+    At += sizeof(uint32_t);
+  }
+  return At;
+}
+
+const uint8_t *Machine::install(ArrayRef<char> Encoded, uint16_t SseRegisters) {
+  constexpr uint8_t RelativeJump = 0xe9, SseLoad = 0x10, SseStore = 0x11;
   uint8_t *Start = Low.Code + Used;
-  uint8_t *Jump = copy(Encoded, Start);
+  uint8_t *Body = emitSseMoves(Start, SseLoad, SseRegisters, Vectors);
+  uint8_t *Jump =
+      emitSseMoves(copy(Encoded, Body), SseStore, SseRegisters, Vectors);
   uint8_t *End = Jump + 1 + sizeof(uint32_t);
   *Jump = RelativeJump;
   support::endian::write32le(Jump + 1, Low.Leave - End);
@@ -159,8 +178,11 @@ const uint8_t *Machine::install(ArrayRef<char> Encoded) {
   return Start;
 }
 
-bool Machine::run(const uint8_t *Code, bool UsesVectors) {
-  if (UsesVectors) {
+bool Machine::run(const uint8_t *Code, VectorUse Use) {
+  constexpr uint32_t ExceptionFlags = 0x3f;
+  bool RoundsAsWeDo =
+      (Vectors.SseControl & ~ExceptionFlags) == VectorState::DefaultSseControl;
+  if (Use == VectorUse::Any || (Use == VectorUse::PlainSse && !RoundsAsWeDo)) {
     Vectors.restore();
     hotweaveEnter(Code);
     Vectors.save();

@@ -32,6 +32,8 @@ enum Slot : uint8_t {
   GsBase,
   /// Stands for the absent parts of an address.
   Zero,
+  /// Takes the result of a comparison.
+  Discarded,
   Faulted,
 };
 constexpr size_t GeneralRegisters = Flags;
@@ -47,14 +49,29 @@ struct alignas(64) VectorState {
   static constexpr uint32_t DefaultSseControl = 0x1f80;
   uint8_t X87Control[24] = {};
   uint32_t SseControl = DefaultSseControl;
-  uint8_t Rest[2660] = {};
+  uint8_t X87[132] = {};
+  uint8_t Xmm[16][16] = {};
+  uint8_t Reserved[96] = {};
+  /// XRSTOR resets each component whose bit is clear here.
+  uint64_t InUse = 0;
+  uint8_t Rest[2168] = {};
 
   __attribute__((target("xsave"))) void save() {
     __builtin_ia32_xsave64(this, Components);
   }
   __attribute__((target("xsave"))) void restore() {
+    constexpr uint64_t Sse = 2;
+    InUse |= Sse;
     __builtin_ia32_xrstor64(this, Components);
   }
+};
+
+enum class VectorUse : uint8_t {
+  None,
+  /// Only the XMM registers that were named to install(). Moving just those
+  /// takes a tenth of the time that XRSTOR and XSAVE do.
+  PlainSse,
+  Any,
 };
 
 class Machine {
@@ -72,16 +89,18 @@ public:
   /// Lies below 2 GiB, where a displacement alone reaches it.
   uint8_t *operand() const;
 
-  /// Copies an encoded instruction to where run() can execute it.
-  const uint8_t *install(llvm::ArrayRef<char> Encoded);
+  /// Copies an encoded instruction to where run() can execute it, between
+  /// loads and stores of the XMM registers that have a bit in \p SseRegisters.
+  const uint8_t *install(llvm::ArrayRef<char> Encoded, uint16_t SseRegisters);
   bool isFull() const;
   /// Forgets all that was installed.
   void clear() { Used = 0; }
 
   /// False if the instruction faulted.
-  bool run(const uint8_t *Code, bool UsesVectors);
+  bool run(const uint8_t *Code, VectorUse Use);
 
-  VectorState Vectors;
+  /// Like the operand, it lies below 2 GiB.
+  VectorState &Vectors;
 
 private:
   struct LowPages;

@@ -1,4 +1,5 @@
 #include "profile/record/trace/simulator/x86/Translator.h"
+#include "profile/record/trace/simulator/x86/Arithmetic.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
 #include "llvm/MC/MCFixup.h"
 #include "llvm/MC/MCInstrInfo.h"
@@ -13,8 +14,14 @@ Translator::Translator(std::unique_ptr<TargetTools> NewTools, Machine &Host)
     : Tools(std::move(NewTools)),
       Encoder(Tools->Description->createMCCodeEmitter(*Tools->Instructions,
                                                       *Tools->Context)),
-      Uses(Tools->Registers->getNumRegs()), Flows(*Tools), Host(Host) {
+      Uses(Tools->Registers->getNumRegs()),
+      Recipes(Tools->Instructions->getNumOpcodes()), Flows(*Tools), Host(Host) {
   classifyRegisters();
+}
+
+void Translator::clear() {
+  Copies.clear();
+  Host.clear();
 }
 
 void Translator::classifyRegisters() {
@@ -43,7 +50,8 @@ void Translator::classifyRegisters() {
           Uses[Whole].Kind != RegisterUse::Forbidden)
         continue;
       for (MCPhysReg Part : Info.subregs_inclusive(Whole))
-        Uses[Part] = {RegisterUse::General, Slot(Place), Part != Whole};
+        Uses[Part] = {RegisterUse::General, Slot(Place), Part != Whole,
+                      StringRef(Info.getName(Part)).ends_with("H")};
     }
   }
 }
@@ -68,33 +76,32 @@ bool Translator::takeAddress(const MCInst &Decoded, unsigned First,
   return true;
 }
 
-/// Takes the last operand, which starts at \p First: memory, a register or a
-/// constant.
+/// Takes the operand that starts at \p First: memory, a register or a constant.
 bool Translator::takeSource(const MCInst &Decoded, unsigned First,
                             Instruction &Result) {
-  if (Decoded.getNumOperands() - First == AddressOperands)
+  if (Decoded.getNumOperands() - First >= AddressOperands)
     return takeAddress(Decoded, First, Result);
   const MCOperand &Source = Decoded.getOperand(First);
-  if (Source.isReg()) {
-    Result.Base = Uses[Source.getReg()].Place;
-    return Uses[Source.getReg()].Kind == RegisterUse::General;
-  }
-  bool IsRelative =
-      Result.Does != Action::Push && Result.Does != Action::LoadAddress;
+  if (Source.isReg())
+    return takeRegister(Source, Result.Base);
+  bool IsRelative = is_contained(
+      {Action::Jump, Action::JumpIf, Action::JumpIfCountIsZero, Action::Call},
+      Result.Does);
   Result.Base = IsRelative ? NextAddress : Zero;
   Result.Displacement = Source.getImm();
   return true;
 }
 
-bool Translator::takeRegister(const MCOperand &Operand, Instruction &Result) {
+bool Translator::takeRegister(const MCOperand &Operand, Slot &Place) const {
   RegisterUse Use = Uses[Operand.getReg()];
-  Result.Detail = Use.Place;
-  return Use.Kind == RegisterUse::General;
+  Place = Use.Place;
+  return Use.Kind == RegisterUse::General && !Use.IsHighByte;
 }
 
 bool Translator::takeComputedValue(const MCInst &Decoded, Instruction &Result) {
   const MCOperand &Destination = Decoded.getOperand(0);
-  if (!takeRegister(Destination, Result) || !takeSource(Decoded, 1, Result))
+  if (!takeRegister(Destination, Result.Register) ||
+      !takeSource(Decoded, 1, Result))
     return false;
   Result.IsNarrow |= Uses[Destination.getReg()].IsNarrow;
   Result.IsIndirect = false;
@@ -102,13 +109,56 @@ bool Translator::takeComputedValue(const MCInst &Decoded, Instruction &Result) {
   return true;
 }
 
+bool Translator::takeArithmetic(const MCInst &Decoded, const Recipe &How,
+                                Instruction &Result) {
+  // LLVM lists a register that is read and written twice.
+  unsigned Next = How.OnlyCompares || How.UsesAccumulator ? 0 : 1;
+  Result.Left = Rax;
+  if (!How.UsesAccumulator &&
+      !takeRegister(Decoded.getOperand(Next++), Result.Left))
+    return false;
+  Result.Register = How.OnlyCompares ? Discarded : Result.Left;
+  if (How.Detail >= Increment)
+    Result.Displacement = 1;
+  else if (!takeSource(Decoded, Next, Result))
+    return false;
+  // An idiom like `xor %eax, %eax` gives zero even if the register is unknown.
+  if ((How.Detail == Xor || How.Detail == Subtract) && !Result.IsIndirect &&
+      Result.Base == Result.Left && How.Width >= sizeof(uint32_t))
+    Result.Base = Result.Left = Zero;
+  return true;
+}
+
+/// Takes an address, and the register or constant after it. INC and DEC have
+/// neither, which stands for 1.
+bool Translator::takeMemoryAndValue(const MCInst &Decoded,
+                                    Instruction &Result) {
+  MCOperand Value = Decoded.getNumOperands() > AddressOperands
+                        ? Decoded.getOperand(AddressOperands)
+                        : MCOperand::createImm(1);
+  if (Value.isImm())
+    Result.Immediate = Value.getImm();
+  return takeAddress(Decoded, 0, Result) &&
+         (Value.isImm() || takeRegister(Value, Result.Register));
+}
+
+/// A shift by zero keeps the flags, and is left to the Machine.
+bool Translator::takeShift(const MCInst &Decoded, Instruction &Result) {
+  int64_t Count =
+      Decoded.getNumOperands() > 2 ? Decoded.getOperand(2).getImm() : 1;
+  Result.Immediate = Count & (8 * Result.Width - 1);
+  return Result.Immediate != 0 &&
+         takeRegister(Decoded.getOperand(0), Result.Register);
+}
+
 /// Whether it touches only simulated registers and its one memory operand.
-bool Translator::isContained(const MCInst &Decoded, Instruction &Result) {
+bool Translator::isContained(const MCInst &Decoded, bool HasMemoryOperand,
+                             bool &UsesVectors) const {
   const MCInstrDesc &Traits = Tools->Instructions->get(Decoded.getOpcode());
   StringRef Name = Tools->Instructions->getName(Decoded.getOpcode());
   auto IsSimulated = [&](MCRegister Register) {
     RegisterUse Use = Uses[Register];
-    Result.UsesVectors |= Use.Kind == RegisterUse::Vector;
+    UsesVectors |= Use.Kind == RegisterUse::Vector;
     return !Register || (Use.Kind != RegisterUse::Forbidden &&
                          Use.Kind != RegisterUse::Addressing);
   };
@@ -132,11 +182,21 @@ bool Translator::isContained(const MCInst &Decoded, Instruction &Result) {
     return false;
   if (Name.starts_with("VZERO") || Name == "MMX_EMMS")
     return true;
-  if ((Traits.mayLoad() || Traits.mayStore()) && !Result.IsIndirect)
+  if ((Traits.mayLoad() || Traits.mayStore()) && !HasMemoryOperand)
     return startsWithAny(Name, {"RDTSC", "XGETBV"});
-  return !Traits.hasUnmodeledSideEffects() || Result.UsesVectors ||
+  return !Traits.hasUnmodeledSideEffects() || UsesVectors ||
          startsWithAny(Name, {"DIV", "IDIV", "XCHG", "XADD", "CMPXCHG", "RDTSC",
                               "CPUID", "XGETBV", "BSWAP"});
+}
+
+/// The XMM registers of an SSE instruction that touches no other vector state.
+static std::optional<uint16_t> plainSseRegisters(StringRef Name,
+                                                 const DataFlow &Flow) {
+  constexpr RegisterSet SseRegisters = RegisterSet(0xffff) << FirstXmmBit;
+  RegisterSet Used = (Flow.Reads | Flow.Writes) & AllVectors;
+  if (Used == 0 || Used & ~SseRegisters || Name.starts_with("V"))
+    return std::nullopt;
+  return Used >> FirstXmmBit;
 }
 
 /// Encodes it again, with its memory operand moved to the Machine's buffer.
@@ -156,86 +216,39 @@ bool Translator::encode(MCInst Decoded, Instruction &Result) {
     Decoded.getOperand(First + DisplacementAt)
         .setImm(reinterpret_cast<intptr_t>(Host.operand()));
   }
-  if (!isContained(Decoded, Result))
+  bool UsesVectors = false;
+  if (!isContained(Decoded, Result.IsIndirect, UsesVectors))
     return false;
 
   SmallVector<char> Bytes;
   SmallVector<MCFixup> Fixups;
   Decoded.setFlags(0);
   Encoder->encodeInstruction(Decoded, Bytes, Fixups, *Tools->Subtarget);
-  Result.Code = Host.install(Bytes);
-  Result.Flow = Flows.read(Decoded, Result.IsIndirect);
+  Result.Immediate = Copies.size();
+  NativeCopy &Copy = Copies.emplace_back();
+  Copy.Flow = Flows.read(Decoded, Result.IsIndirect);
+  std::optional<uint16_t> Sse = plainSseRegisters(
+      Tools->Instructions->getName(Decoded.getOpcode()), Copy.Flow);
+  Copy.Code = Host.install(Bytes, Sse.value_or(0));
+  if (UsesVectors)
+    Copy.Vectors = Sse ? VectorUse::PlainSse : VectorUse::Any;
   return true;
 }
 
-static Action actionFor(StringRef Name) {
-  static constexpr std::pair<StringLiteral, Action> ByPrefix[] = {
-      {"JCC_1", Action::JumpIf},
-      {"JCC_4", Action::JumpIf},
-      {"JRCXZ", Action::JumpIfCountIsZero},
-      {"JMP_1", Action::Jump},
-      {"JMP_4", Action::Jump},
-      {"JMP64", Action::Jump},
-      {"CALL64", Action::Call},
-      {"RET64", Action::Return},
-      {"PUSH64", Action::Push},
-      {"POP64rmm", Action::Refuse},
-      {"POP64r", Action::Pop},
-      {"LEAVE64", Action::Leave},
-      {"LEA64r", Action::LoadAddress},
-      {"LEA64_32r", Action::LoadAddress},
-      {"LEA", Action::Refuse},
-      {"MOV64rr", Action::LoadAddress},
-      {"MOV32rr", Action::LoadAddress},
-      {"MOV32ri", Action::LoadAddress},
-      {"MOV64rm", Action::Load},
-      {"MOV32rm", Action::Load},
-      {"MOVZX32rm", Action::Load},
-      {"MOV64mr", Action::Store},
-      {"MOV32mr", Action::Store},
-      {"SYSCALL", Action::SystemCall},
-      {"XSAVE", Action::Skip},
-      {"XRSTOR", Action::RestoreVectors},
-      {"PAUSE", Action::Pause}};
-  for (auto [Prefix, Does] : ByPrefix)
-    if (Name.starts_with(Prefix))
-      return Does;
-  if (is_contained({"MOVSB", "MOVSW", "MOVSL", "MOVSQ"}, Name))
-    return Action::MoveString;
-  if (Name.starts_with("STOS"))
-    return Action::StoreString;
-  if (startsWithAny(Name, {"NOOP", "ENDBR", "PREFETCH", "RDSSP", "LFENCE",
-                           "MFENCE", "SFENCE", "CLD", "WAIT"}))
-    return Action::Skip;
-  // These raise a signal, or enter the kernel and may return elsewhere.
-  if (Name.ends_with("_PREFIX") ||
-      startsWithAny(Name, {"INT", "SYS", "TRAP", "UD", "HLT"}))
-    return Action::Trap;
-  return Action::Native;
-}
-
-static constexpr uint8_t LockPrefix = 0xf0, RepeatPrefix = 0xf3;
-
-static uint8_t elementSize(char Suffix) {
-  switch (Suffix) {
-  case 'B':
-    return 1;
-  case 'W':
-    return 2;
-  case 'L':
-    return 4;
-  default:
-    return 8;
-  }
-}
-
-/// Returns false if the simulator cannot perform the instruction.
-bool Translator::takeOperands(const MCInst &Decoded, Instruction &Result) {
+/// Returns false if the simulator cannot interpret the instruction.
+bool Translator::takeOperands(const MCInst &Decoded, const Recipe &How,
+                              Instruction &Result) {
+  auto TakeDestination = [&] {
+    return takeRegister(Decoded.getOperand(0), Result.Register);
+  };
+  auto TakeCondition = [&] {
+    Result.Detail = Decoded.getOperand(Decoded.getNumOperands() - 1).getImm();
+  };
   switch (Result.Does) {
   case Action::Native:
-    return encode(Decoded, Result);
+    return false;
   case Action::JumpIf:
-    Result.Detail = Decoded.getOperand(1).getImm();
+    TakeCondition();
     [[fallthrough]];
   case Action::JumpIfCountIsZero:
   case Action::Jump:
@@ -243,15 +256,30 @@ bool Translator::takeOperands(const MCInst &Decoded, Instruction &Result) {
   case Action::Push:
     return takeSource(Decoded, 0, Result);
   case Action::Pop:
-    return takeRegister(Decoded.getOperand(0), Result);
+    return TakeDestination();
   case Action::LoadAddress:
     return takeComputedValue(Decoded, Result);
   case Action::Load:
-    return takeRegister(Decoded.getOperand(0), Result) &&
-           takeAddress(Decoded, 1, Result);
+  case Action::Extend:
+    return TakeDestination() && takeSource(Decoded, 1, Result);
+  case Action::LoadWideConstant:
+    Result.Immediate = Hi_32(Decoded.getOperand(1).getImm());
+    Result.Displacement = Lo_32(Decoded.getOperand(1).getImm());
+    return TakeDestination();
   case Action::Store:
-    return takeAddress(Decoded, 0, Result) &&
-           takeRegister(Decoded.getOperand(AddressOperands), Result);
+  case Action::CompareMemory:
+  case Action::ComputeInMemory:
+    return takeMemoryAndValue(Decoded, Result);
+  case Action::Compute:
+    return takeArithmetic(Decoded, How, Result);
+  case Action::Shift:
+    return takeShift(Decoded, Result);
+  case Action::MoveIf:
+    TakeCondition();
+    return TakeDestination() && takeSource(Decoded, 2, Result);
+  case Action::SetIf:
+    TakeCondition();
+    return TakeDestination();
   default:
     return true;
   }
@@ -260,7 +288,6 @@ bool Translator::takeOperands(const MCInst &Decoded, Instruction &Result) {
 static uint64_t registersNeeded(const Instruction &Next) {
   uint64_t Operand = bitOf(Next.Segment) | bitOf(Next.Base) | bitOf(Next.Index);
   uint64_t Address = Next.IsIndirect ? Operand : 0;
-  uint64_t Count = Next.Repeats ? bitOf(Rcx) : 0;
   switch (Next.Does) {
   case Action::JumpIf:
     return flagsTestedBy(Next.Detail);
@@ -277,9 +304,9 @@ static uint64_t registersNeeded(const Instruction &Next) {
   case Action::Leave:
     return bitOf(Rbp);
   case Action::MoveString:
-    return bitOf(Rsi) | bitOf(Rdi) | Count;
+    return bitOf(Rsi) | bitOf(Rdi) | (Next.Detail ? bitOf(Rcx) : 0);
   case Action::StoreString:
-    return bitOf(Rax) | bitOf(Rdi) | Count;
+    return bitOf(Rax) | bitOf(Rdi) | (Next.Detail ? bitOf(Rcx) : 0);
   case Action::SystemCall:
     return bitOf(Rax) | bitOf(Rsp);
   default:
@@ -288,6 +315,7 @@ static uint64_t registersNeeded(const Instruction &Next) {
 }
 
 Instruction Translator::translate(ArrayRef<uint8_t> Bytes) {
+  constexpr uint8_t LockPrefix = 0xf0, RepeatPrefix = 0xf3;
   // LLVM would decode LOCK as an instruction of its own. It changes nothing in
   // a private copy of memory.
   size_t Skipped = Bytes.front() == LockPrefix;
@@ -296,21 +324,29 @@ Instruction Translator::translate(ArrayRef<uint8_t> Bytes) {
   if (Tools->Decoder->getInstruction(Decoded, Size, Bytes.drop_front(Skipped),
                                      0, nulls()) != MCDisassembler::Success)
     return {};
-  StringRef Name = Tools->Instructions->getName(Decoded.getOpcode());
-  Instruction Result;
-  Result.Size = Skipped + Size;
-  Result.Does = actionFor(Name);
+  std::optional<Recipe> &How = Recipes[Decoded.getOpcode()];
+  if (!How)
+    How = recipeFor(Tools->Instructions->getName(Decoded.getOpcode()));
+  Instruction Blank;
+  Blank.Size = Skipped + Size;
+  Instruction Result = Blank;
+  Result.Does = How->Does;
+  Result.Detail = How->Detail;
+  Result.Width = How->Width;
 
-  if (!takeOperands(Decoded, Result)) {
-    const MCInstrDesc &Traits = Tools->Instructions->get(Decoded.getOpcode());
-    bool Jumps = Traits.isBranch() || Traits.isCall() || Traits.isReturn();
-    Result.Does = Jumps ? Action::Trap : Action::Refuse;
-    return Result;
+  if (!takeOperands(Decoded, *How, Result)) {
+    Result = Blank;
+    Result.Does = Action::Native;
+    if (!encode(Decoded, Result)) {
+      const MCInstrDesc &Traits = Tools->Instructions->get(Decoded.getOpcode());
+      bool Jumps = Traits.isBranch() || Traits.isCall() || Traits.isReturn();
+      Blank.Does = Jumps ? Action::Trap : Action::Refuse;
+      return Blank;
+    }
   }
   if (Result.Does == Action::MoveString || Result.Does == Action::StoreString) {
-    Result.Width = elementSize(Name.back());
-    Result.Repeats = is_contained(Bytes.take_front(Size), RepeatPrefix);
-  } else if (Result.IsIndirect) {
+    Result.Detail = is_contained(Bytes.take_front(Size), RepeatPrefix);
+  } else if (Result.IsIndirect && Result.Width == 0) {
     Result.Width = Flows.operandWidth(Decoded);
     if (Result.Does != Action::Native)
       Result.Width = std::min<uint8_t>(Result.Width, sizeof(uint64_t));
