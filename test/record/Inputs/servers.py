@@ -141,9 +141,7 @@ class Servers(unittest.TestCase):
         self.assertIn("no recorded process mapped", self.failure_of("--binary=old", "--", "./new", "100"))
         if MODE == "trace":
             command = ["env", "SECRET=1", "./old", "100"]
-            # The recorder may have read the process's map just before it became private.
-            message = self.failure_of("--binary=new", "--", *command)
-            self.assertRegex(message, "may not be read|% in old")
+            self.assertIn("may not be read", self.failure_of("--binary=new", "--", *command))
 
 
 unittest.main(verbosity=2)

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -59,8 +60,13 @@ __attribute__((noinline)) void WORK(void) { Sink += sizeof __func__; }
 int main(int Count, char **Words) {
   prepare();
   prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
-  if (getenv("SECRET"))
+  if (getenv("SECRET")) {
     prctl(PR_SET_DUMPABLE, 0);
+    // A command's recorder may have seen this process already. A child of it is
+    // private from its start.
+    if (Count > 1 && fork() > 0)
+      return wait(0) < 0;
+  }
   signal(SIGCHLD, SIG_IGN);
   alarm(300);
   puts("ready");
