@@ -17,6 +17,8 @@ config.test_exec_root = os.path.join(config.build_root, "test")
 config.environment["PATH"] = os.pathsep.join(
     [os.path.join(config.build_root, "bin"), config.llvm_bin, os.environ["PATH"]]
 )
+# No test may ask a debuginfod server, except one that it has started itself.
+config.environment["DEBUGINFOD_URLS"] = ""
 config.substitutions += [
     ("%plugin", os.path.join(config.build_root, "lib", "Hotweave.so")),
     ("%build", config.build_root),
@@ -41,7 +43,7 @@ if os.path.isdir(config.data_dir):
     config.available_features.add("public-data")
 
 # Programs from outside LLVM. A test that needs a missing one is unsupported.
-for program in ["ccache", "csmith", "dpkg-shlibdeps", "meson", "qemu-aarch64", "strace"]:
+for program in ["ccache", "csmith", "debuginfod", "dpkg-shlibdeps", "meson", "qemu-aarch64", "strace"]:
     if shutil.which(program):
         config.available_features.add(program)
 if os.path.isdir("/usr/aarch64-linux-gnu/include/c++"):
@@ -64,6 +66,7 @@ features = {
     "tracing": can_trace,
     "perf": works("perf", "--version"),
     "perf-events": works("perf", "record", "-N", "-e", "cpu-clock:u", "-o", os.devnull, "true"),
+    "network-namespaces": works("unshare", "-rn", "ip", "link", "set", "lo", "up"),
     "mount-namespaces": works("unshare", "-m" if os.geteuid() == 0 else "-rm", "true"),
 }
 config.available_features |= {name for name in features if features[name]}

@@ -20,6 +20,11 @@ StringRef explainForeignFile(StringRef Start) {
       "read; decompress it first";
   constexpr StringLiteral WebPage =
       "this is a web page, as a failed download leaves, not a profile";
+  constexpr StringLiteral Pgo =
+      "this is clang's PGO profile (.profdata or .profraw), which Hotweave "
+      "does "
+      "not read; the manual's page tasks/coming-from-pgo.md says what to do "
+      "instead";
   if (isGzip(Start) || isZstd(Start))
     return Packed;
   return StringSwitch<StringRef>(Start)
@@ -33,10 +38,12 @@ StringRef explainForeignFile(StringRef Start) {
       .StartsWith("version https://git-lfs.",
                   "this is a Git LFS pointer, not the profile itself; fetch "
                   "that with 'git lfs pull'")
-      .StartsWith("\201rforpl\377", "this is clang's raw PGO profile "
-                                    "(.profraw), which Hotweave does not read")
-      .StartsWith("\377lprofi\201", "this is clang's PGO profile (.profdata), "
-                                    "which Hotweave does not read")
+      .StartsWith("\201rforpl\377", Pgo)
+      .StartsWith("\377lprofi\201", Pgo)
+      // A sample profile starts with the ULEB128 of "SPROF42" and a format
+      // byte.
+      .StartsWith("\204\344\320\261\364\311\224\250\123", Pgo)
+      .StartsWith("\377\345\320\261\364\311\224\250\123", Pgo)
       .StartsWithLower("<!doctype html", WebPage)
       .StartsWithLower("<html", WebPage)
       .Default("");

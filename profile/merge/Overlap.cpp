@@ -13,6 +13,11 @@ namespace {
 enum RecordKind { EdgeKind, CallKind, SampleKind, AccessKind };
 } // namespace
 
+/// The hottest functions that together have this share of the counts are hot.
+static constexpr double HotShare = 0.95;
+/// Chance alone moves a function across that line, but seldom by this factor.
+static constexpr double HeatRatio = 5;
+
 /// The name that all formats and builds share: no `/1`, `.cold` or `.llvm.N`.
 static StringRef baseName(StringRef Name) {
   Name = Name.split('/').first.split("(*").first;
@@ -20,7 +25,7 @@ static StringRef baseName(StringRef Name) {
   return stableName(Name);
 }
 
-void Distribution::add(StringRef Function, uint64_t Record, uint64_t Count) {
+void Distribution::add(StringRef Function, uint64_t Record, double Count) {
   if (Count == 0)
     return;
   auto Known = Functions.find(Function);
@@ -29,6 +34,11 @@ void Distribution::add(StringRef Function, uint64_t Record, uint64_t Count) {
   Known->second += Count;
   Records[Record] += Count;
   Total += Count;
+}
+
+void Distribution::rename(function_ref<std::string(StringRef)> NewName) {
+  for (const auto &[Name, Count] : std::exchange(Functions, {}))
+    Functions[NewName(Name)] += Count;
 }
 
 Distribution::Distribution(const RawProfile &Raw)
@@ -98,6 +108,16 @@ Distribution::Distribution(const Profile &Bound) {
   Naming = HasBranches ? "bound branches" : "bound samples";
 }
 
+double Distribution::leastHotShare() const {
+  auto Counts = to_vector(make_second_range(Functions));
+  sort(Counts, std::greater<>());
+  double Left = HotShare * Total;
+  for (double Count : Counts)
+    if ((Left -= Count) <= 0)
+      return Count / Total;
+  return 0;
+}
+
 Distribution::Comparison
 Distribution::compare(const Distribution &After) const {
   Comparison Result;
@@ -114,10 +134,16 @@ Distribution::compare(const Distribution &After) const {
     Shares[Name].Before = Count / Total;
   for (const auto &[Name, Count] : After.Functions)
     Shares[Name].After = Count / After.Total;
+  double HotBefore = leastHotShare(), HotAfter = After.leastHotShare();
   for (const auto &[Name, Share] : Shares) {
+    bool WasHot = Share.Before >= HotBefore, IsHot = Share.After >= HotAfter;
+    bool ChangesHeat =
+        WasHot != IsHot && (IsHot ? Share.After >= HeatRatio * Share.Before
+                                  : Share.Before >= HeatRatio * Share.After);
     Result.FunctionOverlap += std::min(Share.Before, Share.After);
     if (Share.Before != Share.After)
-      Result.Changes.push_back({Name.str(), Share.Before, Share.After});
+      Result.Changes.push_back(
+          {Name.str(), Share.Before, Share.After, ChangesHeat});
   }
   auto Size = [](const Change &C) { return std::abs(C.After - C.Before); };
   sort(Result.Changes, [&](const Change &A, const Change &B) {

@@ -17,13 +17,25 @@ public:
   explicit Distribution(const RawProfile &Raw);
   explicit Distribution(const YamlProfile &Whole);
   explicit Distribution(const Profile &Bound);
+  /// Starts empty. \p Naming says how the caller names its records.
+  explicit Distribution(llvm::StringRef Naming) : Naming(Naming) {}
+
+  void add(llvm::StringRef Function, uint64_t Record, double Count);
+  /// Functions that get the same name become one.
+  void rename(llvm::function_ref<std::string(llvm::StringRef)> NewName);
 
   double total() const { return Total; }
+  const std::map<std::string, double, std::less<>> &functions() const {
+    return Functions;
+  }
 
   struct Change {
     std::string Name;
     /// The function's share of each profile, from 0 to 1.
     double Before = 0, After = 0;
+    /// Whether it is hot in only one profile, with many times the share that it
+    /// has in the other.
+    bool ChangesHeat = false;
   };
   /// An overlap is the sum, over all items, of the smaller of the two shares:
   /// 1 for proportional profiles, 0 for those with nothing in common.
@@ -38,7 +50,7 @@ public:
   Comparison compare(const Distribution &After) const;
 
 private:
-  void add(llvm::StringRef Function, uint64_t Record, uint64_t Count);
+  double leastHotShare() const;
 
   /// Equal for profiles whose records can be compared.
   std::string Naming;

@@ -1,4 +1,4 @@
-#include "utils/hotweave/report/ReadableNames.h"
+#include "utils/hotweave/profiles/ReadableNames.h"
 #include "llvm/Support/JSON.h"
 #include <gtest/gtest.h>
 #include <random>

@@ -9,7 +9,7 @@
 #define HOTWEAVE_PROFILE_FORMATS_PERF_PERF_H
 
 #include "profile/RawProfile.h"
-#include "profile/binary/Binary.h"
+#include "profile/binary/RecordedFiles.h"
 #include "profile/formats/LineReader.h"
 
 namespace hotweave {
@@ -29,6 +29,11 @@ llvm::Expected<uint64_t> readPerfScript(LineReader &Lines, const Binary *File,
 /// Streams the regular file at \p Path through `perf script`.
 llvm::Expected<uint64_t> readPerfData(llvm::StringRef Path, DamageLog &Damage,
                                       const Binary *File, RawProfile &Sum);
+
+/// The same for every file that ran. A file whose build perf.data does not tell
+/// has no build ID.
+llvm::Expected<UnboundProfile> readPerfDataUnbound(llvm::StringRef Path,
+                                                   DamageLog &Damage);
 
 } // namespace hotweave
 

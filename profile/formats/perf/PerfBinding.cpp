@@ -45,10 +45,8 @@ private:
 
 } // namespace
 
-RecordedFile *BinaryFinder::find(const MmapEvent &Event) {
-  auto [Entry, IsNew] = Known.try_emplace((Event.BuildId + Event.Path).str());
-  if (!IsNew || !File)
-    return Entry->second;
+static RecordedFile &addFile(const MmapEvent &Event, const PerfHeader &Header,
+                             UnboundProfile &Recorded) {
   StringRef Path = Event.Path;
   Path.consume_back(" (deleted)");
   RecordedFile &Ran = Recorded.Files.emplace_back();
@@ -58,12 +56,28 @@ RecordedFile *BinaryFinder::find(const MmapEvent &Event) {
   // several builds during the recording.
   Ran.BuildId = Event.BuildId.empty() ? Header.BuildIdsByPath.lookup(Event.Path)
                                       : Event.BuildId.lower();
+  return Ran;
+}
+
+/// Warns, and returns true, if the mapping's build ID is a guess.
+static bool warnIfAmbiguous(const MmapEvent &Event, const RecordedFile &Ran,
+                            const PerfHeader &Header, DamageLog &Damage) {
+  if (!Event.BuildId.empty() || !is_contained(Header.Ambiguous, Event.Path))
+    return false;
+  Damage.warn(0, "several builds ran as '" + Ran.Path +
+                     "', and cannot be told apart; give perf record "
+                     "--buildid-mmap");
+  return true;
+}
+
+RecordedFile *BinaryFinder::find(const MmapEvent &Event) {
+  auto [Entry, IsNew] = Known.try_emplace((Event.BuildId + Event.Path).str());
+  if (!IsNew || !File)
+    return Entry->second;
+  RecordedFile &Ran = addFile(Event, Header, Recorded);
   if (!Ran.is(*File))
     return nullptr;
-  if (Event.BuildId.empty() && is_contained(Header.Ambiguous, Event.Path))
-    Damage.warn(0, "several builds ran as '" + Path +
-                       "', and cannot be told apart; give perf record "
-                       "--buildid-mmap");
+  warnIfAmbiguous(Event, Ran, Header, Damage);
   Entry->second = &Ran;
   return &Ran;
 }
@@ -135,7 +149,7 @@ static std::vector<std::string> withInput(std::vector<std::string> Command,
   return Command;
 }
 
-static Error readBuildIds(StringRef Path, const Binary &File,
+static Error readBuildIds(StringRef Path, const Binary *File,
                           PerfHeader &Header) {
   Expected<std::string> List =
       Subprocess::run(withInput({"perf", "buildid-list"}, Path));
@@ -149,7 +163,7 @@ static Error readBuildIds(StringRef Path, const Binary &File,
     if (IsNew || Entry->second == Id)
       continue;
     Header.Ambiguous.push_back(Entry->first().str());
-    if (hasBuildId(File, Id))
+    if (File && hasBuildId(*File, Id))
       Entry->second = Id.str();
   }
   return Error::success();
@@ -166,14 +180,15 @@ static Expected<PerfHeader> readHeader(StringRef Path, const Binary *File) {
     return Cause;
   PerfHeader Header;
   Header.HasWholeStacks = StringRef(*Events).contains("BRANCH_STACK");
-  if (File)
-    if (Error Cause = readBuildIds(Path, *File, Header))
-      return Cause;
+  if (Error Cause = readBuildIds(Path, File, Header))
+    return Cause;
   return Header;
 }
 
-Expected<uint64_t> readPerfData(StringRef Path, DamageLog &Damage,
-                                const Binary *File, RawProfile &Sum) {
+/// Gives \p Read the text that `perf script` makes of the file.
+static Error
+streamPerfData(StringRef Path, DamageLog &Damage, const Binary *File,
+               function_ref<Error(LineReader &, const PerfHeader &)> Read) {
   auto Named = [&](Error Cause) {
     return failure(Damage.describe(0, toString(std::move(Cause))));
   };
@@ -185,12 +200,43 @@ Expected<uint64_t> readPerfData(StringRef Path, DamageLog &Damage,
   if (!Script)
     return Named(Script.takeError());
   LineReader Lines(**Script, Damage);
-  Expected<uint64_t> Records = readScript(Lines, File, Sum, *Header);
-  if (!Records)
-    return Records;
+  if (Error Cause = Read(Lines, *Header))
+    return Cause;
   if (Error Cause = (*Script)->wait())
     return Named(std::move(Cause));
+  return Error::success();
+}
+
+Expected<uint64_t> readPerfData(StringRef Path, DamageLog &Damage,
+                                const Binary *File, RawProfile &Sum) {
+  uint64_t Records = 0;
+  auto Read = [&](LineReader &Lines, const PerfHeader &Header) {
+    return readScript(Lines, File, Sum, Header).moveInto(Records);
+  };
+  if (Error Cause = streamPerfData(Path, Damage, File, Read))
+    return Cause;
   return Records;
+}
+
+Expected<UnboundProfile> readPerfDataUnbound(StringRef Path,
+                                             DamageLog &Damage) {
+  UnboundProfile Recorded;
+  auto Read = [&](LineReader &Lines, const PerfHeader &Header) {
+    StringMap<RecordedFile *> Known;
+    Mappings Processes([&](const MmapEvent &Event) {
+      RecordedFile *&Ran = Known[(Event.BuildId + Event.Path).str()];
+      if (!Ran) {
+        Ran = &addFile(Event, Header, Recorded);
+        if (warnIfAmbiguous(Event, *Ran, Header, Damage))
+          Ran->BuildId.clear();
+      }
+      return Ran;
+    });
+    return readScriptAddresses(Lines, Processes, Recorded).takeError();
+  };
+  if (Error Cause = streamPerfData(Path, Damage, nullptr, Read))
+    return Cause;
+  return Recorded;
 }
 
 } // namespace hotweave

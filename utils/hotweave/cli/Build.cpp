@@ -26,6 +26,12 @@ struct ProjectOptions : TrainingOptions {
         Profiles("profiles", cl::sub(Owner), cl::value_desc("folder"),
                  cl::desc("Where the profiles are kept (default: "
                           "hotweave-profiles)")),
+        Recordings("recordings", cl::sub(Owner), cl::value_desc("folder"),
+                   cl::desc("Update the profiles from these recordings of "
+                            "earlier releases")),
+        Symbols("symbols", cl::sub(Owner), cl::value_desc("folder"),
+                cl::desc("Keep each program here by its build ID, and find "
+                         "recorded builds here")),
         Prepare("prepare", cl::sub(Owner),
                 cl::desc("Only make a build that can be recorded")),
         Clang("clang", cl::sub(Owner), cl::value_desc("program"),
@@ -33,6 +39,8 @@ struct ProjectOptions : TrainingOptions {
 
   LaunchOptions Launch;
   cl::opt<std::string> Profiles;
+  cl::list<std::string> Recordings;
+  cl::opt<std::string> Symbols;
   cl::opt<bool> Prepare;
   cl::opt<std::string> Clang;
 };
@@ -59,8 +67,15 @@ static Error checkUsage(const ProjectOptions &Options) {
     return failure("--prepare neither trains nor measures");
   if (Options.Prepare && !Options.Report.empty())
     return failure("--prepare makes nothing to report on");
-  if (Options.Guided && !Options.trains() && !Options.Prepare)
-    return failure("--guided needs --train or --prepare");
+  if (Options.Prepare && Options.gates().any())
+    return failure("--prepare makes nothing to check");
+  bool Records = Options.trains() || Options.Prepare;
+  if (Records && !Options.Recordings.empty())
+    return failure("--recordings takes the place of --train and --prepare");
+  if (Options.Guided && !Records && Options.Recordings.empty())
+    return failure("--guided needs --train, --recordings or --prepare");
+  if (Options.Symbols.getNumOccurrences() && Options.Symbols.empty())
+    return failure("--symbols takes a folder's name");
   if (NoLto && Options.Launch.isGiven())
     return failure(
         "--launcher needs LTO; without, the build's own jobs compile");
@@ -113,6 +128,10 @@ static Error optimize(const ProjectOptions &Options, bool IsCargo,
   if (!Settings)
     return Settings.takeError();
   PipelineRequest Request = Options.request(Options.Prepare);
+  append_range(Request.Recordings, Options.Recordings);
+  Request.KeepsSymbols = !Options.Symbols.empty();
+  if (Request.KeepsSymbols)
+    State.Symbols = resolvePath(*Here, Options.Symbols);
   settle(Options, *Settings, State, Request);
   if (IsCargo && !State.UsesLto)
     return failure(FolderSettings::fileIn(State.Profiles) +

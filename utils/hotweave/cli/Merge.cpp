@@ -3,6 +3,7 @@
 
 #include "utils/hotweave/cli/Subcommand.h"
 #include "utils/hotweave/profiles/Combine.h"
+#include "utils/hotweave/profiles/fleet/FleetMerge.h"
 #include "utils/hotweave/profiles/samples/LlvmSample.h"
 
 using namespace llvm;
@@ -28,6 +29,11 @@ cl::opt<std::string> BinaryPath("binary", cl::value_desc("file"),
 cl::opt<std::string> DebugPath("debug-file", cl::value_desc("file"),
                                cl::desc("The file with the binary's symbols"),
                                cl::sub(Merge));
+cl::opt<std::string>
+    Symbols("symbols", cl::value_desc("folder"),
+            cl::desc("Bind each recording to its own build, from this store "
+                     "or DEBUGINFOD_URLS"),
+            cl::sub(Merge));
 cl::list<std::string>
     WeightedShares("weighted-share", cl::value_desc("share,file"),
                    cl::desc("An input that makes up that share of the result, "
@@ -112,6 +118,13 @@ static int runMerge(ArrayRef<std::string>) {
   Request->Target = formatOfSuffix(OutputPath);
   if (OutputFormat.getNumOccurrences() != 0)
     Request->Target = OutputFormat;
+  if (!Symbols.empty()) {
+    if (Request->Target.value_or(Format::Hwp) != Format::Hwp ||
+        !Request->Shares.empty() || MixedEvents)
+      return usageError("--symbols writes only .hwp, and goes with neither "
+                        "--weighted-share nor --allow-mixed-events");
+    return exitWith(mergeByBuild(*Request, Symbols, OutputPath));
+  }
   if (Request->Target == Format::LlvmSample && BinaryPath.empty())
     return usageError("--format llvm-sample needs --binary");
   Expected<AnyProfile> Sum = combineInputs(*Request);

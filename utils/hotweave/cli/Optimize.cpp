@@ -53,6 +53,8 @@ static Error checkUsage(ArrayRef<std::string> Given) {
     return failure("--prepare makes nothing to measure");
   if (Prepare && !Shared.Report.empty())
     return failure("--prepare makes nothing to report on");
+  if (Prepare && Shared.gates().any())
+    return failure("--prepare makes nothing to check");
   if (Error Cause = Launch.check())
     return Cause;
   return Shared.check();

@@ -5,6 +5,7 @@
 #include "utils/hotweave/cli/Subcommand.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
 #include "utils/hotweave/profiles/show/FunctionDetail.h"
+#include "utils/hotweave/profiles/show/SourceCounts.h"
 #include "utils/hotweave/profiles/show/Summary.h"
 #include "utils/hotweave/profiles/show/UnboundListing.h"
 #include "utils/hotweave/tune/RestOfTime.h"
@@ -29,6 +30,9 @@ static cl::opt<unsigned>
     Top("top", cl::sub(Command), cl::init(20),
         cl::desc("How many of the hottest functions to list"));
 static cl::opt<bool> AsJson("json", cl::sub(Command), cl::desc("Print JSON"));
+static cl::opt<bool>
+    AsText("text", cl::sub(Command),
+           cl::desc("Print a stable list of functions, for git's textconv"));
 
 static void printJson(const json::Value &Root) {
   outs() << formatv("{0:2}\n", Root);
@@ -77,8 +81,15 @@ static Error show() {
     return Bound.takeError();
   if (!Wanted.empty())
     return showFunctions(*Bound);
-  showWhole(*Bound);
+  if (AsText)
+    printStableText(*Bound, outs());
+  else
+    showWhole(*Bound);
   return Error::success();
 }
 
-static int run(ArrayRef<std::string>) { return exitWith(show()); }
+static int run(ArrayRef<std::string>) {
+  if (AsText && (AsJson || !Wanted.empty() || Top.getNumOccurrences()))
+    return usageError("--text goes with none of --json, --function and --top");
+  return exitWith(show());
+}

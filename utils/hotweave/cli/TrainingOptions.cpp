@@ -30,8 +30,38 @@ TrainingOptions::TrainingOptions(cl::SubCommand &Owner)
                     cl::desc("The metric is a time or a cost, not a rate")),
       Rounds("rounds", cl::sub(Owner), cl::init(15),
              cl::desc("Timed runs of each build (default: 15)")),
+      Against("against", cl::sub(Owner), cl::value_desc("command"),
+              cl::desc("Time this shell command too, in the same rounds")),
       Report("report", cl::sub(Owner), cl::value_desc("file"),
-             cl::desc("Write an HTML page on what changed")) {}
+             cl::desc("Write an HTML page on what changed")),
+      Json("json", cl::sub(Owner), cl::value_desc("file"),
+           cl::desc("Write the summary as JSON, after a failure too")),
+      Required("require", cl::sub(Owner), cl::value_desc("program"),
+               cl::desc("Fail unless this program is optimised")),
+      MaxEdited("max-edited", cl::sub(Owner), cl::value_desc("share"),
+                cl::desc("Fail if more of a profile lies in edited functions")),
+      MaxGrowth("max-growth", cl::sub(Owner), cl::value_desc("ratio"),
+                cl::desc("Fail if a stripped program is larger than this, "
+                         "over the plain build")),
+      MinSpeedUp(
+          "min-speedup", cl::sub(Owner), cl::value_desc("ratio"),
+          cl::desc("Fail if --measure shows less, over the plain build")) {}
+
+Gates TrainingOptions::gates() const {
+  auto IfGiven = [](const auto &Option) {
+    return Option.getNumOccurrences() ? std::optional<double>(Option.getValue())
+                                      : std::nullopt;
+  };
+  return {Words(Required.begin(), Required.end()), IfGiven(MaxEdited),
+          IfGiven(MaxGrowth), IfGiven(MinSpeedUp)};
+}
+
+static Error checkRatio(const cl::opt<double> &Option) {
+  if (!Option.getNumOccurrences() ||
+      (Option > 0 && std::isfinite(Option.getValue())))
+    return Error::success();
+  return failure("--" + Option.ArgStr + " takes a ratio, such as 1.1");
+}
 
 Error TrainingOptions::check() const {
   if (!trains() && Mode.getNumOccurrences())
@@ -44,6 +74,14 @@ Error TrainingOptions::check() const {
     return failure(formatv("--rounds takes {0} to {1}", MinRounds, MaxRounds));
   if (Report.getNumOccurrences() && (Report.empty() || Report == "-"))
     return failure("--report takes a file's name");
+  if (Json.getNumOccurrences() && (Json.empty() || Json == "-"))
+    return failure("--json takes a file's name");
+  if (Against.getNumOccurrences() && (Against.empty() || !measures()))
+    return failure("--against takes a command, and needs --measure");
+  if (MinSpeedUp.getNumOccurrences() && !measures())
+    return failure("--min-speedup needs --measure");
+  if (Error Cause = joinErrors(checkRatio(MaxGrowth), checkRatio(MinSpeedUp)))
+    return Cause;
   if (!Pattern.getNumOccurrences())
     return LowerIsBetter ? failure("--lower-is-better needs --metric")
                          : Error::success();
@@ -55,8 +93,10 @@ Error TrainingOptions::check() const {
 PipelineRequest TrainingOptions::request(bool OnlyPrepares) const {
   PipelineRequest Request;
   Request.Training = {Train, Mode, Repeats};
-  Request.Measuring = {Measure, Rounds, Pattern, LowerIsBetter};
+  Request.Measuring = {Measure, Rounds, Pattern, LowerIsBetter, Against};
   Request.ReportPath = Report;
+  Request.JsonPath = Json;
+  Request.Bounds = gates();
   Request.RecordsGuides = Guided;
   Request.OnlyPrepares = OnlyPrepares;
   Request.MinShare = MinShare;

@@ -16,6 +16,7 @@ struct TrainingOptions {
   llvm::Error check() const;
   bool trains() const { return !Train.empty(); }
   bool measures() const { return !Measure.empty(); }
+  Gates gates() const;
   PipelineRequest request(bool OnlyPrepares) const;
 
   llvm::cl::opt<std::string> Train, Mode;
@@ -24,7 +25,10 @@ struct TrainingOptions {
   llvm::cl::opt<std::string> Measure, Pattern;
   llvm::cl::opt<bool> LowerIsBetter;
   llvm::cl::opt<unsigned> Rounds;
-  llvm::cl::opt<std::string> Report;
+  llvm::cl::opt<std::string> Against, Report, Json;
+  llvm::cl::list<std::string> Required;
+  llvm::cl::opt<double, false, ShareParser> MaxEdited;
+  llvm::cl::opt<double> MaxGrowth, MinSpeedUp;
 };
 
 } // namespace hotweave

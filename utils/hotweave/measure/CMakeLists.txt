@@ -1,4 +1,5 @@
 hotweave_add_library(HotweaveMeasure
   Measure.cpp
-  Metric.cpp)
-target_link_libraries(HotweaveMeasure PUBLIC HotweaveFiles)
+  Metric.cpp
+  ProgramSize.cpp)
+target_link_libraries(HotweaveMeasure PUBLIC HotweaveBinary HotweaveFiles)

@@ -33,17 +33,19 @@ static Error withEndOf(StringRef Printed, Error Cause) {
 Expected<double> Measurement::runOnce(Contender Build) {
   bool HasMetric = !Settings.Pattern.empty();
   // Many benchmarks print their figure among their messages.
-  Words Command =
-      throughShell((HasMetric ? "exec 2>&1; " : "") + Settings.Command);
+  bool IsRival = Build == Contender::Rival;
+  Words Command = throughShell((HasMetric ? "exec 2>&1; " : "") +
+                               (IsRival ? Settings.Against : Settings.Command));
   Surroundings Around;
   Around.Input = "/dev/null";
   Around.Output = Output;
   FileRemover Remover(Output);
 
   auto Start = std::chrono::steady_clock::now();
-  StringRef Name = Build == Contender::Baseline ? "baseline" : "optimised";
-  Error Failed =
-      runProgram("with the " + Name + " build, --measure", Command, Around);
+  std::string Name = Build == Contender::Baseline ? "baseline" : "optimised";
+  Error Failed = runProgram(IsRival ? "--against"
+                                    : "with the " + Name + " build, --measure",
+                            Command, Around);
   std::chrono::duration<double> Time = std::chrono::steady_clock::now() - Start;
   auto Bytes = MemoryBuffer::getFile(Output, /*IsText=*/false,
                                      /*RequiresNullTerminator=*/false);
@@ -64,27 +66,44 @@ Expected<double> Measurement::runOnce(Contender Build) {
   return Speed;
 }
 
+/// The builds take turns to go first, and the rival takes each place in turn.
+/// So six rounds hold every order once.
+static SmallVector<Contender, 3> orderOf(unsigned Round, bool HasRival) {
+  SmallVector<Contender, 3> Order = {Contender::Baseline, Contender::Optimized};
+  if (Round % 2 == 0)
+    std::swap(Order[0], Order[1]);
+  if (HasRival)
+    Order.insert(Order.begin() + Round % 3, Contender::Rival);
+  return Order;
+}
+
 Expected<Interval>
 Measurement::compare(function_ref<Error(Contender)> PutInPlace) {
   constexpr Contender Old = Contender::Baseline, New = Contender::Optimized;
-  std::vector<double> Ratios;
-  Progress Runs(2 * Settings.Rounds + 1);
-  // Round 0 warms the caches for the baseline. In the others, the builds take
-  // turns to go first.
+  bool HasRival = !Settings.Against.empty();
+  std::vector<double> Ratios, RivalRatios;
+  Progress Runs((2 + HasRival) * (Settings.Rounds + 1) - 1);
+  // Round 0 warms the caches for the baseline and the rival.
   for (unsigned Round = 0; Round <= Settings.Rounds; ++Round) {
     std::map<Contender, double> Speeds;
-    for (Contender Build : {Round % 2 ? Old : New, Round % 2 ? New : Old}) {
+    for (Contender Build : orderOf(Round, HasRival)) {
       if (Round == 0 && Build == New)
         continue;
       Runs.begin(formatv("round {0} of {1}", Round, Settings.Rounds));
-      if (Error Cause = PutInPlace(Build))
-        return Cause;
+      if (Build != Contender::Rival)
+        if (Error Cause = PutInPlace(Build))
+          return Cause;
       if (Error Cause = runOnce(Build).moveInto(Speeds[Build]))
         return Cause;
     }
-    if (Round != 0)
-      Ratios.push_back(Speeds[New] / Speeds[Old]);
+    if (Round == 0)
+      continue;
+    Ratios.push_back(Speeds[New] / Speeds[Old]);
+    if (HasRival)
+      RivalRatios.push_back(Speeds[New] / Speeds[Contender::Rival]);
   }
+  if (HasRival)
+    OverRival = medianOf(std::move(RivalRatios));
   // Only a warning, since a program may print its own time, size or addresses.
   if (OutputDigests[Old].size() == 1 &&
       OutputDigests[Old] != OutputDigests[New])
@@ -93,13 +112,14 @@ Measurement::compare(function_ref<Error(Contender)> PutInPlace) {
   return medianOf(std::move(Ratios));
 }
 
-std::string describeSpeedUp(const Interval &Gain, unsigned Rounds) {
-  return formatv("{0}: {1:f3}x the baseline's speed (95% interval {2:f3} to "
-                 "{3:f3}, {4} paired rounds)",
+std::string describeSpeedUp(const Interval &Gain, unsigned Rounds,
+                            StringRef Other) {
+  return formatv("{0}: {1:f3}x {2}'s speed (95% interval {3:f3} to "
+                 "{4:f3}, {5} paired rounds)",
                  Gain.Low > 1    ? "faster"
                  : Gain.High < 1 ? "no speed-up, but slower"
                                  : "no speed-up beyond the noise",
-                 Gain.Median, Gain.Low, Gain.High, Rounds);
+                 Gain.Median, Other, Gain.Low, Gain.High, Rounds);
 }
 
 } // namespace hotweave

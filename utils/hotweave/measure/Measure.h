@@ -8,6 +8,7 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 #include <map>
+#include <optional>
 #include <set>
 
 namespace hotweave {
@@ -19,10 +20,13 @@ struct MeasureSettings {
   /// The pattern of a Metric. If it is empty, the wall clock is read.
   std::string Pattern;
   bool LowerIsBetter = false;
+  /// Another shell command to time in the same rounds, if any.
+  std::string Against;
 };
 
-/// The two builds that are compared.
-enum class Contender { Baseline, Optimized };
+/// The two builds that are compared, and the command of --against, which is
+/// never put in place.
+enum class Contender { Baseline, Optimized, Rival };
 
 class Measurement {
 public:
@@ -40,6 +44,8 @@ public:
   /// neither.
   llvm::Expected<Interval>
   compare(llvm::function_ref<llvm::Error(Contender)> PutInPlace);
+  /// After compare(): the optimised build's speed over that of --against.
+  std::optional<Interval> gainOverRival() const { return OverRival; }
 
 private:
   /// Returns a speed, of which more is better.
@@ -48,12 +54,14 @@ private:
 
   const MeasureSettings &Settings;
   std::string Output;
+  std::optional<Interval> OverRival;
   /// Hashes of all that the command has printed with each build.
   std::map<Contender, std::set<uint64_t>> OutputDigests;
 };
 
 /// One line, which claims a gain or a loss only if the whole interval does.
-std::string describeSpeedUp(const Interval &Gain, unsigned Rounds);
+std::string describeSpeedUp(const Interval &Gain, unsigned Rounds,
+                            llvm::StringRef Other = "the baseline");
 
 } // namespace hotweave
 

@@ -1,8 +1,11 @@
 hotweave_add_library(HotweavePipeline
+  Gates.cpp
   Pipeline.cpp
   ProgramReport.cpp
   ProgramTraining.cpp
   ProgramVerification.cpp
-  SingleLink.cpp)
+  RunSummary.cpp
+  SingleLink.cpp
+  SummaryTable.cpp)
 target_link_libraries(HotweavePipeline PUBLIC HotweaveLink HotweaveMeasure HotweaveReport
   HotweaveTrain HotweaveVerify)

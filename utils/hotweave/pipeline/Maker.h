@@ -6,8 +6,14 @@
 
 #include "utils/hotweave/link/Relink.h"
 #include "utils/hotweave/measure/Measure.h"
+#include "utils/hotweave/measure/ProgramSize.h"
 #include "utils/hotweave/profiles/FolderSettings.h"
 #include "utils/hotweave/verify/Verification.h"
+#include "llvm/Support/FileSystem.h"
+
+namespace llvm::json {
+class OStream;
+} // namespace llvm::json
 
 namespace hotweave {
 
@@ -40,6 +46,18 @@ struct Program {
   const std::string &fileFor(Purpose Use) const {
     return Use == Purpose::Guiding ? Files.Guide : Files.Profile;
   }
+  bool hasGuide() const { return llvm::sys::fs::exists(Files.Guide); }
+  /// Whether it follows a profile or a guide.
+  bool isOptimized() const {
+    return Obstacle.empty() &&
+           (hasGuide() || llvm::sys::fs::exists(Files.Profile));
+  }
+  /// Its stripped size over the plain build's, if both are known.
+  std::optional<double> growth() const {
+    if (!Size || !PlainSize)
+      return std::nullopt;
+    return double(Size->Stripped) / PlainSize->Stripped;
+  }
 
   // The Maker sets these.
   /// What messages call it.
@@ -56,13 +74,19 @@ struct Program {
   std::string Obstacle;
 
   // The steps set these.
-  /// Its share of what the first training recorded in all programs.
+  /// Its share of what was first recorded in all programs.
   std::optional<double> RecordedShare;
-  /// Whether the last training recorded enough of it.
+  /// Whether this run has enough of a recording of it.
   bool IsTrained = false;
+  /// If not: a few words on why, unless it simply ran too little.
+  std::string WhyUntrained;
   /// What became of its profile, or else of its guide.
   std::optional<std::array<Total, 3>> Totals;
+  std::optional<std::array<Total, 3>> GuideTotals;
   bool FailedToVerify = false;
+  /// See editedShare(). The larger of its guide's and its profile's.
+  std::optional<double> EditedShare;
+  std::optional<ProgramSize> Size, PlainSize;
 };
 
 class Maker {
@@ -81,6 +105,18 @@ public:
   virtual llvm::Error make(Variant Wanted) = 0;
   /// All that make() has found. The pointers stay valid until its next call.
   virtual std::vector<Program *> programs() = 0;
+  /// Those that the user is told of.
+  virtual std::vector<const Program *> listedPrograms() {
+    std::vector<Program *> All = programs();
+    return {All.begin(), All.end()};
+  }
+
+  /// Binds the recordings that stand in for a training.
+  virtual llvm::Error readRecordings() { return llvm::Error::success(); }
+  /// Writes what became of each of them, as the elements of an array.
+  virtual void listRecordings(llvm::json::OStream &Json) const {}
+  /// Copies the programs into the symbol store.
+  virtual llvm::Error keepSymbols() { return llvm::Error::success(); }
 
   /// Runs \p Training, which runs the user's command.
   virtual llvm::Error

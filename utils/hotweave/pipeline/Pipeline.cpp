@@ -3,6 +3,7 @@
 #include "utils/hotweave/pipeline/ProgramReport.h"
 #include "utils/hotweave/pipeline/ProgramTraining.h"
 #include "utils/hotweave/pipeline/ProgramVerification.h"
+#include "utils/hotweave/pipeline/RunSummary.h"
 #include "utils/hotweave/pipeline/Steps.h"
 
 using namespace llvm;
@@ -10,13 +11,19 @@ using namespace llvm;
 namespace hotweave {
 
 static Error measure(const MeasureSettings &Settings, Maker &Programs,
-                     ProgramReport &Report) {
+                     ProgramReport &Report, RunSummary &Summary) {
   Measurement Timing(Settings, Programs.workFolder());
   Expected<Interval> Gain = Programs.compare(Timing);
   if (!Gain)
     return Gain.takeError();
   outs() << describeSpeedUp(*Gain, Settings.Rounds) << '\n';
   Report.setSpeed(*Gain);
+  Summary.Speed = *Gain;
+  Summary.SpeedOverRival = Timing.gainOverRival();
+  if (Summary.SpeedOverRival)
+    outs() << describeSpeedUp(*Summary.SpeedOverRival, Settings.Rounds,
+                              "the other command")
+           << '\n';
   return Error::success();
 }
 
@@ -26,18 +33,26 @@ Error runPipeline(const PipelineRequest &Request, Maker &Programs) {
   bool HasGuides = Request.RecordsGuides || Programs.hasGuides();
   bool StartsUnguided = Request.RecordsGuides || (Records && !HasGuides);
   bool HasPlainBuild = StartsUnguided && Programs.recordableIsPlain();
-  // A report compares sizes, for which an unguided training's baseline will do.
+  // To compare sizes, an unguided training's baseline will do.
+  bool ComparesSizes = Request.reports() || Request.Bounds.MaxGrowth;
   bool NeedsPlainBuild =
-      Request.measures() || (Request.reports() && (HasGuides || !Records));
+      Request.measures() || (ComparesSizes && (HasGuides || !Records));
   ProgramTraining Training(Request.Training, Programs);
   ProgramReport Report(Request, Programs);
   if (Error Cause = Report.checkPlace())
     return Cause;
+  RunSummary Summary(Request, Programs);
+  if (Error Cause = Summary.begin())
+    return Cause;
   Steps Plan;
 
+  Plan.addIf(Request.usesRecordings(), "reading the recordings",
+             [&] { return Programs.readRecordings(); });
   Plan.addIf(StartsUnguided, "linking the baseline", [&] {
     // Only now is it known which files the build writes.
     Error Failed = Programs.make(Variant::Recordable);
+    if (!Optimizes || !HasGuides)
+      Summary.noteSizes(Optimizes ? &Program::PlainSize : &Program::Size);
     return Failed ? std::move(Failed) : Report.checkPlace();
   });
 
@@ -53,10 +68,14 @@ Error runPipeline(const PipelineRequest &Request, Maker &Programs) {
   // Probes cost some speed, so timing against them would flatter the result.
   Plan.addIf(NeedsPlainBuild && !HasPlainBuild, "linking the plain build", [&] {
     Error Failed = Programs.make(Variant::Plain);
+    Summary.noteSizes(&Program::PlainSize);
     return Failed ? std::move(Failed) : Report.keepPlainBuild();
   });
-  Plan.addIf(Optimizes, "linking with the profile",
-             [&] { return Programs.make(Variant::Optimized); });
+  Plan.addIf(Optimizes, "linking with the profile", [&] {
+    Error Failed = Programs.make(Variant::Optimized);
+    Summary.noteSizes(&Program::Size);
+    return Failed;
+  });
 
   Plan.addIf(HasGuides, "verifying the guide", [&] {
     return verifyPrograms(Programs, Purpose::Guiding, Request.MinShare);
@@ -64,16 +83,21 @@ Error runPipeline(const PipelineRequest &Request, Maker &Programs) {
   Plan.addIf(Optimizes, "verifying", [&] {
     return verifyPrograms(Programs, Purpose::Layout, Request.MinShare);
   });
-  Plan.addIf(Request.measures(), "measuring",
-             [&] { return measure(Request.Measuring, Programs, Report); });
+  Plan.addIf(Request.measures(), "measuring", [&] {
+    return measure(Request.Measuring, Programs, Report, Summary);
+  });
   Plan.addIf(Request.reports(), "writing the report",
              [&] { return Report.write(); });
+  Plan.addIf(Request.KeepsSymbols, "keeping the symbols",
+             [&] { return Programs.keepSymbols(); });
+  Plan.addIf(Request.Bounds.any(), "checking the gates",
+             [&] { return Summary.checkGates(); });
 
   // This comes last, so that a failure leaves the earlier profiles alone.
-  Plan.addIf(Request.trains(), "keeping the profile",
-             [&] { return Programs.keepProfiles(); });
+  Plan.addIf(Request.trains() || Request.usesRecordings(),
+             "keeping the profile", [&] { return Programs.keepProfiles(); });
 
-  return Programs.guard([&] { return Plan.run(); });
+  return Programs.guard([&] { return Summary.finish(Plan.run()); });
 }
 
 } // namespace hotweave

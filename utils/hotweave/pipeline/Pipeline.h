@@ -8,6 +8,7 @@
 #define HOTWEAVE_UTILS_HOTWEAVE_PIPELINE_PIPELINE_H
 
 #include "utils/hotweave/measure/Measure.h"
+#include "utils/hotweave/pipeline/Gates.h"
 #include "utils/hotweave/train/Training.h"
 #include "utils/hotweave/verify/Verification.h"
 
@@ -19,16 +20,24 @@ class Maker;
 struct PipelineRequest {
   /// Without a command, existing profiles are used.
   TrainingSettings Training;
+  /// Files and folders of recordings of earlier releases, in place of a
+  /// training.
+  Words Recordings;
   /// Without a command, nothing is measured.
   MeasureSettings Measuring;
   /// Without a path, no report is written.
   std::string ReportPath;
+  /// The same for the summary.
+  std::string JsonPath;
+  Gates Bounds;
+  bool KeepsSymbols = false;
   bool RecordsGuides = false;
   /// Stop at programs that can be recorded elsewhere.
   bool OnlyPrepares = false;
   double MinShare = DefaultMinShare;
 
   bool trains() const { return !Training.Command.empty(); }
+  bool usesRecordings() const { return !Recordings.empty(); }
   bool measures() const { return !Measuring.Command.empty(); }
   bool reports() const { return !ReportPath.empty(); }
 };

@@ -26,9 +26,7 @@ Error ProgramReport::checkPlace() const {
 }
 
 static bool isFollowing(const Program &Each) {
-  return Each.Obstacle.empty() && !Each.Links.empty() &&
-         (sys::fs::exists(Each.Files.Profile) ||
-          sys::fs::exists(Each.Files.Guide));
+  return Each.isOptimized() && !Each.Links.empty();
 }
 
 Error ProgramReport::keepPlainBuild() {
@@ -51,7 +49,8 @@ static std::string resultOf(const Program &Each) {
   if (!Each.Obstacle.empty())
     return "left alone: " + Each.Obstacle;
   if (!Each.Totals)
-    return "left alone: hardly ran";
+    return "left alone: " +
+           (Each.WhyUntrained.empty() ? "hardly ran" : Each.WhyUntrained);
   std::string Result =
       formatv("{0:p1} applied", (*Each.Totals)[Verdict::Applied].Share);
   if (const Total &Stale = (*Each.Totals)[Verdict::Stale]; Stale.Functions)

@@ -1,5 +1,6 @@
 #include "utils/hotweave/pipeline/ProgramVerification.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
+#include "utils/hotweave/verify/EditedShare.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
@@ -43,6 +44,12 @@ static Error verifyProgram(Maker &Programs, Program &Checked, Purpose Use,
       narrowTo(*Own, *Verdicts);
     Programs.showVerdicts(*Verdicts);
     Checked.Totals = totalsOf(*Verdicts);
+    if (IsGuide)
+      Checked.GuideTotals = Checked.Totals;
+    Expected<double> Edited = editedShare(*Own, **File);
+    if (!Edited)
+      return Edited.takeError();
+    Checked.EditedShare = std::max(*Edited, Checked.EditedShare.value_or(0));
     if (Error Cause = requireShare(*Verdicts, MinShare, Checked.Title))
       return Cause;
   }

@@ -4,6 +4,7 @@
 #include "profile/support/OutputFile.h"
 #include "utils/hotweave/link/OutputChecks.h"
 #include "utils/hotweave/link/Transaction.h"
+#include "utils/hotweave/pipeline/SummaryTable.h"
 #include "utils/hotweave/support/Files.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -14,7 +15,8 @@ namespace hotweave {
 
 SingleLink::SingleLink(Relink &Link, const PipelineRequest &Request,
                        SingleLinkSettings Given)
-    : Link(Link), Settings(std::move(Given)), ReportPath(Request.ReportPath) {
+    : Link(Link), Settings(std::move(Given)), ReportPath(Request.ReportPath),
+      JsonPath(Request.JsonPath) {
   Settings.Probes |= Request.RecordsGuides;
   Only.Title = Link.output();
   Only.Links = {{Link.output(), Link.output()}};
@@ -36,7 +38,8 @@ Error SingleLink::guard(function_ref<Error()> Steps) {
   if (Error Cause = checkOutputs(Link.command(), Link.folder(),
                                  {{"the kept profile", Kept.Profile},
                                   {"the kept guide", Kept.Guide},
-                                  {"the report", ReportPath}},
+                                  {"the report", ReportPath},
+                                  {"the summary", JsonPath}},
                                  {{"the profile", Settings.Reused.Profile},
                                   {"the guide", Settings.Reused.Guide}}))
     return Cause;
@@ -92,6 +95,11 @@ Error SingleLink::make(Variant Wanted) {
 
 void SingleLink::showVerdicts(ArrayRef<Verdict> Verdicts) {
   printTotals(Verdicts, outs());
+}
+
+Error SingleLink::summarize() {
+  printFigures(Only, outs());
+  return Error::success();
 }
 
 Expected<Interval> SingleLink::compare(Measurement &Timing) {

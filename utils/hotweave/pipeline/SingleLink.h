@@ -31,6 +31,7 @@ public:
   llvm::Error make(Variant Wanted) override;
   std::vector<Program *> programs() override { return {&Only}; }
   void showVerdicts(llvm::ArrayRef<Verdict> Verdicts) override;
+  llvm::Error summarize() override;
   llvm::Expected<Interval> compare(Measurement &Timing) override;
   llvm::Error keepProfiles() override;
   std::string workFolder() const override { return Link.folder(); }
@@ -41,7 +42,7 @@ private:
 
   Relink &Link;
   SingleLinkSettings Settings;
-  std::string ReportPath;
+  std::string ReportPath, JsonPath;
   Program Only;
   /// Where the recordings are kept. Either path may be empty.
   ProfileFiles Kept;

@@ -1,10 +1,12 @@
 #include "utils/hotweave/profiles/BoundProfiles.h"
 #include "layout/counts/Inference.h"
 #include "layout/guide/GuideCounts.h"
+#include "profile/SameFunction.h"
 #include "profile/binding/OpenProfile.h"
 #include "profile/formats/hwp/Hwp.h"
 #include "profile/support/Messages.h"
 #include "profile/support/OutputFile.h"
+#include "utils/hotweave/profiles/ReadableNames.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -67,7 +69,8 @@ std::vector<double> functionShares(const Profile &Bound) {
 }
 
 std::string displayName(const FunctionName &Name) {
-  return Name.Source.empty() ? Name.Name : Name.Name + " (" + Name.Source + ")";
+  std::string Text = isRust(Name.Name) ? wholeName(Name.Name) : Name.Name;
+  return Name.Source.empty() ? Text : Text + " (" + Name.Source + ")";
 }
 
 json::Value jsonText(StringRef Text) {

@@ -117,6 +117,7 @@ Expected<BuildState> BuildState::find(const std::string &Directory) {
   State.Probes = Settings.one("probes") == "1";
   State.KeepsRelocs = Settings.one("relocs") == "1";
   State.Command = Settings.one("command");
+  State.Symbols = State.IsWritable ? Settings.one("symbols") : "";
   State.Root = sys::path::parent_path(State.Folder);
   State.Profiles = resolvePath(State.Root, Settings.one("profiles"));
   if (State.IsWritable)
@@ -165,6 +166,7 @@ Error BuildState::open(OutputLock &Lock) {
   Settings["profiles"] = {
       relativeTo(sys::path::parent_path(Folder), Profiles).str()};
   Settings["clang"] = {Clang};
+  Settings["symbols"] = {Symbols};
   Settings["command"] = {Command};
   Settings["lto"] = {utostr(UsesLto)};
   Settings["probes"] = {utostr(Probes)};

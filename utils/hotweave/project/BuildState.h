@@ -52,6 +52,8 @@ struct BuildState {
 
   /// All paths are absolute. Profiles is the folder that the user keeps.
   std::string Folder, Root, Profiles, Clang;
+  /// The store that keeps each program by its build ID. May be empty.
+  std::string Symbols;
   /// A digest of the build command.
   std::string Command;
   bool UsesLto = true;

@@ -14,11 +14,12 @@ hotweave_add_library(HotweaveProject
   Outdating.cpp
   ProfileChoice.cpp
   ProfileFolder.cpp
+  ProfileUpdate.cpp
   ProjectBuild.cpp
   Rebuilder.cpp
+  RecordedProfiles.cpp
   RustcWrapper.cpp
   StagedProfiles.cpp
-  Summary.cpp
   TreeStates.cpp
   WrappedLink.cpp)
-target_link_libraries(HotweaveProject PUBLIC HotweavePipeline)
+target_link_libraries(HotweaveProject PUBLIC HotweaveFleet HotweavePipeline)

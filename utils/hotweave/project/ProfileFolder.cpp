@@ -91,8 +91,8 @@ Error checkProfiles(const std::string &Folder) {
   Words Files = profilesIn(Folder);
   if (Files.empty())
     return failure("there are no profiles in " + Folder +
-                   "; record them with --train, or name their folder with "
-                   "--profiles");
+                   "; make them with --train or --recordings, or name their "
+                   "folder with --profiles");
   for (StringRef Path : Files)
     if (Error Cause = (isGuide(Path) ? readGuide(Path) : readBoundProfile(Path))
                           .takeError())

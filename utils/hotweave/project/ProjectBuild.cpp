@@ -3,12 +3,14 @@
 #include "profile/support/Failure.h"
 #include "profile/support/Messages.h"
 #include "utils/hotweave/link/Watcher.h"
+#include "utils/hotweave/pipeline/SummaryTable.h"
+#include "utils/hotweave/profiles/fleet/FleetOutcome.h"
 #include "utils/hotweave/project/BuildEnvironment.h"
 #include "utils/hotweave/project/Diagnosis.h"
 #include "utils/hotweave/project/Outdating.h"
 #include "utils/hotweave/project/ProfileFolder.h"
+#include "utils/hotweave/project/RecordedProfiles.h"
 #include "utils/hotweave/project/StagedProfiles.h"
-#include "utils/hotweave/project/Summary.h"
 #include "utils/hotweave/project/TreeStates.h"
 #include "utils/hotweave/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -25,12 +27,22 @@ public:
                const PipelineRequest &Request)
       : State(State), Commands(Commands), Request(Request),
         Builder(State, Commands, Programs), Staged(State, Programs),
-        States(State.Folder + "/measured") {}
+        Recorded(State, Programs, Staged), States(State.Folder + "/measured") {}
 
   bool hasGuides() const override;
   Error guard(function_ref<Error()> Steps) override;
   Error make(Variant Wanted) override;
   std::vector<Program *> programs() override;
+  std::vector<const Program *> listedPrograms() override;
+  Error readRecordings() override {
+    return Recorded.read(Request.Recordings, Remembered.isOn("guided"));
+  }
+  void listRecordings(json::OStream &Json) const override {
+    writeOutcome(Recorded.fleet(), Json);
+  }
+  Error keepSymbols() override {
+    return keepSymbolsOf(Programs, State.Symbols);
+  }
   Error whileTraining(function_ref<Error()> Training) override;
   Error summarize() override;
   Expected<Interval> compare(Measurement &Timing) override;
@@ -40,9 +52,12 @@ public:
   void printAdvice() const;
 
 private:
-  bool records() const { return Request.trains() || Request.OnlyPrepares; }
+  /// Whether links follow the staged profiles, and not the kept ones.
+  bool stages() const {
+    return Request.trains() || Request.OnlyPrepares || Request.usesRecordings();
+  }
   const std::string &followed() const {
-    return records() ? Staged.folder() : State.Profiles;
+    return stages() ? Staged.folder() : State.Profiles;
   }
   std::string shown(StringRef Path) const {
     return relativeTo(State.Root, Path).str();
@@ -58,12 +73,15 @@ private:
   BuiltPrograms Programs;
   Rebuilder Builder;
   StagedProfiles Staged;
+  RecordedProfiles Recorded;
   TreeStates States;
 };
 
 } // namespace
 
 bool ProjectBuild::hasGuides() const {
+  if (Request.usesRecordings())
+    return Remembered.isOn("guided");
   return !Request.OnlyPrepares && any_of(profilesIn(State.Profiles), isGuide);
 }
 
@@ -94,8 +112,9 @@ Error ProjectBuild::awaitOtherRuns() {
 }
 
 Error ProjectBuild::buildFirst(Phase Doing) {
-  if (Error Cause = Staged.begin(hasGuides() && !Request.RecordsGuides))
-    return Cause;
+  if (!Request.usesRecordings())
+    if (Error Cause = Staged.begin(hasGuides() && !Request.RecordsGuides))
+      return Cause;
   if (Error Cause = Builder.build(Doing, followed()))
     return Cause;
   if (Programs.empty() && Commands.IsCargo)
@@ -115,7 +134,9 @@ Error ProjectBuild::buildFirst(Phase Doing) {
   }
   if (Error Cause = awaitOtherRuns())
     return Cause;
-  return records() ? Staged.nameProfiles() : Error::success();
+  if (Request.usesRecordings())
+    return Recorded.giveOut();
+  return stages() ? Staged.nameProfiles() : Error::success();
 }
 
 Error ProjectBuild::assignFiles(bool IsFinal) {
@@ -165,7 +186,7 @@ Error ProjectBuild::make(Variant Wanted) {
     return Cause;
   if (Error Cause = Builder.hasBuilt() ? Staged.label() : buildFirst(Doing))
     return Cause;
-  if (IsFinal && records())
+  if (IsFinal && stages())
     if (Error Cause = Staged.addEarlierProfiles())
       return Cause;
   if (Error Cause = Builder.follow(Doing, followed(), Since))
@@ -184,6 +205,14 @@ std::vector<Program *> ProjectBuild::programs() {
   return All;
 }
 
+std::vector<const Program *> ProjectBuild::listedPrograms() {
+  std::vector<const Program *> Listed;
+  for (const BuiltProgram &Each : make_second_range(Programs))
+    if (Each.isOptimized() || Each.RecordedShare > 0 || !Each.hasLeftNoTrace())
+      Listed.push_back(&Each);
+  return Listed;
+}
+
 Error ProjectBuild::whileTraining(function_ref<Error()> Training) {
   if (Error Cause = joinErrors(removeFile(State.strayLinkFile()),
                                State.beginRound(Phase::Running, followed())))
@@ -196,10 +225,13 @@ Error ProjectBuild::whileTraining(function_ref<Error()> Training) {
 }
 
 Error ProjectBuild::summarize() {
-  printSummary(Programs, outs());
+  printTable(listedPrograms(), outs());
   outs().flush();
-  if (any_of(make_second_range(Programs), isOptimized))
+  if (any_of(make_second_range(Programs), std::mem_fn(&Program::isOptimized)))
     return Error::success();
+  if (Request.usesRecordings())
+    return failure("no program has a usable recording, or a profile in " +
+                   shown(State.Profiles));
   return failure("no profile in " + shown(State.Profiles) +
                  " is named after a program of this build; record some with "
                  "--train");
@@ -238,6 +270,10 @@ void ProjectBuild::printAdvice() const {
   if (Request.trains())
     outs() << "The profiles are in " << shown(State.Profiles)
            << ". Commit them, and leave out --train to build from them.\n";
+  else if (any_of(make_second_range(Programs),
+                  std::mem_fn(&Program::IsTrained)))
+    outs() << "The profiles in " << shown(State.Profiles)
+           << " are updated. Commit them.\n";
 }
 
 /// Finds now what would otherwise waste the build.
@@ -247,13 +283,17 @@ static Error checkBeforehand(const BuildState &State,
     return failure("--profiles takes a folder, and " + State.Profiles +
                    " is none");
   Words Kept = profilesIn(State.Profiles);
+  bool MayBeEmpty = Request.usesRecordings() && Kept.empty();
   Kept.push_back(State.Profiles);
   for (const std::string &Path : Kept)
     if (Error Cause = checkNotDangling(Path))
       return Cause;
-  if (!Request.trains() && !Request.OnlyPrepares)
+  if (!Request.trains() && !Request.OnlyPrepares && !MayBeEmpty)
     if (Error Cause = checkProfiles(State.Profiles))
       return Cause;
+  if (sys::fs::exists(State.Symbols) && !sys::fs::is_directory(State.Symbols))
+    return failure("--symbols takes a folder, and " + State.Symbols +
+                   " is none");
   return LinkCommand::inspect({State.Clang, "-lc"}).takeError();
 }
 

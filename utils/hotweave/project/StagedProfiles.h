@@ -1,5 +1,6 @@
-// The profiles of a run that trains. They stay in a folder of their own, which
-// the run's links follow, until the last step moves them to the kept folder.
+// The profiles of a run that trains, or that is given recordings. They stay in
+// a folder of their own, which the run's links follow, until the last step
+// moves them to the kept folder.
 
 #ifndef HOTWEAVE_UTILS_HOTWEAVE_PROJECT_STAGEDPROFILES_H
 #define HOTWEAVE_UTILS_HOTWEAVE_PROJECT_STAGEDPROFILES_H
@@ -17,6 +18,8 @@ public:
 
   /// Starts with nothing, or with \p KeptGuides with copies of those.
   llvm::Error begin(bool KeptGuides);
+  /// Adds each kept file that is not staged yet.
+  llvm::Error copyKept(bool OnlyGuides) const;
   /// Once the programs are known: gives each a name under which it overwrites
   /// no other program's kept files, and leaves each only the guide that is its
   /// own.
@@ -30,7 +33,6 @@ public:
 
 private:
   bool belongsTo(const BuiltProgram &Program, const std::string &Name) const;
-  llvm::Error copyKept(bool OnlyGuides) const;
 
   const BuildState &State;
   BuiltPrograms &Programs;

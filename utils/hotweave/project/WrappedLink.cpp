@@ -5,6 +5,7 @@
 #include "profile/support/LinkerArguments.h"
 #include "profile/support/Messages.h"
 #include "profile/support/ScratchFolder.h"
+#include "utils/hotweave/profiles/fleet/SymbolStore.h"
 #include "utils/hotweave/project/ArchiveOrder.h"
 #include "utils/hotweave/project/FatObjects.h"
 #include "utils/hotweave/project/LinkInterface.h"
@@ -349,6 +350,12 @@ Expected<int> linkProgram(const Invocation &Run) {
   if (!Record.Obstacle.empty() && !Followed->Files.empty())
     reportWarning(Run.Command.Output +
                   " does not follow its profile: " + Record.Obstacle);
+  // What a later `make install` links again is the build that is shipped.
+  if (State.Doing == Phase::Idle && !State.Symbols.empty() &&
+      Record.Obstacle.empty())
+    if (Error Cause = keepInStore(State.Symbols, Record.binary(),
+                                  programPathOf(State.Root, Record.Output)))
+      reportWarning("the symbols are not kept: " + toString(std::move(Cause)));
   Record.Follows = Followed->Digest;
   if (Error Cause = Record.save())
     return Cause;

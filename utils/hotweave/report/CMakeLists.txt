@@ -4,7 +4,6 @@ hotweave_add_library(HotweaveReport
   HeatMap.cpp
   Page.cpp
   ProgramData.cpp
-  ReadableNames.cpp
   SourceLines.cpp)
 target_link_libraries(HotweaveReport PUBLIC HotweaveMatching HotweaveRecord HotweaveVerify
   PRIVATE LLVMDebugInfoDWARF)

@@ -4,8 +4,8 @@
 #include "profile/record/Quality.h"
 #include "profile/support/Counts.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
+#include "utils/hotweave/profiles/ReadableNames.h"
 #include "utils/hotweave/report/HeatMap.h"
-#include "utils/hotweave/report/ReadableNames.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FormatVariadic.h"
 

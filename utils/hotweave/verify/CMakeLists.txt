@@ -1,4 +1,5 @@
 hotweave_add_library(HotweaveVerify
+  EditedShare.cpp
   GuideCheck.cpp
   LayoutCheck.cpp
   Verification.cpp)

@@ -14,8 +14,7 @@ using namespace llvm;
 
 namespace hotweave {
 
-/// The functions that \p Notes hold code of, as far as their probes show them.
-static std::map<uint64_t, FunctionOutline>
+std::map<uint64_t, FunctionOutline>
 outlinesIn(ArrayRef<const FunctionNote *> Notes) {
   std::map<uint64_t, FunctionOutline> Outlines;
   for (const FunctionNote *Note : Notes) {

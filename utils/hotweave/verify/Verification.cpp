@@ -1,10 +1,14 @@
 #include "utils/hotweave/verify/Verification.h"
+#include "profile/SameFunction.h"
 #include "profile/support/Failure.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
+#include "utils/hotweave/profiles/ReadableNames.h"
 #include "utils/hotweave/verify/Judging.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 #include <map>
+#include <set>
 
 using namespace llvm;
 
@@ -14,6 +18,22 @@ Expected<BlockMap> readMap(const Binary &File) {
   if (File.isStripped())
     return failure(File.path() + " is stripped; verify it before stripping");
   return BlockMap::read(File);
+}
+
+/// A sum of several releases' recordings holds several versions of a function,
+/// and the plugin takes the one that fits best. The others were not wasted, so
+/// they count as stale.
+static void creditOtherVersions(MutableArrayRef<Verdict> Verdicts) {
+  std::set<FunctionName> Followed;
+  for (const Verdict &Each : Verdicts)
+    if (Each.Status != Verdict::Skipped)
+      Followed.insert(Each.Function->Name);
+  for (Verdict &Each : Verdicts)
+    if (Each.Status == Verdict::Skipped &&
+        Followed.count(Each.Function->Name)) {
+      Each.Status = Verdict::Stale;
+      Each.Reason = "the profile has another version of it that fits better";
+    }
 }
 
 std::vector<Verdict>
@@ -28,6 +48,7 @@ judgeAll(const Profile &Bound,
     Next.Function = &Function;
     Next.Share = Share;
   }
+  creditOtherVersions(Verdicts);
   stable_sort(Verdicts, [](auto &A, auto &B) { return A.Share > B.Share; });
   return Verdicts;
 }
@@ -83,17 +104,30 @@ void printTotals(ArrayRef<Verdict> Verdicts, raw_ostream &Out) {
 
 bool ShareParser::parse(cl::Option &Option, StringRef Name, StringRef Text,
                         double &Share) {
+  bool IsPercentage = Text.consume_back("%");
   if (Text.getAsDouble(Share) || !(Share >= 0 && Share <= 100))
     return Option.error("takes a fraction or a percentage");
-  if (Share > 1)
+  if (IsPercentage || Share > 1)
     Share /= 100;
   return false;
+}
+
+/// Rust's standard library comes as machine code, so no user can make a profile
+/// take effect in it.
+static bool isPrebuiltRust(const Verdict &Each) {
+  const FunctionProfile &Function = *Each.Function;
+  if (!(Function.Flags & FunctionProfile::Unmapped) ||
+      !isRust(Function.Name.Name))
+    return false;
+  static const Regex Crates("(^|[^[:alnum:]_:])(std|core|alloc|hashbrown|"
+                            "compiler_builtins|__rustc)::|^<[a-z0-9]+>::");
+  return Crates.match(wholeName(Function.Name.Name));
 }
 
 static StringRef likelyCause(ArrayRef<Verdict> Verdicts) {
   std::map<StringRef, double> Shares;
   for (const Verdict &Each : Verdicts)
-    if (Each.Status == Verdict::Skipped)
+    if (Each.Status == Verdict::Skipped && !isPrebuiltRust(Each))
       Shares[Each.LikelyCause] += Each.Share;
   if (Shares.empty())
     return "the profile has no counts";
@@ -106,11 +140,15 @@ Error requireShare(ArrayRef<Verdict> Verdicts, double Required,
   constexpr double RoundingSlack = 1e-9;
   std::array<Total, 3> Sums = totalsOf(Verdicts);
   double Effective = Sums[Verdict::Applied].Share + Sums[Verdict::Stale].Share;
-  if (Effective + RoundingSlack >= Required)
+  double Reachable = 1;
+  for (const Verdict &Each : Verdicts)
+    if (Each.Status == Verdict::Skipped && isPrebuiltRust(Each))
+      Reachable -= Each.Share;
+  if (Effective + RoundingSlack >= Required * Reachable)
     return Error::success();
   return failure(formatv("{0:p1} of the profile took effect in {1}, less than "
                          "the {2:p1} required\nlikely cause: {3}",
-                         Effective, BinaryPath, Required,
+                         Effective / Reachable, BinaryPath, Required,
                          likelyCause(Verdicts)));
 }
 

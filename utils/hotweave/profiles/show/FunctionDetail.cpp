@@ -1,8 +1,8 @@
 #include "utils/hotweave/profiles/show/FunctionDetail.h"
 #include "layout/planning/Planner.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
+#include "utils/hotweave/profiles/ReadableNames.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -13,7 +13,7 @@ std::vector<const FunctionProfile *> functionsNamed(const Profile &Bound,
                                                     StringRef Wanted) {
   auto IsWanted = [&](const FunctionName &Name) {
     return Name.Name == stableName(Wanted) || displayName(Name) == Wanted ||
-           demangle(Name.Name) == Wanted;
+           wholeName(Name.Name) == Wanted;
   };
   std::vector<const FunctionProfile *> Found;
   for (const FunctionProfile &Function : Bound.Functions)

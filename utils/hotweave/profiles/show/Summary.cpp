@@ -3,9 +3,9 @@
 #include "profile/record/Quality.h"
 #include "profile/support/Counts.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
+#include "utils/hotweave/profiles/ReadableNames.h"
 #include "utils/hotweave/profiles/show/FunctionDetail.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -87,7 +87,7 @@ void printSummary(const Profile &Bound, size_t Top, raw_ostream &Out) {
     Out << formatv(
         "{0,7:p2} {1,14} {2,10}  {3}\n", Share, Function->branchCount(),
         Function->sampleCount(),
-        displayName({demangle(Function->Name.Name), Function->Name.Source}));
+        displayName({wholeName(Function->Name.Name), Function->Name.Source}));
 }
 
 json::Value summaryJson(const Profile &Bound, size_t Top) {

@@ -2,7 +2,7 @@
 // in the finished text a `<` may also be an operator. LLVM gives no tree for
 // Rust, but Rust's names are regular enough to be folded as text.
 
-#include "utils/hotweave/report/ReadableNames.h"
+#include "utils/hotweave/profiles/ReadableNames.h"
 #include "profile/SameFunction.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -257,6 +257,10 @@ static std::string clipped(StringRef Name) {
 
 std::string wholeName(StringRef Symbol) {
   return isRust(Symbol) ? rustName(Symbol) : demangle(Symbol);
+}
+
+std::string steadyName(StringRef Symbol) {
+  return isRust(Symbol) ? rustName(Symbol) : demangle(nameWithoutDrift(Symbol));
 }
 
 std::string shortName(StringRef Symbol) {

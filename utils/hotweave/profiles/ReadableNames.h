@@ -1,8 +1,8 @@
 // Turns the symbols of C++, and of Rust in both its manglings, into names that
 // a person can read. Any other symbol is its own name.
 
-#ifndef HOTWEAVE_UTILS_HOTWEAVE_REPORT_READABLENAMES_H
-#define HOTWEAVE_UTILS_HOTWEAVE_REPORT_READABLENAMES_H
+#ifndef HOTWEAVE_UTILS_HOTWEAVE_PROFILES_READABLENAMES_H
+#define HOTWEAVE_UTILS_HOTWEAVE_PROFILES_READABLENAMES_H
 
 #include "llvm/ADT/StringRef.h"
 #include <string>
@@ -11,6 +11,9 @@ namespace hotweave {
 
 /// The demangled name, with all its arguments and parameters.
 std::string wholeName(llvm::StringRef Symbol);
+
+/// The same without the hashes that change from one build to the next.
+std::string steadyName(llvm::StringRef Symbol);
 
 /// A name that fits in a row of a table. Long lists of template arguments and
 /// of parameters are folded, and the return type is left out:

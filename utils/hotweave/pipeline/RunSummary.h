@@ -1,0 +1,42 @@
+// What a run came to: the programs' sizes and speed, the gates on them, and the
+// file that `--json` writes. docs/reference/summary-json.md describes that
+// file.
+
+#ifndef HOTWEAVE_UTILS_HOTWEAVE_PIPELINE_RUNSUMMARY_H
+#define HOTWEAVE_UTILS_HOTWEAVE_PIPELINE_RUNSUMMARY_H
+
+#include "utils/hotweave/pipeline/Maker.h"
+#include "utils/hotweave/pipeline/Pipeline.h"
+
+namespace hotweave {
+
+class RunSummary {
+public:
+  RunSummary(const PipelineRequest &Request, Maker &Programs)
+      : Request(Request), Programs(Programs) {}
+
+  /// Fails if the JSON cannot be written, or would replace a file that is not
+  /// an earlier summary. Removes an earlier one, so that nobody takes it for
+  /// this run's after a kill.
+  llvm::Error begin() const;
+  /// Call this while the build is in place.
+  void noteSizes(std::optional<ProgramSize> Program::*Build);
+  llvm::Error checkGates() const;
+  /// Writes the JSON, if it was asked for, whether or not the run has failed.
+  /// Passes \p Outcome on.
+  llvm::Error finish(llvm::Error Outcome) const;
+
+  /// Over the baseline's, and over that of --against.
+  std::optional<Interval> Speed, SpeedOverRival;
+
+private:
+  llvm::Error checkPlace() const;
+  void write(const Words &Failures, llvm::raw_ostream &Out) const;
+
+  const PipelineRequest &Request;
+  Maker &Programs;
+};
+
+} // namespace hotweave
+
+#endif
