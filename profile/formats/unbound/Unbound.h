@@ -1,5 +1,5 @@
 // Reads and writes what `record --unbound` stores; see
-// docs/tasks/production.md.
+// docs/tasks/servers.md.
 
 #ifndef HOTWEAVE_PROFILE_FORMATS_UNBOUND_UNBOUND_H
 #define HOTWEAVE_PROFILE_FORMATS_UNBOUND_UNBOUND_H

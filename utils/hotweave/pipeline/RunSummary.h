@@ -1,5 +1,5 @@
 // What a run came to: the programs' sizes and speed, the gates on them, and the
-// file that `--json` writes. docs/reference/summary-json.md describes that
+// file that `--json` writes. docs/reference/releases.md describes that
 // file.
 
 #ifndef HOTWEAVE_UTILS_HOTWEAVE_PIPELINE_RUNSUMMARY_H
