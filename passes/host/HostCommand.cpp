@@ -47,6 +47,18 @@ static bool isHarmless(StringRef Word) {
                       pluginOptionIn(Word));
 }
 
+/// What `--tune` adds to a link (utils/hotweave/tune/TunedLink.cpp). These
+/// options choose native libraries and place segments. Where a library changes
+/// how a module's symbols are resolved, LLVM's own key changes too.
+static bool isForRemedy(StringRef Word) {
+  return Word.ends_with("/hotweave-remedies.ld") || Word == "separate-code" ||
+         Word.starts_with("max-page-size=") ||
+         Word.starts_with("--exclude-libs=libstdc++.a") ||
+         is_contained(
+             {"push-state", "pop-state", "no-as-needed", "Bstatic", "Bdynamic"},
+             optionName(Word));
+}
+
 static bool isForLto(StringRef Word) {
   StringRef Name = optionName(Word);
   return Name.contains("lto") ||
@@ -112,7 +124,7 @@ std::string hashHostSettings(const Words &Command) {
   erase_if(Inputs, std::not_fn(isObjectOrArchive));
   for (size_t I = 1; I < Command.size(); ++I) {
     StringRef Word = Command[I], Before = Command[I - 1];
-    if (isHarmless(Word))
+    if (isHarmless(Word) || isForRemedy(Word))
       continue;
     if (isObjectOrArchive(Word)) {
       Inputs.push_back(Word.str());

@@ -118,8 +118,12 @@ static Words candidatesFor(StringRef Name, const Words &Folders,
   return Paths;
 }
 
+Words libraryFoldersIn(const Words &Command) {
+  return valuesOf(Command, "-L", "library-path");
+}
+
 Words objectsAndArchivesIn(const Words &Command) {
-  Words Folders = valuesOf(Command, "-L", "library-path"), Inputs;
+  Words Folders = libraryFoldersIn(Command), Inputs;
   bool IsStatic = false;
   for (size_t I = 0; I < Command.size(); ++I) {
     StringRef Option = optionName(Command[I]);
@@ -142,7 +146,7 @@ Words objectsAndArchivesIn(const Words &Command) {
 }
 
 Words possibleArchives(const Words &Command) {
-  Words Folders = valuesOf(Command, "-L", "library-path"), Paths;
+  Words Folders = libraryFoldersIn(Command), Paths;
   for (StringRef Name : valuesOf(Command, "-l", "library"))
     append_range(Paths, candidatesFor(Name, Folders, /*IsStatic=*/true));
   return Paths;

@@ -35,6 +35,8 @@ bool isObjectOrArchive(llvm::StringRef Path);
 /// The command's objects and archives, in order. An `-l` option counts if it
 /// selects an archive and not a shared library.
 Words objectsAndArchivesIn(const Words &Command);
+/// The values of the `-L` options.
+Words libraryFoldersIn(const Words &Command);
 /// Every archive that the `-l` options may mean, whether it exists or not.
 Words possibleArchives(const Words &Command);
 

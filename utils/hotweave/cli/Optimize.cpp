@@ -35,6 +35,9 @@ cl::opt<std::string>
 cl::list<std::string> PluginOptions("plugin-option", cl::sub(Command),
                                     cl::value_desc("option"),
                                     cl::desc("Pass an option to the plugin"));
+cl::opt<std::string>
+    Chosen("remedies", cl::sub(Command), cl::value_desc("list"),
+           cl::desc("Link with these remedies, as --tune names them"));
 cl::opt<bool> NoCache("no-cache", cl::sub(Command),
                       cl::desc("Compile every module in every link"));
 
@@ -57,6 +60,10 @@ static Error checkUsage(ArrayRef<std::string> Given) {
     return failure("--prepare makes nothing to check");
   if (Error Cause = Launch.check())
     return Cause;
+  if (!Chosen.empty() && (Prepare || Shared.Tune))
+    return failure("--remedies goes with neither --prepare nor --tune");
+  if (Error Cause = parseRemedies(Chosen).takeError())
+    return Cause;
   return Shared.check();
 }
 
@@ -78,7 +85,9 @@ static Error optimize(const Words &Given) {
   if (!Link)
     return Link.takeError();
   PipelineRequest Request = Shared.request(Prepare);
-  SingleLink Program(**Link, Request, {{Reused, ReusedGuide}, Probes, SaveAs});
+  SingleLink Program(
+      **Link, Request,
+      {{Reused, ReusedGuide}, Probes, SaveAs, cantFail(parseRemedies(Chosen))});
   return runPipeline(Request, Program);
 }
 

@@ -32,6 +32,13 @@ TrainingOptions::TrainingOptions(cl::SubCommand &Owner)
              cl::desc("Timed runs of each build (default: 15)")),
       Against("against", cl::sub(Owner), cl::value_desc("command"),
               cl::desc("Time this shell command too, in the same rounds")),
+      Tune("tune", cl::sub(Owner),
+           cl::desc("Try other allocators, huge pages and a static C++ "
+                    "library, and keep what --measure shows to be faster")),
+      MaxMemoryGrowth("max-memory-growth", cl::sub(Owner), cl::init(1.25),
+                      cl::value_desc("ratio"),
+                      cl::desc("The peak memory that --tune allows, over the "
+                               "untuned program's (default: 1.25)")),
       Report("report", cl::sub(Owner), cl::value_desc("file"),
              cl::desc("Write an HTML page on what changed")),
       Json("json", cl::sub(Owner), cl::value_desc("file"),
@@ -82,6 +89,12 @@ Error TrainingOptions::check() const {
     return failure("--min-speedup needs --measure");
   if (Error Cause = joinErrors(checkRatio(MaxGrowth), checkRatio(MinSpeedUp)))
     return Cause;
+  if (Tune && !measures())
+    return failure("--tune needs --measure");
+  if (MaxMemoryGrowth.getNumOccurrences() && !Tune)
+    return failure("--max-memory-growth needs --tune");
+  if (Error Cause = checkRatio(MaxMemoryGrowth))
+    return Cause;
   if (!Pattern.getNumOccurrences())
     return LowerIsBetter ? failure("--lower-is-better needs --metric")
                          : Error::success();
@@ -98,6 +111,8 @@ PipelineRequest TrainingOptions::request(bool OnlyPrepares) const {
   Request.JsonPath = Json;
   Request.Bounds = gates();
   Request.RecordsGuides = Guided;
+  Request.Tunes = Tune;
+  Request.MostMemoryGrowth = MaxMemoryGrowth;
   Request.OnlyPrepares = OnlyPrepares;
   Request.MinShare = MinShare;
   return Request;

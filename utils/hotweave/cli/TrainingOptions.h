@@ -25,7 +25,10 @@ struct TrainingOptions {
   llvm::cl::opt<std::string> Measure, Pattern;
   llvm::cl::opt<bool> LowerIsBetter;
   llvm::cl::opt<unsigned> Rounds;
-  llvm::cl::opt<std::string> Against, Report, Json;
+  llvm::cl::opt<std::string> Against;
+  llvm::cl::opt<bool> Tune;
+  llvm::cl::opt<double> MaxMemoryGrowth;
+  llvm::cl::opt<std::string> Report, Json;
   llvm::cl::list<std::string> Required;
   llvm::cl::opt<double, false, ShareParser> MaxEdited;
   llvm::cl::opt<double> MaxGrowth, MinSpeedUp;

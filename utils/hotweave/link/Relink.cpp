@@ -83,6 +83,8 @@ Error Relink::runLinker(FlagRequest Request, const Words &MoreFlags) const {
   if (!Flags)
     return Flags.takeError();
   Words Whole = Command.Given;
+  Whole.insert(Added.ComeFirst ? Whole.begin() + 1 : Whole.end(),
+               Added.List.begin(), Added.List.end());
   append_range(Whole, *Flags);
   append_range(Whole, MoreFlags);
   if (Settings.Log.empty())
@@ -120,7 +122,8 @@ Error Relink::runLinkerWithCache(const FlagRequest &Request) {
   return *WasUsed ? runLinker(Request) : Error::success();
 }
 
-Error Relink::link(const ProfileFiles &Followed, bool Probes) {
+Error Relink::link(const ProfileFiles &Followed, bool Probes, Additions More) {
+  Added = std::move(More);
   FlagRequest Request;
   Request.For = Settings.For;
   Request.Launch = Settings.Launch;

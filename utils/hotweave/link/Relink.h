@@ -17,6 +17,13 @@ struct ProfileFiles {
   bool empty() const { return Profile.empty() && Guide.empty(); }
 };
 
+/// Words that one link has beyond its command.
+struct Additions {
+  Words List;
+  /// Whether they precede the command's own arguments.
+  bool ComeFirst = false;
+};
+
 struct RelinkSettings {
   bool UsesCache = true;
   Words PluginOptions;
@@ -47,7 +54,8 @@ public:
   /// Makes a watcher wait for the linker; see Watcher.h.
   void holdLifeline(int Descriptor) { Lifeline = Descriptor; }
   /// Replaces the output. With \p Probes, a recording of it can be a guide.
-  llvm::Error link(const ProfileFiles &Followed, bool Probes);
+  llvm::Error link(const ProfileFiles &Followed, bool Probes,
+                   Additions More = {});
 
   const LinkCommand &command() const { return Command; }
   const RelinkSettings &settings() const { return Settings; }
@@ -64,6 +72,8 @@ private:
 
   LinkCommand Command;
   RelinkSettings Settings;
+  /// For the link that is running.
+  Additions Added;
   OutputLock Lock;
   int Lifeline = -1;
 };

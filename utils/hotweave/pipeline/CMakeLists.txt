@@ -3,9 +3,10 @@ hotweave_add_library(HotweavePipeline
   Pipeline.cpp
   ProgramReport.cpp
   ProgramTraining.cpp
+  ProgramTuning.cpp
   ProgramVerification.cpp
   RunSummary.cpp
   SingleLink.cpp
   SummaryTable.cpp)
 target_link_libraries(HotweavePipeline PUBLIC HotweaveLink HotweaveMeasure HotweaveReport
-  HotweaveTrain HotweaveVerify)
+  HotweaveTrain HotweaveTune HotweaveVerify)

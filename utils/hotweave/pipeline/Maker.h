@@ -38,6 +38,8 @@ struct LinkedFile {
   std::string Output;
   /// The same with its symbols, whatever has happened to the output since.
   std::string Binary;
+  /// Where the link keeps its own files.
+  std::string Folder;
 };
 
 /// An executable or a shared library. It has one profile, though a build may
@@ -62,6 +64,8 @@ struct Program {
   // The Maker sets these.
   /// What messages call it.
   std::string Title;
+  /// What Maker::Remembered calls it, once it follows a profile.
+  std::string NameInSettings;
   std::vector<LinkedFile> Links;
   /// Where its recordings are written, and then read. A file that is missing
   /// is not followed.
@@ -131,6 +135,10 @@ public:
   /// Lets \p Timing alternate between the Plain and the Optimized build. The
   /// latter is in place before and after.
   virtual llvm::Expected<Interval> compare(Measurement &Timing) = 0;
+  /// The same for two Optimized builds: the one in place, and as its baseline
+  /// one that is made with the settings \p Other.
+  virtual llvm::Expected<Interval> compareWith(const FolderSettings &Other,
+                                               Measurement &Timing) = 0;
   /// Moves what was recorded to where the user keeps it.
   virtual llvm::Error keepProfiles() = 0;
 

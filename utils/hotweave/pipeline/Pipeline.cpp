@@ -2,6 +2,7 @@
 #include "utils/hotweave/pipeline/Maker.h"
 #include "utils/hotweave/pipeline/ProgramReport.h"
 #include "utils/hotweave/pipeline/ProgramTraining.h"
+#include "utils/hotweave/pipeline/ProgramTuning.h"
 #include "utils/hotweave/pipeline/ProgramVerification.h"
 #include "utils/hotweave/pipeline/RunSummary.h"
 #include "utils/hotweave/pipeline/Steps.h"
@@ -64,6 +65,9 @@ Error runPipeline(const PipelineRequest &Request, Maker &Programs) {
              [&] { return Programs.make(Variant::Guided); });
   Plan.addIf(Request.trains(), "training",
              [&] { return Training.record(Purpose::Layout); });
+  Plan.addIf(Request.Tunes, "tuning", [&] {
+    return tunePrograms(Request, Programs, Summary.SpeedOfRemedies);
+  });
 
   // Probes cost some speed, so timing against them would flatter the result.
   Plan.addIf(NeedsPlainBuild && !HasPlainBuild, "linking the plain build", [&] {
@@ -81,7 +85,10 @@ Error runPipeline(const PipelineRequest &Request, Maker &Programs) {
     return verifyPrograms(Programs, Purpose::Guiding, Request.MinShare);
   });
   Plan.addIf(Optimizes, "verifying", [&] {
-    return verifyPrograms(Programs, Purpose::Layout, Request.MinShare);
+    Error Failed = verifyPrograms(Programs, Purpose::Layout, Request.MinShare);
+    if (!Failed)
+      printRemedies(Programs, Request.Tunes);
+    return Failed;
   });
   Plan.addIf(Request.measures(), "measuring", [&] {
     return measure(Request.Measuring, Programs, Report, Summary);
@@ -94,7 +101,7 @@ Error runPipeline(const PipelineRequest &Request, Maker &Programs) {
              [&] { return Summary.checkGates(); });
 
   // This comes last, so that a failure leaves the earlier profiles alone.
-  Plan.addIf(Request.trains() || Request.usesRecordings(),
+  Plan.addIf(Request.trains() || Request.usesRecordings() || Request.Tunes,
              "keeping the profile", [&] { return Programs.keepProfiles(); });
 
   return Programs.guard([&] { return Summary.finish(Plan.run()); });

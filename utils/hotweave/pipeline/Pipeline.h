@@ -32,6 +32,9 @@ struct PipelineRequest {
   Gates Bounds;
   bool KeepsSymbols = false;
   bool RecordsGuides = false;
+  bool Tunes = false;
+  /// The bound on a tuned program's peak memory, over the untuned one's.
+  double MostMemoryGrowth = 0;
   /// Stop at programs that can be recorded elsewhere.
   bool OnlyPrepares = false;
   double MinShare = DefaultMinShare;

@@ -4,6 +4,7 @@
 #include "profile/support/Failure.h"
 #include "profile/support/OutputFile.h"
 #include "utils/hotweave/link/OutputChecks.h"
+#include "utils/hotweave/pipeline/ProgramTuning.h"
 #include "utils/hotweave/pipeline/SummaryTable.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
 #include "utils/hotweave/support/Files.h"
@@ -110,6 +111,7 @@ static json::Value jsonOf(const Program &Each) {
       {"edited_share", Each.EditedShare},
       {"record_again", needsNewRecording(Each)},
       {"recording", recordingOf(Each)},
+      {"tuning", tuningJson(Each)},
       {"size", sizeOf(Each)}};
 }
 
@@ -135,6 +137,8 @@ void RunSummary::write(const Words &Failures, raw_ostream &Out) const {
     });
     Json.attribute("speed", jsonOf(Speed, Request.Measuring.Rounds));
     Json.attribute("against", jsonOf(SpeedOverRival, Request.Measuring.Rounds));
+    Json.attribute("speed_of_remedies",
+                   jsonOf(SpeedOfRemedies, Request.Measuring.Rounds));
     Json.attributeArray("programs", [&] {
       for (const Program *Each : Programs.listedPrograms())
         Json.value(jsonOf(*Each));

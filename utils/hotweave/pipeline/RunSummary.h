@@ -28,6 +28,8 @@ public:
 
   /// Over the baseline's, and over that of --against.
   std::optional<Interval> Speed, SpeedOverRival;
+  /// Over that of the same build without them.
+  std::optional<Interval> SpeedOfRemedies;
 
 private:
   llvm::Error checkPlace() const;

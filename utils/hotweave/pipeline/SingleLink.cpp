@@ -6,6 +6,7 @@
 #include "utils/hotweave/link/Transaction.h"
 #include "utils/hotweave/pipeline/SummaryTable.h"
 #include "utils/hotweave/support/Files.h"
+#include "utils/hotweave/tune/TunedLink.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -16,10 +17,12 @@ namespace hotweave {
 SingleLink::SingleLink(Relink &Link, const PipelineRequest &Request,
                        SingleLinkSettings Given)
     : Link(Link), Settings(std::move(Given)), ReportPath(Request.ReportPath),
-      JsonPath(Request.JsonPath) {
+      JsonPath(Request.JsonPath), Tunes(Request.Tunes) {
   Settings.Probes |= Request.RecordsGuides;
   Only.Title = Link.output();
-  Only.Links = {{Link.output(), Link.output()}};
+  Only.NameInSettings = "output";
+  remember(Remembered, Only.NameInSettings, Settings.Chosen);
+  Only.Links = {{Link.output(), Link.output(), Link.folder()}};
   Only.Files = Settings.Reused;
   if (!Request.trains())
     return;
@@ -75,19 +78,30 @@ static Error requireBitcode(StringRef Output) {
   return Error::success();
 }
 
-Error SingleLink::make(Variant Wanted) {
+Error SingleLink::link(Variant Wanted, const FolderSettings &With) {
   ProfileFiles Followed;
   if (Wanted == Variant::Optimized)
     Followed = Only.Files;
   else if (Wanted == Variant::Guided)
     Followed.Guide = Only.Files.Guide;
-  if (Error Cause =
-          Link.link(Followed, Settings.Probes && Wanted != Variant::Plain))
+  return linkWithRemedies(Link, Followed,
+                          Settings.Probes && Wanted != Variant::Plain,
+                          remediesFor(With, Only.NameInSettings), Untuned);
+}
+
+Error SingleLink::make(Variant Wanted) {
+  if (Error Cause = link(Wanted, Remembered))
     return Cause;
   if (Error Cause = requireBitcode(Link.output()))
     return Cause;
-  if (Wanted == Variant::Optimized)
-    return Error::success();
+  if (Wanted == Variant::Optimized) {
+    if (!Tunes || !Untuned.empty() ||
+        !remediesFor(Remembered, Only.NameInSettings).empty())
+      return Error::success();
+    Untuned = Link.folder() + "/untuned";
+    return copyProgram(Link.output(), Untuned);
+  }
+  Untuned = copyOf(Wanted);
   if (Wanted != Variant::Plain)
     Only.RecordedBinary = copyOf(Wanted);
   return copyProgram(Link.output(), copyOf(Wanted));
@@ -103,11 +117,30 @@ Error SingleLink::summarize() {
 }
 
 Expected<Interval> SingleLink::compare(Measurement &Timing) {
+  return alternate(Timing, copyOf(Variant::Plain));
+}
+
+Expected<Interval> SingleLink::compareWith(const FolderSettings &Other,
+                                           Measurement &Timing) {
+  std::string Tried = Link.folder() + "/tried", Baseline = Tried + "-against";
+  FileRemover RemoveTried(Tried), RemoveBaseline(Baseline);
+  if (Error Cause = copyProgram(Link.output(), Tried))
+    return Cause;
+  if (Error Cause = link(Variant::Optimized, Other))
+    return Cause;
+  if (Error Cause = copyProgram(Link.output(), Baseline))
+    return Cause;
+  if (Error Cause = copyProgram(Tried, Link.output()))
+    return Cause;
+  return alternate(Timing, Baseline);
+}
+
+Expected<Interval> SingleLink::alternate(Measurement &Timing,
+                                         const std::string &Baseline) {
   std::string Optimized = copyOf(Variant::Optimized);
   FileRemover Remover(Optimized);
   auto PutInPlace = [&](Contender Build) {
-    return copyProgram(Build == Contender::Baseline ? copyOf(Variant::Plain)
-                                                    : Optimized,
+    return copyProgram(Build == Contender::Baseline ? Baseline : Optimized,
                        Link.output());
   };
   if (Error Cause = copyProgram(Link.output(), Optimized))
@@ -143,6 +176,12 @@ std::string SingleLink::flagsToReuse() const {
 }
 
 Error SingleLink::keepProfiles() {
+  if (Remedies Chosen = remediesFor(Remembered, Only.NameInSettings);
+      Tunes && !Chosen.empty())
+    outs() << "To link with the same remedies again, give optimize --remedies "
+           << namesOf(Chosen) << '\n';
+  if (Kept.Profile.empty())
+    return Error::success();
   if (!Kept.Guide.empty())
     if (Error Cause = copyToOutput(Only.Files.Guide, Kept.Guide))
       return Cause;

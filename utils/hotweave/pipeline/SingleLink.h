@@ -6,6 +6,7 @@
 
 #include "utils/hotweave/pipeline/Maker.h"
 #include "utils/hotweave/pipeline/Pipeline.h"
+#include "utils/hotweave/tune/Remedy.h"
 
 namespace hotweave {
 
@@ -16,6 +17,8 @@ struct SingleLinkSettings {
   bool Probes = false;
   /// Where a recorded profile is kept; by default `OUTPUT.hwp`.
   std::string SaveAs;
+  /// Those that an earlier `--tune` chose.
+  Remedies Chosen;
 };
 
 class SingleLink : public Maker {
@@ -33,17 +36,25 @@ public:
   void showVerdicts(llvm::ArrayRef<Verdict> Verdicts) override;
   llvm::Error summarize() override;
   llvm::Expected<Interval> compare(Measurement &Timing) override;
+  llvm::Expected<Interval> compareWith(const FolderSettings &Other,
+                                       Measurement &Timing) override;
   llvm::Error keepProfiles() override;
   std::string workFolder() const override { return Link.folder(); }
 
 private:
   std::string copyOf(Variant Made) const;
+  llvm::Error link(Variant Wanted, const FolderSettings &With);
+  llvm::Expected<Interval> alternate(Measurement &Timing,
+                                     const std::string &Baseline);
   std::string flagsToReuse() const;
 
   Relink &Link;
   SingleLinkSettings Settings;
   std::string ReportPath, JsonPath;
+  bool Tunes;
   Program Only;
+  /// A copy of a build without remedies that this run has made, if any.
+  std::string Untuned;
   /// Where the recordings are kept. Either path may be empty.
   ProfileFiles Kept;
 };

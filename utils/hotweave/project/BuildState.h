@@ -47,6 +47,8 @@ struct BuildState {
   std::string linksFolder() const { return Folder + "/links"; }
   std::string compilationsFolder() const { return Folder + "/compilations"; }
   std::string sumsFolder() const { return Folder + "/sums"; }
+  /// While `hotweave build` runs, settings here replace the kept ones.
+  std::string newSettingsFolder() const { return Folder + "/new-settings"; }
   /// Names a file that the training command has linked and the build has not.
   std::string strayLinkFile() const { return Folder + "/stray-link"; }
 

@@ -41,7 +41,7 @@ static void addLink(BuiltProgram &Program, LinkRecord Link) {
     return buildIdOf(Earlier.Binary) == buildIdOf(Link.binary());
   });
   if (Link.Obstacle.empty() && !Link.Follows.empty() && !IsRepeated)
-    Program.Links.push_back({Link.Output, Link.binary()});
+    Program.Links.push_back({Link.Output, Link.binary(), Link.Folder});
   if (Program.RecordedBinary.empty() && exists(Link.recordedBinary()))
     Program.RecordedBinary = Link.recordedBinary();
   Program.Records.push_back(std::move(Link));

@@ -3,6 +3,7 @@
 #include "profile/ProfileSum.h"
 #include "profile/support/CacheFiles.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
+#include "utils/hotweave/profiles/FolderSettings.h"
 #include "utils/hotweave/project/ProfileFolder.h"
 #include "utils/hotweave/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -84,6 +85,18 @@ Expected<ProfileChoice> ProfileChoice::open(const BuildState &State) {
   return Choice;
 }
 
+static Expected<Remedies> remediesOf(const BuildState &State,
+                                     const std::string &ProgramPath) {
+  bool HasNew =
+      State.Doing != Phase::Idle &&
+      sys::fs::exists(FolderSettings::fileIn(State.newSettingsFolder()));
+  auto Settings =
+      FolderSettings::read(HasNew ? State.newSettingsFolder() : State.Profiles);
+  if (!Settings)
+    return Settings.takeError();
+  return remediesFor(*Settings, findProfileName(State.Followed, ProgramPath));
+}
+
 Expected<Following>
 ProfileChoice::forLink(const std::string &ProgramPath) const {
   Following Result{findProfiles(State->Followed, ProgramPath)};
@@ -105,6 +118,10 @@ ProfileChoice::forLink(const std::string &ProgramPath) const {
       return Bound.takeError();
     Result.Probes = wasRecordedWithProbes(*Bound);
   }
+  if (!Files.Profile.empty())
+    if (Error Cause = remediesOf(*State, ProgramPath).moveInto(Result.Chosen))
+      return Cause;
+  *Digest += namesOf(Result.Chosen);
   // The link may compile sources too, so without LTO the sums count.
   Result.Digest =
       join_items(" ", PluginDigest, *Digest, utostr(Result.Probes),

@@ -11,6 +11,7 @@
 
 #include "utils/hotweave/link/Relink.h"
 #include "utils/hotweave/project/BuildState.h"
+#include "utils/hotweave/tune/Remedy.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace hotweave {
@@ -20,6 +21,8 @@ struct Following {
   bool Probes = false;
   /// Equal for two commands if Hotweave adds the same to both.
   std::string Digest;
+  /// Only for a link with a profile.
+  Remedies Chosen;
 };
 
 class ProfileChoice {

@@ -46,6 +46,8 @@ public:
   Error whileTraining(function_ref<Error()> Training) override;
   Error summarize() override;
   Expected<Interval> compare(Measurement &Timing) override;
+  Expected<Interval> compareWith(const FolderSettings &Other,
+                                 Measurement &Timing) override;
   Error keepProfiles() override { return Staged.keep(Remembered); }
   std::string workFolder() const override { return State.Folder; }
 
@@ -65,6 +67,7 @@ private:
   Error buildFirst(Phase Doing);
   Error awaitOtherRuns();
   Error assignFiles(bool IsFinal);
+  Error announce(const FolderSettings &Settings) const;
   Words filesOfBuild() const;
 
   BuildState &State;
@@ -149,6 +152,7 @@ Error ProjectBuild::assignFiles(bool IsFinal) {
       Program.ProfileName = Program.Path;
     Program.Files = IsFinal ? findProfiles(followed(), Program.Path)
                             : pathsNamed(followed(), Program.ProfileName);
+    Program.NameInSettings = findProfileName(followed(), Program.Path);
     Program.Sums = Choice->sums();
   }
   return Error::success();
@@ -173,6 +177,13 @@ Words ProjectBuild::filesOfBuild() const {
   return {Files.begin(), Files.end()};
 }
 
+/// Lets hotweave-cc see \p Settings, which are kept only by the last step.
+Error ProjectBuild::announce(const FolderSettings &Settings) const {
+  if (Error Cause = emptyFolder(State.newSettingsFolder()))
+    return Cause;
+  return Settings.write(State.newSettingsFolder());
+}
+
 Error ProjectBuild::make(Variant Wanted) {
   bool IsPlain = Wanted == Variant::Plain;
   bool IsFinal = IsPlain || Wanted == Variant::Optimized;
@@ -182,6 +193,8 @@ Error ProjectBuild::make(Variant Wanted) {
   // now, even if they are plain already.
   std::string Since = IsPlain ? timeAsText() : "";
 
+  if (Error Cause = announce(Remembered))
+    return Cause;
   if (Error Cause = IsMeasured ? States.beginRound() : Error::success())
     return Cause;
   if (Error Cause = Builder.hasBuilt() ? Staged.label() : buildFirst(Doing))
@@ -248,6 +261,32 @@ Expected<Interval> ProjectBuild::compare(Measurement &Timing) {
     // The round stays, since the measured command may run the build too.
     return assignFiles(/*IsFinal=*/true);
   });
+}
+
+Expected<Interval> ProjectBuild::compareWith(const FolderSettings &Other,
+                                             Measurement &Timing) {
+  auto Rebuild = [&](Contender Build) -> Error {
+    if (Error Cause =
+            announce(Build == Contender::Baseline ? Other : Remembered))
+      return Cause;
+    if (Error Cause = Builder.follow(Phase::Building, followed()))
+      return Cause;
+    return assignFiles(/*IsFinal=*/true);
+  };
+  TreeStates Both(State.Folder + "/tried");
+  for (Contender Build : {Contender::Baseline, Contender::Optimized}) {
+    if (Error Cause = Both.beginRound())
+      return Cause;
+    if (Error Cause = Rebuild(Build))
+      return Cause;
+    if (Error Cause = Build == Contender::Baseline
+                          ? Both.endPlainRound(filesOfBuild())
+                          : Both.endOptimizedRound())
+      return Cause;
+  }
+  if (Error Cause = State.beginRound(Phase::Running, followed()))
+    return Cause;
+  return Both.compare(Timing, Rebuild);
 }
 
 void ProjectBuild::printAdvice() const {

@@ -13,6 +13,7 @@
 #include "utils/hotweave/project/ProfileChoice.h"
 #include "utils/hotweave/project/ProfileFolder.h"
 #include "utils/hotweave/support/Files.h"
+#include "utils/hotweave/tune/TunedLink.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
@@ -186,7 +187,10 @@ Error WrappedLink::runLinker(LinkCommand Command) {
   if (!Linker)
     return Linker.takeError();
   HasTouchedOutput = true;
-  if (Error Cause = (*Linker)->link(Followed.Files, Followed.Probes))
+  bool IsUntunedInPlace = hasPlainLink() && !Run.Command.Strips;
+  if (Error Cause = linkWithRemedies(**Linker, Followed.Files, Followed.Probes,
+                                     Followed.Chosen,
+                                     IsUntunedInPlace ? Record.Output : ""))
     return Cause;
   // After a plain link, only the plugin's messages are news.
   if (auto Log = MemoryBuffer::getFile(Settings.Log))
