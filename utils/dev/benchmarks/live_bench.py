@@ -7,11 +7,12 @@ the profile is the sum of those two recordings.
 
 import argparse
 import functools
+import itertools
 import json
 import math
 import signal
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +38,7 @@ Latencies = list[list[float]]
 class Burden:
     # Recorded over unrecorded.
     throughput: Estimate
+    p99: Estimate
     unrecorded_per_second: float
     unrecorded_p99_milliseconds: float
     recorded_p99_milliseconds: float
@@ -56,21 +58,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def judge(recorded: Latencies, unrecorded: Latencies) -> Burden:
-    def rates(turns: Latencies) -> list[float]:
+    def by_round(turns: Latencies, figure: Callable[[list[float]], float]) -> list[float]:
         # A round has a turn of either server, so that their difference cancels.
         half = len(turns) // 2
         pairs = zip(turns[:half], turns[half:], strict=True)
-        return [math.sqrt(len(one) * len(other)) / TURN_SECONDS for one, other in pairs]
+        return [math.sqrt(figure(one) * figure(other)) for one, other in pairs]
 
-    def p99(turns: Latencies) -> float:
-        latencies = [latency for turn in turns for latency in turn]
+    def ratio(figure: Callable[[list[float]], float]) -> Estimate:
+        return speedup(by_round(recorded, figure), by_round(unrecorded, figure))
+
+    def rate(latencies: list[float]) -> float:
+        return len(latencies) / TURN_SECONDS
+
+    def p99(latencies: list[float]) -> float:
         return 1000 * statistics.quantiles(latencies, n=100)[-1]
 
     return Burden(
-        throughput=speedup(rates(recorded), rates(unrecorded)),
-        unrecorded_per_second=statistics.median(rates(unrecorded)),
-        unrecorded_p99_milliseconds=p99(unrecorded),
-        recorded_p99_milliseconds=p99(recorded),
+        throughput=ratio(rate),
+        p99=ratio(p99),
+        unrecorded_per_second=statistics.median(by_round(unrecorded, rate)),
+        unrecorded_p99_milliseconds=p99(list(itertools.chain(*unrecorded))),
+        recorded_p99_milliseconds=p99(list(itertools.chain(*recorded))),
     )
 
 
@@ -129,10 +137,12 @@ def run(options: argparse.Namespace) -> None:
     live, burden = experiment.record_live()
     cost_row = [
         format_ratio(burden.throughput),
+        format_ratio(burden.p99),
         f"{burden.unrecorded_p99_milliseconds:.2f} ms",
         f"{burden.recorded_p99_milliseconds:.2f} ms",
     ]
-    print_table(["Throughput", "99th percentile alone", "Recorded"], [cost_row])
+    headings = ["Throughput", "99th percentile", "Of all turns, alone", "Recorded"]
+    print_table(headings, [cost_row])
 
     recordings = {
         "exact": experiment.pipeline.record(
