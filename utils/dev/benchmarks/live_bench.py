@@ -1,8 +1,12 @@
 """What does `record --pid` cost a busy server, and how good is its profile?
 
-Two servers take turns under the same load, so that both meet the same changes in
-the machine's speed. One is recorded for half of the time, and then the other;
-the profile is the sum of those two recordings.
+Two servers take short turns in random order under the same load, so that both meet
+the same changes in the machine's speed. One is recorded for half of the time, and
+then the other; the profile is the sum of those two recordings.
+
+The recorder paces itself by the wall clock, and a draw waits until its thread runs.
+So the recorded server gets up to twice the bursts that a second of load usually does.
+The first recording alone has about those of a steady load of the whole length.
 """
 
 import argparse
@@ -10,10 +14,11 @@ import functools
 import itertools
 import json
 import math
+import random
 import signal
 import statistics
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dev.harness.arguments import at_least
@@ -28,9 +33,9 @@ from .pgbench_workload import Pgbench
 from .pipeline import Recording, Training
 from .tables import format_ratio, format_share, print_table
 
-TURN_SECONDS = 1
+TURNS_IN_SECOND = 10
 
-# Each turn's latencies, in seconds.
+# For each second of a server's load, its transactions' latencies in seconds.
 Latencies = list[list[float]]
 
 
@@ -48,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "--seconds",
-        type=at_least(2 * MIN_ROUNDS * TURN_SECONDS),
+        type=at_least(2 * MIN_ROUNDS),
         default=60,
         metavar="N",
         help="of recording under load (default: %(default)s)",
@@ -57,26 +62,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_experiment_arguments(parser)
 
 
+def _by_second(turns: list[list[float]]) -> Latencies:
+    return [
+        list(itertools.chain(*turns[first : first + TURNS_IN_SECOND]))
+        for first in range(0, len(turns), TURNS_IN_SECOND)
+    ]
+
+
 def judge(recorded: Latencies, unrecorded: Latencies) -> Burden:
-    def by_round(turns: Latencies, figure: Callable[[list[float]], float]) -> list[float]:
-        # A round has a turn of either server, so that their difference cancels.
-        half = len(turns) // 2
-        pairs = zip(turns[:half], turns[half:], strict=True)
+    def by_round(
+        seconds: Latencies, figure: Callable[[list[float]], float]
+    ) -> list[float]:
+        # A round has a second of either server, so that their difference cancels.
+        half = len(seconds) // 2
+        pairs = zip(seconds[:half], seconds[half:], strict=True)
         return [math.sqrt(figure(one) * figure(other)) for one, other in pairs]
 
     def ratio(figure: Callable[[list[float]], float]) -> Estimate:
         return speedup(by_round(recorded, figure), by_round(unrecorded, figure))
 
-    def rate(latencies: list[float]) -> float:
-        return len(latencies) / TURN_SECONDS
-
     def p99(latencies: list[float]) -> float:
         return 1000 * statistics.quantiles(latencies, n=100)[-1]
 
     return Burden(
-        throughput=ratio(rate),
+        throughput=ratio(len),
         p99=ratio(p99),
-        unrecorded_per_second=statistics.median(by_round(unrecorded, rate)),
+        unrecorded_per_second=statistics.median(by_round(unrecorded, len)),
         unrecorded_p99_milliseconds=p99(list(itertools.chain(*unrecorded))),
         recorded_p99_milliseconds=p99(list(itertools.chain(*recorded))),
     )
@@ -95,9 +106,14 @@ class LiveExperiment(Experiment):
         self, recorded: LiveServer, unrecorded: LiveServer, output: Path
     ) -> Iterator[tuple[Turn, Turn]]:
         recorder = recorded.recorder(self.pipeline.hotweave, self.words, output)
+        dice = random.Random(0)
         with running(recorder, signal.SIGINT):
-            for _ in range(self.options.seconds // 2 // TURN_SECONDS):
-                yield recorded.serve(TURN_SECONDS), unrecorded.serve(TURN_SECONDS)
+            for _ in range(self.options.seconds // 2 * TURNS_IN_SECOND):
+                turns = {
+                    server.folder: server.serve(1 / TURNS_IN_SECOND)
+                    for server in dice.sample([recorded, unrecorded], 2)
+                }
+                yield turns[recorded.folder], turns[unrecorded.folder]
         progress(recorder.log.read_text())
 
     def _serve_and_record(self, folder: Path) -> None:
@@ -112,8 +128,8 @@ class LiveExperiment(Experiment):
                     *self._alternate(one, other, halves[0]),
                     *self._alternate(other, one, halves[1]),
                 ]
-            recorded = latencies_in([pair[0] for pair in pairs])
-            unrecorded = latencies_in([pair[1] for pair in pairs])
+            recorded = _by_second(latencies_in([pair[0] for pair in pairs]))
+            unrecorded = _by_second(latencies_in([pair[1] for pair in pairs]))
         write_json(folder / "latencies.json", [recorded, unrecorded])
         output_of([self.pipeline.hotweave, "merge", *halves, "-o", folder / "sum.fdata"])
 
@@ -123,7 +139,7 @@ class LiveExperiment(Experiment):
             self.pipeline.snapshot.name,
             file_digest(self.base.binary),
             self.words,
-            [options.seconds, options.clients, options.take],
+            [options.seconds, options.clients, options.take, TURNS_IN_SECOND],
         ]
         folder = self.workload.workspace.step(
             "postgres-live-recording", inputs, self._serve_and_record
@@ -149,6 +165,7 @@ def run(options: argparse.Namespace) -> None:
             experiment.base.binary, Training("exact", options.training_units)
         ),
         "live": live,
+        "first half of live": replace(live, fdata=live.fdata.with_name("first.fdata")),
     }
     builds = {
         name: experiment.relink(experiment.objects, experiment.pipeline.bind(recording))
@@ -158,10 +175,14 @@ def run(options: argparse.Namespace) -> None:
     if times is None:
         return
     speedups = {name: speedup(times["baseline"], times[name]) for name in builds}
-    kept = share_of_gain(times["baseline"], times["exact"], times["live"])
+    kept = {
+        name: share_of_gain(times["baseline"], times["exact"], times[name])
+        for name in builds
+        if name != "exact"
+    }
     rows = [
-        ["exact", format_ratio(speedups["exact"]), ""],
-        ["live", format_ratio(speedups["live"]), format_share(kept) or "no gain"],
+        [name, format_ratio(speedups[name]), format_share(kept.get(name))]
+        for name in builds
     ]
     print()
     print_table(["Profile", "Speed", "Of exact's gain"], rows)

@@ -1,5 +1,6 @@
 """A PostgreSQL server whose load can be switched on and off, and recorded."""
 
+import bisect
 import contextlib
 import signal
 import subprocess
@@ -72,15 +73,14 @@ def _read_transactions(folder: Path) -> list[tuple[float, float]]:
 def latencies_in(turns: list[Turn]) -> list[list[float]]:
     """Of the transactions that lie wholly in each. The clients must have ended."""
     folders = {turn.folder for turn in turns}
-    logs = {folder: _read_transactions(folder) for folder in folders}
-    return [
-        [
-            end - start
-            for start, end in logs[turn.folder]
-            if turn.start <= start and end <= turn.end
-        ]
-        for turn in turns
-    ]
+    logs = {folder: sorted(_read_transactions(folder)) for folder in folders}
+
+    def latencies(turn: Turn) -> list[float]:
+        log = logs[turn.folder]
+        first, last = (bisect.bisect(log, (moment,)) for moment in [turn.start, turn.end])
+        return [end - start for start, end in log[first:last] if end <= turn.end]
+
+    return [latencies(turn) for turn in turns]
 
 
 @contextlib.contextmanager
