@@ -38,9 +38,11 @@ static std::string sizesOf(pid_t Thread) {
   return Fields.size() > 3 ? (Fields[0] + " " + Fields[3]).str() : "";
 }
 
-/// The age catches a library that was replaced by another of the same size.
+/// The age catches a library that was replaced by another of the same size. A
+/// long map, as with a stack for each of many threads, is read less often.
 bool CodeMap::mayBeOutdated(pid_t Thread) const {
-  constexpr Seconds TrustedFor{1};
+  constexpr double BytesForEachSecond = 10000;
+  Seconds TrustedFor(std::max(Text.size() / BytesForEachSecond, 1.0));
   return Clock::now() - ReadAt > TrustedFor || sizesOf(Thread) != Sizes;
 }
 

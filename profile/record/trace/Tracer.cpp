@@ -194,7 +194,7 @@ void Tracer::aim(const Pick &Picked, Seconds Gap, Guard &Held) {
       return noteTrapFailure(errno);
   }
   // On a busy machine this work takes a processor from the program too.
-  Pace.notePause(ownProcessorTime() - Before);
+  Current->Preparation = ownProcessorTime() - Before;
   perf_event_attr Timer = Current->startAfter(Picked);
   setTrap(Picked.Thread, std::move(Current), Timer, nullptr, Held);
 }
@@ -288,6 +288,7 @@ void Tracer::finish(pid_t Thread, std::unique_ptr<Visit> Current, Guard &Held) {
   Bursts += Current->hasBurst();
   BurstInstructions += Current->burstInstructions();
   LapInstructions += Current->lapInstructions();
+  Pace.notePause(Current->Preparation);
   Pace.noteTurn(Current->Gap);
   // Closing its events is slow enough to do without the lock.
   Held.unlock();

@@ -68,6 +68,9 @@ public:
   const Seconds Gap;
   /// In a running process: the events that follow the thread during the visit.
   std::vector<Descriptor> Following;
+  /// What it cost to begin. The pacer learns this when the turn ends, or it
+  /// would take the costs of all the waiting visits for that of one turn.
+  Seconds Preparation{};
   Trap Awaited;
   /// When the trap was set, and the thread's processor time then.
   Clock::time_point SetAt;
