@@ -5,6 +5,7 @@
 #include "utils/hotweave/cli/LaunchOptions.h"
 #include "utils/hotweave/cli/Subcommand.h"
 #include "utils/hotweave/cli/TrainingOptions.h"
+#include "utils/hotweave/pipeline/RunSummary.h"
 #include "utils/hotweave/project/Cargo.h"
 #include "utils/hotweave/project/ProfileFolder.h"
 #include "utils/hotweave/project/ProjectBuild.h"
@@ -103,6 +104,8 @@ static void settle(const ProjectOptions &Options, FolderSettings &Settings,
 
 static Error optimize(const ProjectOptions &Options, bool IsCargo,
                       const Words &Given) {
+  if (Error Cause = RunSummary::discardEarlier(Options.Json))
+    return Cause;
   Expected<std::string> Here = workingDirectory();
   if (!Here)
     return Here.takeError();

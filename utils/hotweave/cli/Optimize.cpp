@@ -4,6 +4,7 @@
 #include "utils/hotweave/cli/LaunchOptions.h"
 #include "utils/hotweave/cli/Subcommand.h"
 #include "utils/hotweave/cli/TrainingOptions.h"
+#include "utils/hotweave/pipeline/RunSummary.h"
 #include "utils/hotweave/pipeline/SingleLink.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
 #include "utils/hotweave/project/BuildState.h"
@@ -68,6 +69,8 @@ static Error checkUsage(ArrayRef<std::string> Given) {
 }
 
 static Error optimize(const Words &Given) {
+  if (Error Cause = RunSummary::discardEarlier(Shared.Json))
+    return Cause;
   if (!ReusedGuide.empty())
     if (Error Cause = readGuide(ReusedGuide).takeError())
       return Cause;
@@ -88,6 +91,7 @@ static Error optimize(const Words &Given) {
   SingleLink Program(
       **Link, Request,
       {{Reused, ReusedGuide}, Probes, SaveAs, cantFail(parseRemedies(Chosen))});
+  Program.Remembered.turn("guided", Shared.Guided || !ReusedGuide.empty());
   return runPipeline(Request, Program);
 }
 

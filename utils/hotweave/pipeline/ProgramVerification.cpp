@@ -67,7 +67,12 @@ Error verifyPrograms(Maker &Programs, Purpose Use, double MinShare) {
   }
   if (!Failures && Use == Purpose::Guiding)
     return Error::success();
-  return joinErrors(std::move(Failures), Programs.summarize());
+  Failures = joinErrors(std::move(Failures), Programs.summarize());
+  // The run ends here, and a guide's shares must not pass for a profile's.
+  if (Use == Purpose::Guiding)
+    for (Program *Each : Programs.programs())
+      Each->Totals.reset();
+  return Failures;
 }
 
 } // namespace hotweave

@@ -1,5 +1,4 @@
 #include "utils/hotweave/pipeline/RunSummary.h"
-#include "profile/Probes.h"
 #include "profile/record/Quality.h"
 #include "profile/support/Failure.h"
 #include "profile/support/OutputFile.h"
@@ -19,6 +18,21 @@ namespace hotweave {
 /// The first key of the file. Its value is the version of the format.
 static constexpr StringLiteral VersionKey = "hotweave_summary";
 
+/// A stream, such as /dev/stdout, is only ever added to.
+static bool isReplaceable(const std::string &Path) {
+  return sys::fs::is_regular_file(Path) && !fileReplacedBy(Path).empty();
+}
+
+Error RunSummary::discardEarlier(const std::string &Path) {
+  if (!isReplaceable(Path))
+    return Error::success();
+  auto Earlier = MemoryBuffer::getFile(Path);
+  StringRef Text = Earlier ? (*Earlier)->getBuffer() : "";
+  if (!Text.ltrim("{\" \r\n").starts_with(VersionKey))
+    return Error::success();
+  return removeFile(fileReplacedBy(Path));
+}
+
 Error RunSummary::checkPlace() const {
   const std::string &Path = Request.JsonPath;
   NamedFile File{"the summary", Path};
@@ -29,24 +43,15 @@ Error RunSummary::checkPlace() const {
     return Cause;
   if (StringRef(Path).ends_with(".hwp"))
     return failure("the summary cannot have a profile's name, " + Path);
-  if (!sys::fs::is_regular_file(Path) || fileReplacedBy(Path).empty())
-    return Error::success();
-  auto Earlier = MemoryBuffer::getFile(Path);
-  if (Earlier &&
-      ((*Earlier)->getBufferSize() == 0 ||
-       (*Earlier)->getBuffer().contains(('"' + VersionKey.str() + '"'))))
-    return Error::success();
-  return failure("the summary would replace " + Path +
-                 ", which is not an earlier summary");
+  uint64_t Size = 0;
+  if (isReplaceable(Path) && !sys::fs::file_size(Path, Size) && Size != 0)
+    return failure("the summary would replace " + Path +
+                   ", which is not an earlier summary");
+  return Error::success();
 }
 
 Error RunSummary::begin() const {
-  if (Request.JsonPath.empty())
-    return Error::success();
-  if (Error Cause = checkPlace())
-    return Cause;
-  std::string Earlier = fileReplacedBy(Request.JsonPath);
-  return Earlier.empty() ? Error::success() : removeFile(Earlier);
+  return Request.JsonPath.empty() ? Error::success() : checkPlace();
 }
 
 void RunSummary::noteSizes(std::optional<ProgramSize> Program::*Build) {

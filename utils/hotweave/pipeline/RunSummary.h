@@ -15,9 +15,11 @@ public:
   RunSummary(const PipelineRequest &Request, Maker &Programs)
       : Request(Request), Programs(Programs) {}
 
-  /// Fails if the JSON cannot be written, or would replace a file that is not
-  /// an earlier summary. Removes an earlier one, so that nobody takes it for
-  /// this run's after a kill.
+  /// Removes \p Path if it is an earlier run's summary, so that nobody takes it
+  /// for that of a run which was refused or killed.
+  static llvm::Error discardEarlier(const std::string &Path);
+
+  /// Fails if the JSON cannot be written, or would replace another file.
   llvm::Error begin() const;
   /// Call this while the build is in place.
   void noteSizes(std::optional<ProgramSize> Program::*Build);

@@ -249,7 +249,7 @@ private:
     std::vector<std::string> Names;
     Names.reserve(Merged.Conflicts.size());
     for (const FunctionName &Function : Merged.Conflicts)
-      Names.push_back(Function.Name);
+      Names.push_back(displayName({Function.Name}));
     warnOfVersions(Names, "graphs");
     if (Saturated || Merged.Saturated)
       warnOfSaturation("2^64 - 1");

@@ -38,7 +38,8 @@ bool Rebuilder::hasProfile(const BuiltProgram &Program) const {
   return !findProfiles(State.Followed, Program.Path).empty();
 }
 
-/// Otherwise an earlier command has linked it, and this one may never do so.
+/// Whether the present build command has ever linked it. If only an earlier
+/// command has, this one cannot be expected to link it again.
 bool Rebuilder::belongsToCommand(const BuiltProgram &Program) const {
   return Program.IsTrained || any_of(Program.Records, [&](auto &Link) {
            return Link.Command == State.Command;

@@ -40,7 +40,8 @@ Error StagedProfiles::begin(bool KeptGuides) {
 }
 
 /// Whether most functions that ran in the profile \p Path are in \p Program. A
-/// file that cannot be read is of no use to any other program, so it fits.
+/// damaged file counts as fitting, since replacing it takes nothing from
+/// another program.
 static bool fits(const std::string &Path, const BuiltProgram &Program) {
   std::optional<Profile> Bound = expectedToStdOptional(readBoundProfile(Path));
   if (!Bound)

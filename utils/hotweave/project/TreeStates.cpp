@@ -70,8 +70,8 @@ Error TreeStates::endOptimizedRound() {
   return Error::success();
 }
 
-/// Returns whether the command opened one of the files. Those that it writes
-/// are its own affair, and are not swapped.
+/// Returns whether the command opened one of the files. A file that the command
+/// itself writes is dropped from those that are swapped.
 Expected<bool> TreeStates::warmUp(Measurement &Timing) {
   int Events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
   scope_exit Close([&] { close(Events); });

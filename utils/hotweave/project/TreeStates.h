@@ -20,7 +20,8 @@ public:
 
   /// Call this before each of the two rounds.
   llvm::Error beginRound() const;
-  /// Call these after them, with the files that the build may have written.
+  /// Call these after their rounds. \p Candidates are all files that the build
+  /// may have written.
   llvm::Error endPlainRound(const Words &Candidates);
   llvm::Error endOptimizedRound();
 

@@ -115,14 +115,24 @@ struct Reading {
 
 } // namespace
 
+static bool holdsOnlyFolders(const std::string &Path) {
+  std::error_code Cause;
+  sys::fs::recursive_directory_iterator Entry(Path, Cause,
+                                              /*follow_symlinks=*/false),
+      End;
+  while (!Cause && Entry != End &&
+         Entry->type() == sys::fs::file_type::directory_file)
+    Entry.increment(Cause);
+  return !Cause && Entry == End;
+}
+
+/// Having no recording is no error, since a release can do without new ones.
 static Expected<std::vector<MergeInput>> filesIn(ArrayRef<MergeInput> Named) {
   std::vector<MergeInput> Filled;
   for (const MergeInput &Input : Named) {
     if (Input.Path != "-" && !sys::fs::exists(Input.Path))
       return failure(Input.Path + ": no such file or folder of recordings");
-    std::error_code Cause;
-    sys::fs::directory_iterator First(Input.Path, Cause);
-    if (Cause || First != sys::fs::directory_iterator())
+    if (!holdsOnlyFolders(Input.Path))
       Filled.push_back(Input);
   }
   return Filled.empty() ? Filled : listInputs(Filled);
