@@ -34,8 +34,11 @@ def fetch_crates(names: Sequence[str], folder: Path) -> Path:
 
 
 def unpack(archive: Path, folder: Path, log: Path) -> None:
+    """Leaves out the archive's top folder, if it has one."""
     folder.mkdir()
-    options = ["--strip-components=1", "--no-same-owner", "--no-same-permissions"]
+    tops = {Path(name).parts[:1] for name in output_of(["tar", "-tf", archive]).split("\n")}
+    depth = int(len(tops - {()}) == 1)
+    options = [f"--strip-components={depth}", "--no-same-owner", "--no-same-permissions"]
     run(["tar", "-xf", archive, "-C", folder, *options], log)
 
 

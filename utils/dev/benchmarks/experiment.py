@@ -10,7 +10,9 @@ from dev.harness.commands import JOBS, run_attached
 from dev.harness.toolchain import CHECKOUT, compiler_release
 from dev.harness.workspace import Workspace, write_json
 
+from .compiler_workloads import Re2c, Tcc
 from .cppcheck_workload import Cppcheck
+from .interpreter_workloads import Gawk, Lua, Mujs
 from .options import schedule_of
 from .paired_statistics import CONFIDENCE
 from .pgbench_workload import Pgbench
@@ -25,6 +27,11 @@ WORKLOADS: dict[str, type[Workload]] = {
     "postgres": Postgres,
     "pgbench": Pgbench,
     "cppcheck": Cppcheck,
+    "lua": Lua,
+    "mujs": Mujs,
+    "gawk": Gawk,
+    "tcc": Tcc,
+    "re2c": Re2c,
 }
 # Ten seconds at this rate make the 100,000 samples that the figures are for.
 SAMPLE_OPTIONS = ["--frequency", "10000"]

@@ -7,14 +7,12 @@ bounds it. PostgreSQL has no limit but the stack.
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from dev.harness.commands import run
-from dev.harness.toolchain import compiler_release, llvm_tool
 from dev.harness.workspace import file_digest
 
-from .debian_source import fetch_source, unpack
+from .interpreter_workloads import Lua
 from .postgres_workload import Postgres
 from .sqlite_workload import Sqlite
-from .workload import FreshlyCompiled, Job, Launch, LinkCommand, SourceEdit, Workload
+from .workload import Job, Launch, LinkCommand, SourceEdit, Workload
 
 # Each gives a script that recurses to the given depth.
 Recursions = dict[str, Callable[[int], str]]
@@ -86,8 +84,8 @@ def _lua_recursion(step: str) -> Callable[[int], str]:
     )
 
 
-class Lua(Recursing, FreshlyCompiled):
-    name = "lua"
+class LuaScripts(Recursing, Lua):
+    flags = [*Lua.flags, "-DLUAI_MAXCCALLS=60000"]
     repeats = 50
     recursions = {
         "pcall": _lua_recursion("assert(pcall(f, n - 1))"),
@@ -97,24 +95,6 @@ class Lua(Recursing, FreshlyCompiled):
             f"for _ = 1, 30 do assert(load('return {'(' * depth}1{')' * depth}')) end\n"
         ),
     }
-
-    def _compile(
-        self, more_flags: Sequence[str], edit: SourceEdit, edit_key: object
-    ) -> LinkCommand:
-        archive = fetch_source(self.workspace, "lua5.4")
-        clang = [str(llvm_tool("clang")), "-O2", "-flto=thin", *more_flags]
-
-        def compile_sources(folder: Path) -> None:
-            unpack(archive, folder / "tree", folder / "log")
-            edit(folder / "tree")
-            sources = sorted(set(folder.glob("tree/src/*.c")) - {folder / "tree/src/luac.c"})
-            limit = "-DLUAI_MAXCCALLS=60000"
-            run([*clang, "-DLUA_USE_POSIX", limit, "-c", *sources], folder / "log", folder)
-
-        inputs = [archive.name, compiler_release(), clang, edit_key]
-        folder = self.workspace.step("lua-objects", inputs, compile_sources)
-        objects = sorted(each.name for each in folder.glob("*.o"))
-        return LinkCommand(folder, [*clang, "-fuse-ld=lld", *objects, "-lm"])
 
     def launch(self, job: Job, scratch: Path) -> tuple[Launch, Path]:
         return _from_script(f"do {LUA_WORK} end\n" * job.units, ["-"], scratch)

@@ -35,7 +35,7 @@ class Sqlite(FreshlyCompiled):
         self, more_flags: Sequence[str], edit: SourceEdit, edit_key: object
     ) -> LinkCommand:
         flags = [*COMPILE_FLAGS, *more_flags]
-        amalgamation = self._amalgamation()
+        amalgamation = self.amalgamation()
         clang = str(llvm_tool("clang"))
 
         def compile_sources(folder: Path) -> None:
@@ -50,7 +50,7 @@ class Sqlite(FreshlyCompiled):
         link_flags = ["-O2", "-flto=thin", "-fuse-ld=lld", BIND_NOW, *more_flags]
         return LinkCommand(folder, [clang, *link_flags, *objects, "-lm"])
 
-    def _amalgamation(self) -> Path:
+    def amalgamation(self) -> Path:
         archive = fetch_source(self.workspace, "sqlite3")
 
         def amalgamate(folder: Path) -> None:

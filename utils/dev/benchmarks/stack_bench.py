@@ -12,12 +12,12 @@ from .experiment import processor
 from .options import add_folder_arguments
 from .pgo import compile_with_pgo
 from .pipeline import Pipeline, Training
-from .recursing_programs import Lua, PostgresScripts, Recursing, SqliteScripts
+from .recursing_programs import LuaScripts, PostgresScripts, Recursing, SqliteScripts
 from .tables import print_table
 from .workload import TIMING
 
 PROGRAMS: dict[str, type[Recursing]] = {
-    "lua": Lua,
+    "lua": LuaScripts,
     "sqlite": SqliteScripts,
     "postgres": PostgresScripts,
 }
