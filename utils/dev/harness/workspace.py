@@ -12,11 +12,13 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 
 from .commands import Failure, progress
+
+SECONDS_FILE = "processor-seconds.json"
 
 
 def default_folder() -> Path:
@@ -47,6 +49,9 @@ class Workspace:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.folder.mkdir(parents=True, exist_ok=True)
+        self._noted: set[Path] = set()
+        # Of the steps made so far. A step that makes another is not charged for it.
+        self._seconds_charged = 0.0
 
     def step(self, name: str, inputs: object, make: Callable[[Path], object]) -> Path:
         """Returns the folder that `make` fills, calling it only if needed."""
@@ -63,9 +68,32 @@ class Workspace:
                 if folder.exists():
                     shutil.rmtree(folder)
                 folder.mkdir()
+                before = self._seconds_not_charged()
                 make(folder)
+                seconds = self._seconds_not_charged() - before
+                self._seconds_charged += seconds
+                write_json(folder / SECONDS_FILE, seconds)
                 finished.write_text(key)
+        self._noted.add(folder)
         return folder
+
+    def _seconds_not_charged(self) -> float:
+        times = os.times()
+        return times.children_user + times.children_system - self._seconds_charged
+
+    def step_holding(self, path: Path) -> Path:
+        return self.folder / path.relative_to(self.folder).parts[0]
+
+    @contextlib.contextmanager
+    def noting_steps(self) -> Iterator[set[Path]]:
+        """Collects the steps that are asked for, whether or not they are finished."""
+        self._noted = set()
+        yield self._noted
+        self._noted = set()
+
+    def processor_seconds(self, steps: Iterable[Path]) -> float:
+        """What the commands of these steps took when they were made."""
+        return sum(float((step / SECONDS_FILE).read_text()) for step in steps)
 
     @contextlib.contextmanager
     def scratch(self) -> Iterator[Path]:
