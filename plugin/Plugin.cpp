@@ -5,6 +5,7 @@
 #include "passes/distributed/Brief.h"
 #include "passes/distributed/JobMachine.h"
 #include "passes/guide/GuidePass.h"
+#include "passes/guide/HotInliner.h"
 #include "passes/guide/InlineGuard.h"
 #include "passes/guide/PreemptibleImports.h"
 #include "passes/guide/Probes.h"
@@ -41,6 +42,11 @@ static void addGuidePass(ModulePassManager &Passes, OptimizationLevel Level) {
     Passes.addPass(GuidePass(session(), preemption(), Level));
 }
 
+static void addHotInliner(ModulePassManager &Passes, OptimizationLevel Level) {
+  if (session().hasGuide() && Level != OptimizationLevel::O0)
+    Passes.addPass(HotInlinerPass(session()));
+}
+
 static void addLatePasses(ModulePassManager &Passes, OptimizationLevel) {
   if (!session().Settings.Probes)
     return;
@@ -71,8 +77,12 @@ static void registerCallbacks(PassBuilder &Builder) {
       beforeCodeIsMade<addGuidePass>);
   Builder.registerFullLinkTimeOptimizationLastEPCallback(addLatePasses);
   Builder.registerOptimizerLastEPCallback(beforeCodeIsMade<addLatePasses>);
-  // This comes last, so that a module's key in the cache covers its guide.
+  // A module's key in the cache must cover its counts, and a module that is
+  // found there need not be inlined again.
   keepOptimizedModules(Builder, linkCache);
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(addHotInliner);
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      beforeCodeIsMade<addHotInliner>);
 }
 
 /// In a ThinLTO job, the passes come by way of the target machine instead.

@@ -1,8 +1,11 @@
 hotweave_add_library(HotweaveGuidePasses
   BitcodeInputs.cpp
   BranchWeights.cpp
+  ColdFunctions.cpp
   CopyHazards.cpp
+  FastPath.cpp
   GuidePass.cpp
+  HotInliner.cpp
   ImportList.cpp
   InlineGuard.cpp
   PreemptibleImports.cpp

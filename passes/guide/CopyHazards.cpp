@@ -1,5 +1,6 @@
 #include "passes/guide/CopyHazards.h"
 #include "passes/guide/Preemption.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -8,8 +9,6 @@
 using namespace llvm;
 
 namespace hotweave {
-
-static constexpr StringLiteral CallsSetjmp = "hotweave-calls-setjmp";
 
 bool definesName(StringRef Assembly) {
   // A label with `${:uid}` in it, which is C's `%=`, differs in each copy. So
@@ -36,6 +35,24 @@ static StringRef assemblyOf(const CallBase &Call) {
   return Assembly ? Assembly->getAsmString().trim() : "";
 }
 
+/// Once a callee that is given a variable's address is inlined, the variable
+/// may move to a register, where `longjmp` would bring back an old value. Empty
+/// assembly that takes the address prevents that.
+static void pinVariables(Function &F) {
+  for (Instruction &Each : make_early_inc_range(instructions(F)))
+    if (auto *Variable = dyn_cast<AllocaInst>(&Each);
+        Variable && !Variable->isSwiftError()) {
+      IRBuilder<> Builder(&*std::find_if_not(
+          Each.getIterator(), Each.getParent()->end(), IsaPred<AllocaInst>));
+      auto *Type = FunctionType::get(Builder.getVoidTy(), Each.getType(),
+                                     /*isVarArg=*/false);
+      Builder
+          .CreateCall(InlineAsm::get(Type, "", "r", /*hasSideEffects=*/true),
+                      Variable)
+          ->setDoesNotThrow();
+    }
+}
+
 void markCopyHazards(Function &F) {
   for (Instruction &Each : instructions(F))
     if (auto *Call = dyn_cast<CallBase>(&Each);
@@ -45,7 +62,7 @@ void markCopyHazards(Function &F) {
       Call->setConvergent();
     }
   if (F.callsFunctionThatReturnsTwice())
-    F.addFnAttr(CallsSetjmp);
+    pinVariables(F);
 }
 
 /// Whether \p Inner, a call in a function's body, minds being moved to \p Host.
@@ -65,22 +82,16 @@ static bool mindsMoving(const CallBase &Inner, const Function &Host) {
     // Assembly may use a macro or a label that only its own file defines. A
     // compile-time check may fail on a path that inlining makes constant.
     return (isImported(Home) && !assemblyOf(Inner).empty()) ||
-           Inner.hasFnAttr("dontcall-error");
+           Inner.cannotDuplicate() || Inner.hasFnAttr("dontcall-error");
   }
 }
 
-bool isHazardToInline(const CallBase &Call) {
-  const Function &Caller = *Call.getCaller();
-  const Function &Callee = *Call.getCalledFunction();
-  // A variable whose address the callee was given may move to a register, where
-  // `longjmp` would bring back an old value.
-  if (Caller.hasFnAttribute(CallsSetjmp))
+bool isHazardToInline(const Function &Body, const Function &Host) {
+  if (Body.hasSection() && Body.getSection() != Host.getSection())
     return true;
-  if (Callee.hasSection() && Callee.getSection() != Caller.getSection())
-    return true;
-  return any_of(instructions(Callee), [&](const Instruction &Each) {
+  return any_of(instructions(Body), [&](const Instruction &Each) {
     const auto *Inner = dyn_cast<CallBase>(&Each);
-    return Inner && mindsMoving(*Inner, Caller);
+    return Inner && mindsMoving(*Inner, Host);
   });
 }
 

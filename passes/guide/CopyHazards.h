@@ -8,7 +8,6 @@
 #include "llvm/ADT/StringRef.h"
 
 namespace llvm {
-class CallBase;
 class Function;
 } // namespace llvm
 
@@ -17,11 +16,12 @@ namespace hotweave {
 /// Whether a second copy of this assembly would define some name again.
 bool definesName(llvm::StringRef Assembly);
 
-/// Stops every pass from duplicating assembly in \p F that defines a name, and
-/// notes what isHazardToInline needs to know of \p F as a caller.
+/// Stops every pass from duplicating assembly in \p F that defines a name. If
+/// \p F calls `setjmp`, keeps in memory the variables that are there now.
 void markCopyHazards(llvm::Function &F);
 
-bool isHazardToInline(const llvm::CallBase &Call);
+/// Whether the code of \p Body might behave differently inside \p Host.
+bool isHazardToInline(const llvm::Function &Body, const llvm::Function &Host);
 
 } // namespace hotweave
 

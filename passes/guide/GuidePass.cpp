@@ -1,6 +1,7 @@
 #include "passes/guide/GuidePass.h"
 #include "passes/guide/BitcodeInputs.h"
 #include "passes/guide/BranchWeights.h"
+#include "passes/guide/ColdFunctions.h"
 #include "passes/guide/InlineGuard.h"
 #include "passes/guide/Promotion.h"
 #include "passes/guide/UniqueAddress.h"
@@ -129,10 +130,11 @@ PreservedAnalyses GuidePass::run(Module &M, ModuleAnalysisManager &Analyses) {
     guardInlining(M, Analyses, Level, Exports);
   std::optional<Promoter> Promotion;
   if (!Found.empty()) {
+    FunctionAnalysisManager &PerFunction =
+        Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
     weighBranches(*Guide, Found, M, Analyses);
-    Promotion.emplace(
-        Defined, *Guide, Exports,
-        Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager());
+    markColdFunctions(Defined, *Guide, PerFunction);
+    Promotion.emplace(Defined, *Guide, Exports, PerFunction);
   }
 
   for (auto &[F, Outline] : Defined) {

@@ -26,11 +26,17 @@ static MDNode *nodeNaming(const Function &F) {
                      MDString::get(F.getContext(), F.getName()));
 }
 
-/// LLVM's verdict on \p Call with no profile. It uses block frequencies only if
-/// \p HasGuessedOdds, since later on they come from the guide.
-static bool isCheapToInline(CallBase &Call, const InlineParams &Params,
-                            FunctionAnalysisManager &Analyses,
-                            bool HasGuessedOdds) {
+bool isUsualIn(const Function &Caller, const CallBase &Call) {
+  return Call.getMetadata(UsualIn) == nodeNaming(Caller);
+}
+
+void markUsual(CallBase &Call) {
+  Call.setMetadata(UsualIn, nodeNaming(*Call.getCaller()));
+}
+
+InlineCost inlineCostOf(CallBase &Call, const InlineParams &Params,
+                        FunctionAnalysisManager &Analyses,
+                        bool HasGuessedOdds) {
   auto Assumptions = [&](Function &F) -> AssumptionCache & {
     return Analyses.getResult<AssumptionAnalysis>(F);
   };
@@ -41,10 +47,10 @@ static bool isCheapToInline(CallBase &Call, const InlineParams &Params,
     return Analyses.getResult<BlockFrequencyAnalysis>(F);
   };
   using OddsGetter = function_ref<BlockFrequencyInfo &(Function &)>;
-  return bool(getInlineCost(
+  return getInlineCost(
       Call, Params,
       Analyses.getResult<TargetIRAnalysis>(*Call.getCalledFunction()),
-      Assumptions, Library, HasGuessedOdds ? OddsGetter(Odds) : OddsGetter()));
+      Assumptions, Library, HasGuessedOdds ? OddsGetter(Odds) : OddsGetter());
 }
 
 void guardInlining(Module &M, ModuleAnalysisManager &Analyses,
@@ -67,10 +73,71 @@ void guardInlining(Module &M, ModuleAnalysisManager &Analyses,
     for (Instruction &Each : instructions(F))
       if (auto *Call = dyn_cast<CallBase>(&Each);
           Call && UsuallyPresent.contains(Call->getCalledFunction()) &&
-          isCheapToInline(*Call, Params, PerFunction, /*HasGuessedOdds=*/true))
-        Call->setMetadata(UsualIn, nodeNaming(F));
+          inlineCostOf(*Call, Params, PerFunction, /*HasGuessedOdds=*/true))
+        markUsual(*Call);
   markStackBudgets(M);
   M.setModuleFlag(Module::Max, GuardedFlag, 1U);
+}
+
+static constexpr StringRef MayBePreempted = "another definition may preempt it",
+                           MindsCopying =
+                               "a copy of it might behave differently",
+                           NeedsStack = "its stack frame is too large";
+
+static void remarkRefusal(OptimizationRemarkEmitter &Remarks, CallBase &Call,
+                          StringRef Objection) {
+  Remarks.emit([&] {
+    return OptimizationRemarkMissed("hotweave", "NotInlined", &Call)
+           << ore::NV("Callee", Call.getCalledFunction())
+           << " is not inlined into " << ore::NV("Caller", Call.getCaller())
+           << ": " << Objection;
+  });
+}
+
+namespace {
+
+/// A body together with the usual callees that LLVM's inliner has yet to put
+/// into it, and so into each copy of it.
+struct EventualBody {
+  const Function &Host;
+  bool IsHazard = false;
+  DenseMap<const Function *, uint64_t> FrameBytes{0};
+
+  /// Returns the bytes of stack that \p Body, a version of \p Whole, needs.
+  uint64_t visit(const Function &Body, const Function &Whole) {
+    if (auto [Known, IsNew] = FrameBytes.try_emplace(&Body); !IsNew)
+      return Known->second;
+    IsHazard |= isHazardToInline(Body, Host);
+    uint64_t Deepest = 0;
+    for (const Instruction &Each : instructions(Body))
+      if (const auto *Call = dyn_cast<CallBase>(&Each);
+          Call && Call->getCalledFunction() && isUsualIn(Whole, *Call))
+        Deepest = std::max(Deepest, visit(*Call->getCalledFunction(),
+                                          *Call->getCalledFunction()));
+    return FrameBytes[&Body] = frameBytesOf(Body) + Deepest;
+  }
+};
+
+} // namespace
+
+bool admitHotInlining(CallBase &Call, const Function &Body,
+                      OptimizationRemarkEmitter &Remarks) {
+  const Function &Whole = *Call.getCalledFunction();
+  EventualBody Copied{*Call.getCaller()};
+  uint64_t Bytes = Copied.visit(Body, Whole);
+  // A restart would show a frame and a return address that the source lacks.
+  Copied.visit(Whole, Whole);
+  StringRef Objection;
+  if (Call.hasFnAttr(Replaceable))
+    Objection = MayBePreempted;
+  else if (Copied.IsHazard)
+    Objection = MindsCopying;
+  else if (!chargeStackBytes(Call, Bytes))
+    Objection = NeedsStack;
+  // LLVM's inliner will take a usual call all the same.
+  if (!Objection.empty() && !isUsualIn(Copied.Host, Call))
+    remarkRefusal(Remarks, Call, Objection);
+  return Objection.empty();
 }
 
 namespace {
@@ -85,9 +152,8 @@ public:
 private:
   bool isGuarded() const { return M.getModuleFlag(GuardedFlag); }
 
-  bool isUsual(CallBase &Call) const {
-    return Call.getMetadata(UsualIn) == nodeNaming(*Call.getCaller()) &&
-           isCheapToInline(Call, Params, FAM, /*HasGuessedOdds=*/false);
+  static bool mindsCopying(const CallBase &Call) {
+    return isHazardToInline(*Call.getCalledFunction(), *Call.getCaller());
   }
 
   /// LLVM inlines an `always_inline` function without looking at the features
@@ -100,37 +166,35 @@ private:
   }
 
   /// Why to overrule the advice to inline \p Call, or nothing.
-  StringRef objectionTo(CallBase &Call) const {
+  StringRef objectionTo(CallBase &Call, bool IsUsual) const {
     if (Call.hasFnAttr(Attribute::AlwaysInline))
       return fitsProcessor(Call) ? "" : "it needs other processor features";
-    bool IsUsual = isUsual(Call);
     if (!IsUsual && Call.hasFnAttr(Replaceable))
-      return "another definition may preempt it";
-    if (!IsUsual && isHazardToInline(Call))
-      return "a copy of it might behave differently";
-    return chargeStack(Call, IsUsual) ? "" : "its stack frame is too large";
+      return MayBePreempted;
+    if (!IsUsual && mindsCopying(Call))
+      return MindsCopying;
+    return chargeStack(Call, IsUsual) ? "" : NeedsStack;
   }
 
   std::unique_ptr<InlineAdvice> getAdviceImpl(CallBase &Call) override {
-    std::unique_ptr<InlineAdvice> Advice = ByCounts.getAdvice(Call);
     if (!isGuarded())
-      return Advice;
-    // Leaving out a usual inlining would also change which definition runs.
-    bool IsWanted = Advice->isInliningRecommended() ||
-                    (Call.hasFnAttr(Replaceable) && isUsual(Call));
-    StringRef Objection = IsWanted ? objectionTo(Call) : "";
+      return ByCounts.getAdvice(Call);
+    OptimizationRemarkEmitter &Remarks = getCallerORE(Call);
+    if (!inlineCostOf(Call, Params, FAM))
+      return std::make_unique<InlineAdvice>(this, Call, Remarks, false);
+    std::unique_ptr<InlineAdvice> Advice = ByCounts.getAdvice(Call);
+    bool WasUsual = isUsualIn(*Call.getCaller(), Call);
+    // Leaving out a usual inlining may change what the program does too.
+    bool IsWanted =
+        Advice->isInliningRecommended() ||
+        (WasUsual && (Call.hasFnAttr(Replaceable) || mindsCopying(Call)));
+    StringRef Objection = IsWanted ? objectionTo(Call, WasUsual) : "";
     bool Inlines = IsWanted && Objection.empty();
     if (Inlines == Advice->isInliningRecommended())
       return Advice;
     Advice->recordUnattemptedInlining();
-    OptimizationRemarkEmitter &Remarks = getCallerORE(Call);
-    if (!Inlines)
-      Remarks.emit([&] {
-        return OptimizationRemarkMissed("hotweave", "NotInlined", &Call)
-               << ore::NV("Callee", Call.getCalledFunction())
-               << " is not inlined into " << ore::NV("Caller", Call.getCaller())
-               << ": " << Objection;
-      });
+    if (!Objection.empty())
+      remarkRefusal(Remarks, Call, Objection);
     return std::make_unique<InlineAdvice>(this, Call, Remarks, Inlines);
   }
 

@@ -3,6 +3,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/StackLifetime.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
@@ -23,6 +24,8 @@ static constexpr uint64_t StackAlignment = 16;
 /// Attributes of a function, in bytes.
 static constexpr StringLiteral Budget = "hotweave-stack-budget",
                                AddedBytes = "hotweave-added-stack";
+/// Metadata on a call, in bytes.
+static constexpr StringLiteral BytesBelow = "hotweave.stack";
 
 static uint64_t bytesOf(const AllocaInst &Variable) {
   std::optional<TypeSize> Size =
@@ -57,12 +60,11 @@ static uint64_t packedBytes(const Function &F,
   return Bytes;
 }
 
-/// What \p Callee would bring into its caller's frame.
-static uint64_t frameBytesOf(const Function &Callee) {
+uint64_t frameBytesOf(const Function &Body) {
   SmallVector<const AllocaInst *> Variables;
   uint64_t Arguments = 0;
   bool IsRealigned = false;
-  for (const Instruction &Each : instructions(Callee)) {
+  for (const Instruction &Each : instructions(Body)) {
     if (const auto *Variable = dyn_cast<AllocaInst>(&Each)) {
       Variables.push_back(Variable);
       IsRealigned |= Variable->getAlign() > StackAlignment;
@@ -70,13 +72,13 @@ static uint64_t frameBytesOf(const Function &Callee) {
       uint64_t Copied = 0;
       for (unsigned I = 0; I < Call->arg_size(); ++I)
         if (Call->isByValArgument(I))
-          Copied += Callee.getDataLayout().getTypeAllocSize(
-              Call->getParamByValType(I));
+          Copied +=
+              Body.getDataLayout().getTypeAllocSize(Call->getParamByValType(I));
       Arguments = std::max(Arguments, Copied);
     }
   }
   uint64_t Bytes =
-      Arguments + (Variables.empty() ? 0 : packedBytes(Callee, Variables));
+      Arguments + (Variables.empty() ? 0 : packedBytes(Body, Variables));
   // A lost tail call would make a loop of them use stack without bound.
   return IsRealigned ? std::max(Bytes, DefaultBudget + 1) : Bytes;
 }
@@ -108,11 +110,36 @@ void markStackBudgets(Module &M) {
                   utostr(Recursive.lookup_or(&F, BudgetWithoutRecursion)));
 }
 
+static uint64_t stackBelow(const CallBase &Call) {
+  const MDNode *Node = Call.getMetadata(BytesBelow);
+  return Node ? mdconst::extract<ConstantInt>(Node->getOperand(0))
+                    ->getZExtValue()
+              : 0;
+}
+
+uint64_t stackBelowCallsOf(const CallBase &Call, const Function &Body) {
+  return stackBelow(Call) + frameBytesOf(Body);
+}
+
+void setStackBelow(CallBase &Copy, uint64_t Bytes) {
+  LLVMContext &Context = Copy.getContext();
+  if (Bytes)
+    Copy.setMetadata(
+        BytesBelow,
+        MDNode::get(Context, ConstantAsMetadata::get(ConstantInt::get(
+                                 Type::getInt64Ty(Context), Bytes))));
+}
+
 bool chargeStack(CallBase &Call, bool IsUsual) {
-  Function &Caller = *Call.getCaller();
   const Function &Callee = *Call.getCalledFunction();
-  uint64_t Bytes = IsUsual ? Callee.getFnAttributeAsParsedInteger(AddedBytes)
-                           : frameBytesOf(Callee);
+  return chargeStackBytes(
+      Call, IsUsual ? Callee.getFnAttributeAsParsedInteger(AddedBytes)
+                    : frameBytesOf(Callee));
+}
+
+bool chargeStackBytes(CallBase &Call, uint64_t Bytes) {
+  Function &Caller = *Call.getCaller();
+  Bytes += stackBelow(Call);
   if (Bytes > Caller.getFnAttributeAsParsedInteger(Budget, DefaultBudget))
     return false;
   if (Bytes > Caller.getFnAttributeAsParsedInteger(AddedBytes))

@@ -7,8 +7,11 @@
 #ifndef HOTWEAVE_PASSES_GUIDE_STACKBUDGET_H
 #define HOTWEAVE_PASSES_GUIDE_STACKBUDGET_H
 
+#include <cstdint>
+
 namespace llvm {
 class CallBase;
+class Function;
 class Module;
 } // namespace llvm
 
@@ -22,6 +25,18 @@ void markStackBudgets(llvm::Module &M);
 /// over the budget. If \p IsUsual, a build without a guide inlines the call
 /// too, and only what the guide has added to the callee is charged.
 bool chargeStack(llvm::CallBase &Call, bool IsUsual);
+/// The same for a callee that brings in \p Bytes.
+bool chargeStackBytes(llvm::CallBase &Call, uint64_t Bytes);
+
+/// What the variables of \p Body would bring into a caller's frame.
+uint64_t frameBytesOf(const llvm::Function &Body);
+
+/// A call that came with an inlined body runs while that body's variables live.
+/// These two carry their size to it, so that a chain of calls shares one
+/// budget.
+uint64_t stackBelowCallsOf(const llvm::CallBase &Call,
+                           const llvm::Function &Body);
+void setStackBelow(llvm::CallBase &Copy, uint64_t Bytes);
 
 } // namespace hotweave
 

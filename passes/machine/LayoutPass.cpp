@@ -123,7 +123,8 @@ static FunctionFacts factsOf(MachineFunction &MF) {
     Facts.Limits = splitLimits(MF);
   const Function &F = MF.getFunction();
   Facts.HasOwnSection = F.hasSection();
-  Facts.IsGuided = guideHashOf(*F.getParent()) && F.getEntryCount();
+  Facts.IsGuided = guideHashOf(*F.getParent()) && F.getEntryCount() &&
+                   F.getEntryCount()->getCount();
   Facts.IsHotByGuide = isSectionGuided(F) && F.getSectionPrefix() == "hot";
   return Facts;
 }

@@ -4,6 +4,8 @@
 volatile unsigned sink;
 
 unsigned mix(unsigned state) {
+  // After this effect there can be no restart, so no call of `mix` need remain.
+  (void)sink;
   if (state != 0)
     return state * 5 + 3;
   STIR(33)

@@ -191,9 +191,39 @@ def return_address(source: Source) -> None:
     source.scene(f"u64 first = {name}(x); x += first == {name}(x + 1);")
 
 
+def fast_paths(source: Source) -> None:
+    """Rare branches before and after effects, some of which only the check takes."""
+    name, cell, chance = source.name(), source.name(), source.chance
+    source.header.append(f"extern u64 {cell};")
+    source.module().append(f"u64 {cell};")
+    steps = [
+        "x = x * 5 + *held;",
+        "*held += x;",
+        f"{cell} ^= x + 1;",
+        "sink = sink + 1; x += sink;",
+        f"__atomic_fetch_add(&{cell}, 3, __ATOMIC_RELAXED);",
+        "own[x % 4] += x;",
+        "for (u64 left = x % 4; left; --left) x ^= own[left] + left;",
+        f"if (rare == 9) return {name}(x, 0, held) + 1;",
+    ]
+    body = [f"u64 own[4] = {{x, rare, {cell}, 1}};"]
+    for number in range(1, 5):
+        body += chance.sample(steps, chance.randrange(3))
+        ending = chance.choice(["return x;", "++*held;", "return own[x % 4];"])
+        body.append(f"if (rare == {number}) {{ {source.work(True)} {ending} }}")
+    body.append("return x + own[rare % 4];")
+    source.define(f"u64 {name}(u64 x, u64 rare, u64 *held)", " ".join(body))
+    rare = f"checking ? i % 11 : i % 500 ? 0 : {chance.randrange(5)}"
+    source.scene(
+        f"u64 held = i; x = {name}({name}(x, {rare}, &held), {rare}, &held);"
+        f"x += held + {cell};"
+    )
+
+
 def scenes_for(source: Source) -> list[Callable[[Source], None]]:
     scenes: list[Callable[[Source], None]] = [callback_twins, callbacks, weak_symbol]
     scenes += [recursion, tail_calls, named_assembly, return_address]
+    scenes += [fast_paths] * 2
     if IS_X86:
         scenes += [target_features]
     if source.is_cxx:

@@ -12,14 +12,10 @@ Words optionsForGuide(const std::string &Path, bool RunsThinLink) {
   Words Options = {
       "-hotweave-guide=" + Path,
       NameImports,
-      // What a recording missed may still run, and must not be made small and
-      // slow.
-      "-pgso=false",
-      // The inliner weighs a hot call's savings against the callee's size. By
-      // default it turns down many calls that pay, and with as many hot calls
-      // as ours it would also accept too many large ones outright.
-      "-inline-savings-profitable-multiplier=16",
-      "-inline-savings-multiplier=1",
+      // In a large program, LLVM would also make small much of what did run.
+      "-pgso-cold-code-only=true",
+      // The plugin inlines by the counts, and LLVM's inliner only by size.
+      "-inline-enable-cost-benefit-analysis=false",
       "-profile-summary-cutoff-hot=" + std::to_string(HotShare),
       // These passes turn conditional moves in loops into branches. Inlining
       // would expose constant-time code to them that they did not reach before.
