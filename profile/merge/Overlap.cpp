@@ -112,9 +112,11 @@ double Distribution::leastHotShare() const {
   auto Counts = to_vector(make_second_range(Functions));
   sort(Counts, std::greater<>());
   double Left = HotShare * Total;
-  for (double Count : Counts)
-    if ((Left -= Count) <= 0)
+  for (double Count : Counts) {
+    Left -= Count;
+    if (Left <= 0)
       return Count / Total;
+  }
   return 0;
 }
 

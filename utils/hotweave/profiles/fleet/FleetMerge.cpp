@@ -89,7 +89,7 @@ static Error writeGroups(const BuildGroups &Groups,
     std::string Judged = judgeProfile(Sum).describe();
     if (Error Cause = writeProfile(Path, std::move(Sum)))
       return Cause;
-    reportNote(Path + ": from " + countOf(Group.size(), "build") +
+    reportNote(Twine(Path) + ": from " + countOf(Group.size(), "build") +
                ", covering " + Judged);
   }
   return Error::success();
