@@ -1,4 +1,5 @@
 #include "utils/hotweave/pipeline/ProgramTuning.h"
+#include "profile/support/Messages.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
 #include "utils/hotweave/tune/Obstacles.h"
 #include "utils/hotweave/tune/RestOfTime.h"
@@ -167,11 +168,12 @@ Error Tuning::confirm(std::optional<Interval> &Gain) {
   if (Error Cause = buildWith(Chosen))
     return Cause;
   Expected<Interval> Fresh = speedOverChoices(Untuned);
-  if (!Fresh)
-    return Fresh.takeError();
+  bool Holds = Fresh && Fresh->Low > 1;
   outs() << "The remedies alone, in fresh rounds: "
-         << describeSpeedUp(*Fresh, Timing.Rounds, "the untuned build") << '\n';
-  if (Fresh->Low > 1) {
+         << (Fresh ? describeSpeedUp(*Fresh, Timing.Rounds, "the untuned build")
+                   : toString(Fresh.takeError()))
+         << '\n';
+  if (Holds) {
     Gain = *Fresh;
   } else {
     outs() << "So none is kept.\n";
@@ -227,17 +229,18 @@ void printRemedies(Maker &Programs, bool WasTuned) {
     if (!hasProfile(*Each) || !isExecutable(*Each))
       continue;
     RestOfTime Time = timeOf(*Each);
+    outs().flush();
     if (!WasTuned && Time.isNotable())
-      outs() << formatv("{0}'s recorded time: {1}\n", Each->Title,
-                        Time.describe());
+      reportNote(
+          formatv("{0}'s recorded time: {1}", Each->Title, Time.describe()));
     if (TunedLinkRecord Record = recordOf(*Each); !Record.Applied.empty())
       outs() << formatv("{0} is tuned with {1}\n", Each->Title,
                         Record.describe());
     else if (Remedies Worthwhile =
                  WasTuned ? Remedies() : worthTrying(*Each, Time);
              !Worthwhile.empty())
-      outs() << formatv("For {0}, --tune can try {1}\n", Each->Title,
-                        describeSuggestions(Worthwhile));
+      reportNote(formatv("For {0}, --tune can try {1}", Each->Title,
+                         describeSuggestions(Worthwhile)));
   }
 }
 

@@ -39,7 +39,7 @@ public:
 private:
   bool isCandidate(Remedy Which) const;
   std::string objectionTo(const Observation &Seen, Remedy Added) const;
-  Expected<std::optional<Choice>> attempt(Remedy Added, Remedies Others);
+  Expected<std::optional<Choice>> attempt(Remedy Added, const Remedies &Others);
 
   Trials &Program;
   const LoadedFiles &Untuned;
@@ -103,7 +103,8 @@ std::string Search::objectionTo(const Observation &Seen, Remedy Added) const {
 }
 
 /// Compares \p Others and \p Added together with the best choice so far.
-Expected<std::optional<Choice>> Search::attempt(Remedy Added, Remedies Others) {
+Expected<std::optional<Choice>> Search::attempt(Remedy Added,
+                                                const Remedies &Others) {
   Choice Tried{Others};
   Tried.Chosen.insert(Added);
   std::string Label =
