@@ -23,6 +23,7 @@ from . import (
     stack_bench,
     stale_bench,
     time_bench,
+    tune_bench,
 )
 from .experiment import WORKLOADS
 
@@ -33,6 +34,7 @@ BENCHMARKS = {
     "time": time_bench,
     "stale": stale_bench,
     "stack": stack_bench,
+    "tune": tune_bench,
     "rounds": rounds_bench,
     "live": live_bench,
     "relink": relink_bench,
