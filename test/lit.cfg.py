@@ -67,7 +67,6 @@ features = {
     "perf": works("perf", "--version"),
     "perf-events": works("perf", "record", "-N", "-e", "cpu-clock:u", "-o", os.devnull, "true"),
     "network-namespaces": works("unshare", "-rn", "ip", "link", "set", "lo", "up"),
-    "mount-namespaces": works("unshare", "-m" if os.geteuid() == 0 else "-rm", "true"),
 }
 config.available_features |= {name for name in features if features[name]}
 # Debugging needs the right to trace a child, which a sandbox may withhold.

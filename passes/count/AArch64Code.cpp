@@ -2,6 +2,7 @@
 // alone.
 
 #include "passes/count/CounterCode.h"
+#include "profile/counting/CountFiles.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/CodeGen/LiveRegUnits.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
@@ -139,7 +140,7 @@ void AArch64Code::countTarget(MachineInstr &Call,
   Rules.lowerStack(
       *Spot.Block, Before, PairBytes,
       {ReturnAddressOnStack, IsTailCall ? sizeof ReturnAddressOnStack : 0});
-  build(Spot, DirectCall).addExternalSymbol(CountCallSymbol);
+  build(Spot, DirectCall).addExternalSymbol(HOTWEAVE_COUNT_CALL_SYMBOL);
   pop(Callee == Lr ? Zero : Callee, Lr, Spot);
   Rules.restore(*Spot.Block, Before);
 }

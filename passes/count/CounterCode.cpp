@@ -35,8 +35,9 @@ StringRef CounterCode::nameOf(const MachineInstr &Each) const {
 
 MachineInstrBuilder CounterCode::build(const CounterSpot &Spot,
                                        unsigned Opcode) const {
-  return BuildMI(*Spot.Block, Spot.Before,
-                 Spot.Block->findDebugLoc(Spot.Before),
+  // A source location would make profilers take this for the program's own
+  // code.
+  return BuildMI(*Spot.Block, Spot.Before, DebugLoc(),
                  Target.getMCInstrInfo()->get(Opcode));
 }
 

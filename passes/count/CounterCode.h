@@ -57,8 +57,6 @@ public:
   }
 
 protected:
-  static constexpr const char *CountCallSymbol = "__hotweave_count_call";
-
   explicit CounterCode(const llvm::TargetMachine &Target) : Target(Target) {}
 
   unsigned opcodeNamed(llvm::StringRef Name) const;

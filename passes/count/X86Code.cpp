@@ -2,6 +2,7 @@
 // Elsewhere it goes through a register, with `lea`.
 
 #include "passes/count/CounterCode.h"
+#include "profile/counting/CountFiles.h"
 #include "llvm/CodeGen/LiveRegUnits.h"
 
 using namespace llvm;
@@ -125,7 +126,7 @@ void X86Code::countTarget(MachineInstr &Call,
       Push.add(Operand);
   }
   Rules.lowerStack(*Spot.Block, Before, WordBytes);
-  build(Spot, DirectCall).addExternalSymbol(CountCallSymbol);
+  build(Spot, DirectCall).addExternalSymbol(HOTWEAVE_COUNT_CALL_SYMBOL);
   Rules.restore(*Spot.Block, Before);
 }
 

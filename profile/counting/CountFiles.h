@@ -2,8 +2,10 @@
 // assembly include this file too, so it holds only macros.
 //
 // The recorder names a folder in a variable. Each process of a counting build
-// maps one file in that folder, called `ID.SLOT`. The file holds the table of
-// call targets, and then a copy of the section of counters.
+// maps one file in that folder, called `MODULES.BUILD.SLOT`. The first two
+// parts are FNV-1a hashes, of the section of modules and of the build ID, which
+// counts as empty if it cannot be found. The file holds the table of call
+// targets, and then a copy of the section of counters.
 
 #ifndef HOTWEAVE_PROFILE_COUNTING_COUNTFILES_H
 #define HOTWEAVE_PROFILE_COUNTING_COUNTFILES_H
@@ -15,10 +17,13 @@
 
 /// Holds three 64-bit words for each module: the distances from there to the
 /// table of call targets and to the code that fills it, and a hash of the
-/// module. A file's ID is the FNV-1a hash of this section, in hexadecimal.
+/// module.
 #define HOTWEAVE_MODULE_SECTION "hotweave_modules"
 #define HOTWEAVE_FNV_BASIS 0xcbf29ce484222325
 #define HOTWEAVE_FNV_PRIME 0x100000001b3
+
+/// The routine that adds an indirect call to the table of call targets.
+#define HOTWEAVE_COUNT_CALL_SYMBOL "__hotweave_count_call"
 
 /// The table of call targets is a hash table with linear probing. An entry has
 /// three fields: a call site and its target, as signed 32-bit distances from

@@ -3,6 +3,7 @@ hotweave_add_library(HotweaveRecord
   Quality.cpp
   TimeTally.cpp
   Workload.cpp
+  exact/CountFolder.cpp
   exact/ExactRecorder.cpp
   perf/PerfEvents.cpp
   perf/PerfRecorder.cpp
@@ -44,6 +45,4 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 else()
   target_sources(HotweaveRecord PRIVATE trace/simulator/OtherProcessor.cpp)
 endif()
-target_link_libraries(HotweaveRecord PUBLIC HotweavePerf)
-set_property(SOURCE exact/ExactRecorder.cpp PROPERTY COMPILE_DEFINITIONS
-  HOTWEAVE_BOLT="${LLVM_TOOLS_BINARY_DIR}/llvm-bolt")
+target_link_libraries(HotweaveRecord PUBLIC HotweaveBinding HotweavePerf)

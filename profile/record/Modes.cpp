@@ -1,4 +1,5 @@
 #include "profile/record/Modes.h"
+#include "profile/binding/BlockMap.h"
 #include "profile/support/Failure.h"
 #include "profile/support/Messages.h"
 #include "llvm/ADT/StringExtras.h"
@@ -23,7 +24,10 @@ Expected<RecordingMode> parseMode(StringRef Name) {
   return static_cast<RecordingMode>(Found - Names);
 }
 
-/// Exact counts have no quick check: instrumenting finds what is missing.
+static constexpr const char *CountingAdvice =
+    "; --mode exact needs no perf events, only a counting build from 'hotweave "
+    "flags --count'";
+
 static Error checkMode(RecordingMode Mode, const Workload &Work) {
   switch (Mode) {
   case RecordingMode::Lbr:
@@ -35,6 +39,14 @@ static Error checkMode(RecordingMode Mode, const Workload &Work) {
   default:
     return Error::success();
   }
+}
+
+Error checkBranchRecording() {
+  Error NoTrace = checkTracing(Workload({"true"}));
+  if (!NoTrace || errorToBool(checkBranchStacks()))
+    return NoTrace;
+  consumeError(std::move(NoTrace));
+  return Error::success();
 }
 
 static Expected<Recording> run(RecordingMode Mode, Workload &Work,
@@ -78,14 +90,13 @@ static Expected<Recording> recordInBestMode(Workload &Work, BinaryList Files,
   }
   return failure(
       "--mode auto cannot record here: " + join(Obstacles, ", and ") +
-      (Work.isAttached() ? "" : "; --mode exact needs no perf events") +
-      "; see 'hotweave doctor'");
+      (Work.isAttached() ? "" : CountingAdvice) + "; see 'hotweave doctor'");
 }
 
 /// Without perf events only exact counts are left, and they need a command.
 static StringRef adviceAfter(RecordingMode Failed, const Workload &Work) {
   if (errorToBool(checkPerfEvents()))
-    return Work.isAttached() ? "" : "; --mode exact needs no perf events";
+    return Work.isAttached() ? "" : CountingAdvice;
   if (Failed == RecordingMode::Lbr)
     return "; use --mode trace, exact or sample";
   if (Failed == RecordingMode::Trace)
@@ -96,6 +107,9 @@ static StringRef adviceAfter(RecordingMode Failed, const Workload &Work) {
 Expected<Recording> recordInMode(Workload &Work, BinaryList Files,
                                  const RecorderSettings &Settings) {
   RecordingMode Mode = Settings.Mode;
+  if (Mode == RecordingMode::Auto && !Work.isAttached() && !Files.empty() &&
+      all_of(make_pointee_range(Files), isCountingBuild))
+    Mode = RecordingMode::Exact;
   if (Mode == RecordingMode::Auto)
     return recordInBestMode(Work, Files, Settings);
   if (Error Cause = checkMode(Mode, Work))

@@ -19,8 +19,13 @@ struct RecorderSettings {
   TraceSettings Trace;
 };
 
-/// Call it inside Work.runShielded. `Auto` takes the first of Lbr, Trace and
-/// Sample that gets as far as starting the work, and says which and why.
+/// Fails, giving the tracer's reason, unless Lbr or Trace can record a command
+/// here.
+llvm::Error checkBranchRecording();
+
+/// Call it inside Work.runShielded. `Auto` is Exact for a command's counting
+/// builds. Otherwise it takes the first of Lbr, Trace and Sample that gets as
+/// far as starting the work, and says which and why.
 llvm::Expected<Recording> recordInMode(Workload &Work, BinaryList Files,
                                        const RecorderSettings &Settings);
 

@@ -175,8 +175,7 @@ std::string describe(const RawProfile &Raw, const Quality &Judged) {
       formatv("{0} {1} in {2} function{3}", Samples ? Samples : Raw.size(),
               Samples ? "samples" : "edges", Functions.size(),
               Functions.size() == 1 ? "" : "s");
-  return Text + (Judged.IsExact ? ", counted exactly"
-                                : ", covering " + Judged.describe());
+  return Text + ", covering " + Judged.describe();
 }
 
 } // namespace hotweave

@@ -19,7 +19,6 @@ struct Quality {
   /// The effective number of independent bursts, branch stacks or samples.
   /// Zero if it is not known.
   double Bursts = 0;
-  bool IsExact = false;
 
   bool wouldGainFromMore() const;
   /// "N% of execution", the agreement and the advice.

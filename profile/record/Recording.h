@@ -16,6 +16,9 @@ struct RecordedBinary {
   Quality Judged;
   /// Its part of the recording's processor time; 0 after exact counts.
   double Share = 0;
+  /// Exact counts are by block from the start. They are here, and not in
+  /// Counts.
+  std::optional<Profile> Counted;
 };
 
 /// Stores the quality with a file of an unbound recording.
@@ -57,6 +60,7 @@ llvm::Expected<Recording> recordBranchStacks(Workload &Work, BinaryList Files,
                                              unsigned Frequency);
 llvm::Expected<Recording> recordSamples(Workload &Work, BinaryList Files,
                                         unsigned Frequency);
+/// Each of \p Files must be a counting build.
 llvm::Expected<Recording> recordExact(Workload &Work, BinaryList Files);
 
 /// Fails, naming the setting to change, if this user may open no perf event.
@@ -64,7 +68,6 @@ llvm::Error checkPerfEvents();
 /// These fail, giving the reason, where the mode cannot work.
 llvm::Error checkBranchStacks();
 llvm::Error checkSampling();
-llvm::Error checkInstrumenting();
 llvm::Error checkTracing(const Workload &Work);
 /// Tracing works without these two, but gets fewer or shorter bursts.
 llvm::Error checkTracingPriority();

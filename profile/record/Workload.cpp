@@ -93,7 +93,7 @@ void Workload::becomeCommand(int Channel, function_ref<bool()> Prepare) {
     _exit(1);
   sigaction(SIGCHLD, &OriginalChildAction, nullptr);
   sigprocmask(SIG_SETMASK, &OriginalMask, nullptr);
-  execvp(Program.empty() ? Argv[0] : Program.c_str(), Argv.data());
+  execvp(Argv[0], Argv.data());
   Cause = errno;
   send(Channel, &Cause, sizeof Cause, 0);
   _exit(1);

@@ -64,8 +64,6 @@ public:
   int exitStatus() const { return Status.value_or(0); }
 
   std::vector<std::string> Command;
-  /// The file to execute, if not the one that Command names.
-  std::string Program;
   /// The folder of a cgroup, whose processes are recorded in place of Running.
   std::string Cgroup;
   /// Told now and then how long the recording has lasted.

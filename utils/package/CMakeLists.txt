@@ -70,7 +70,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_DEPENDS "clang-${llvm}, lld-${llvm}, llvm-${llvm}")
 set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_RECOMMENDS linux-perf)
-set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_SUGGESTS "bolt-${llvm}, libbolt-${llvm}-dev")
 set(CPACK_DEBIAN_RECORDER_PACKAGE_NAME hotweave-record)
 set(CPACK_DEBIAN_RECORDER_DESCRIPTION
   "The recorder alone, for servers. It needs no symbols and no LLVM.")

@@ -5,10 +5,14 @@
 
 	hotweave_sections 65536
 
-// The C library calls these two through pointers.
+// The C library calls these three through pointers.
 	hotweave_function __hotweave_on_load
 	bti	c
 	b	__hotweave_start
+
+	hotweave_function __hotweave_on_file
+	bti	c
+	b	__hotweave_visit_file
 
 	hotweave_function __hotweave_on_fork
 	bti	c

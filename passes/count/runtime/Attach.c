@@ -88,10 +88,13 @@ enum {
   WouldBlock = -11,
   NotSupported = -95,
   LongestPath = 4096,
+  LoadedSegment = 1,
+  NoteSegment = 4,
+  BuildIdNote = 3,
 };
 
 /// More processes than this at one time have to share files.
-enum { Slots = 64, IdDigits = 16, SlotDigits = 2 };
+enum { Slots = 64, HashDigits = 16, SlotDigits = 2 };
 
 OWN Word Counters[] __asm__("__start_" HOTWEAVE_COUNTER_SECTION);
 OWN Word CountersEnd[] __asm__("__stop_" HOTWEAVE_COUNTER_SECTION);
@@ -99,15 +102,18 @@ OWN const unsigned char Modules[] __asm__("__start_" HOTWEAVE_MODULE_SECTION);
 OWN const unsigned char ModulesEnd[] __asm__("__stop_" HOTWEAVE_MODULE_SECTION);
 OWN char __hotweave_targets[];
 OWN void __hotweave_on_fork(void);
+OWN void __hotweave_on_file(void);
 
 // A program may lack any of these. `.weakref` leaves alone the binding of a
 // symbol that the module itself uses or defines.
 __asm__(".weakref __hotweave_environ, __environ\n"
         ".weakref __hotweave_getauxval, __getauxval\n"
+        ".weakref __hotweave_each_file, dl_iterate_phdr\n"
         ".weakref __hotweave_register_atfork, __register_atfork\n"
         ".weakref __hotweave_dso_handle, __dso_handle");
 extern char **__hotweave_environ, __hotweave_dso_handle;
 extern Word __hotweave_getauxval(Word);
+extern int __hotweave_each_file(void (*)(void), Word *);
 extern int __hotweave_register_atfork(void *, void *, void (*)(void), void *);
 
 __attribute__((common, visibility("hidden"))) struct {
@@ -221,17 +227,72 @@ INLINE _Bool isPrivileged(void) {
   return call(Getuid, 0, 0) != call(Geteuid, 0, 0);
 }
 
+INLINE Word hashOf(const unsigned char *Byte, const unsigned char *End) {
+  Word Hash = HOTWEAVE_FNV_BASIS;
+  for (; Byte != End; ++Byte)
+    Hash = (Hash ^ *Byte) * HOTWEAVE_FNV_PRIME;
+  return Hash;
+}
+
+// These are Elf64_Phdr, Elf64_Nhdr and the start of dl_phdr_info.
+struct Segment {
+  unsigned Type, Flags;
+  Word Offset, Address, PhysicalAddress, FileBytes, Bytes, Alignment;
+};
+struct Note {
+  unsigned NameBytes, Bytes, Type;
+  unsigned char Name[4], Contents[];
+};
+struct LoadedFile {
+  Word Bias;
+  const char *Name;
+  const struct Segment *Segments;
+  unsigned short SegmentCount;
+};
+
+INLINE void hashBuildId(Word Start, const struct Segment *Notes, Word *Hash) {
+  Word Mask = Notes->Alignment == 8 ? 7 : 3;
+  for (Word At = 0; At + sizeof(struct Note) <= Notes->Bytes;) {
+    const struct Note *Next = (const struct Note *)(Start + At);
+    At = (At + sizeof *Next - sizeof Next->Name + Next->NameBytes + Mask) &
+         ~Mask;
+    At = (At + Next->Bytes + Mask) & ~Mask;
+    if (At <= Notes->Bytes + Mask && Next->Type == BuildIdNote &&
+        Next->NameBytes == sizeof "GNU" && Next->Name[0] == 'G')
+      *Hash = hashOf(Next->Contents, Next->Contents + Next->Bytes);
+  }
+}
+
+/// The callback of dl_iterate_phdr. Two programs may have the same modules and
+/// differ only in what else was linked, so their build IDs tell them apart.
+ONE_COPY int __hotweave_visit_file(const struct LoadedFile *File, Word Size,
+                                   Word *Hash) {
+  (void)Size;
+  const struct Segment *End = File->Segments + File->SegmentCount;
+  _Bool IsOwn = 0;
+  for (const struct Segment *Each = File->Segments; Each != End; ++Each)
+    IsOwn |= Each->Type == LoadedSegment &&
+             (Word)Modules - File->Bias - Each->Address < Each->Bytes;
+  for (const struct Segment *Each = File->Segments; Each != End; ++Each)
+    if (IsOwn && Each->Type == NoteSegment)
+      hashBuildId(File->Bias + Each->Address, Each, Hash);
+  return IsOwn;
+}
+
 /// The path is copied, since servers overwrite their environment.
 INLINE _Bool composePath(const char *Folder) {
+  enum { NameBytes = 2 * HashDigits + SlotDigits + sizeof "/.." };
   char *Out = State.Path;
   for (; *Folder; *Out++ = *Folder++)
-    if (Out == State.Path + LongestPath - IdDigits - SlotDigits - sizeof "/.")
+    if (Out == State.Path + LongestPath - NameBytes)
       return 0;
-  Word Id = HOTWEAVE_FNV_BASIS;
-  for (const unsigned char *Byte = Modules; Byte != ModulesEnd; ++Byte)
-    Id = (Id ^ *Byte) * HOTWEAVE_FNV_PRIME;
+  Word Build = HOTWEAVE_FNV_BASIS;
+  if (isLinked((const void *)__hotweave_each_file))
+    __hotweave_each_file(__hotweave_on_file, &Build);
   *Out++ = '/';
-  Out = writeHex(Out, Id, IdDigits);
+  Out = writeHex(Out, hashOf(Modules, ModulesEnd), HashDigits);
+  *Out++ = '.';
+  Out = writeHex(Out, Build, HashDigits);
   *Out++ = '.';
   State.Slot = Out;
   return 1;

@@ -5,10 +5,14 @@
 
 	hotweave_sections 4096
 
-// The C library calls these two through pointers.
+// The C library calls these three through pointers.
 	hotweave_function __hotweave_on_load
 	endbr64
 	jmp	__hotweave_start
+
+	hotweave_function __hotweave_on_file
+	endbr64
+	jmp	__hotweave_visit_file
 
 	hotweave_function __hotweave_on_fork
 	endbr64

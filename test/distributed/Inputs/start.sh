@@ -11,7 +11,7 @@ link=(clang -O2 -flto=thin -fuse-ld=lld main.o tally.o z/libparts.a)
 
 # record_guide leaves guide.hwp, and the program's output in `expected`.
 record_guide() {
-  "${link[@]}" $(hotweave flags --probes) -o probed &&
+  "${link[@]}" $(hotweave flags --probes --count) -o probed &&
     hotweave record --mode exact -o guide.hwp -- ./probed >expected
 }
 

@@ -1,4 +1,4 @@
-// Runs a command as a container would that forbids some system calls.
+// Runs a command as a container would that forbids the system calls in FORBIDDEN.
 
 #include <errno.h>
 #include <linux/filter.h>
@@ -6,10 +6,6 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#ifndef FORBIDDEN
-#define FORBIDDEN SYS_unshare
-#endif
 
 int main(int Count, char **Words) {
   const unsigned Calls[] = {FORBIDDEN};

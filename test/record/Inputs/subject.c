@@ -58,20 +58,6 @@ static void slowArm(void) {
   __asm__ volatile("fsin; fcos; fsin" : "+t"(Value));
 }
 
-/// llvm-bolt leaves an interpreter's dispatch alone.
-__attribute__((noinline)) void computedJump(void) {
-  static void *const Labels[] = {&&Often, &&Rarely, &&Done};
-Often:
-  often();
-  goto *Labels[Sink > 100 ? 2 : Sink % 2];
-Rarely:
-  rarely();
-  if (Sink == 0)
-    never();
-  goto *Labels[Sink > 100 ? 2 : 0];
-Done:;
-}
-
 static void aroundCalls(void) {
   for (double End = processorSeconds() + 0.3; processorSeconds() < End;) {
     afterCall();
@@ -142,8 +128,6 @@ int main(int Count, char **Words) {
     repeat(0.2, slowArm);
   } else if (!strcmp(What, "calls")) {
     aroundCalls();
-  } else if (!strcmp(What, "computed")) {
-    computedJump();
   } else if (!strcmp(What, "family")) {
     family();
     execv(Words[0], (char *[]){Words[0], "ratio", 0});

@@ -10,7 +10,7 @@ from .experiment import Experiment
 from .guided import build_guided
 from .options import add_branches_argument, add_experiment_arguments
 from .pgo import LLVM_LAYOUT_FLAGS, compile_with_pgo
-from .pipeline import Build, Recording
+from .pipeline import BOLT_COUNTS, Build, Recording
 from .workload import LinkCommand
 
 TOOLS = ["hotweave", "guided", "bolt", "pgo"]
@@ -79,7 +79,8 @@ def _build_variants(experiment: Experiment) -> list[Variant]:
     for mode in options.modes:
         for tool in options.tools:
             if tool == "bolt":
-                recording = experiment.record(baseline, mode)
+                own_mode = BOLT_COUNTS if mode == "exact" else mode
+                recording = experiment.record(baseline, own_mode)
                 build = _bolt(experiment, recording)
                 variants.append(Variant(tool, build, mode, [recording]))
             elif tool == "hotweave":
@@ -115,7 +116,7 @@ def _pgo_variants(experiment: Experiment) -> list[Variant]:
     """PGO and BOLT each get exact counts, from an instrumented build of their own."""
     objects = compile_with_pgo(experiment.workload, experiment.options.training_units)
     build = experiment.baseline(objects)
-    recording = experiment.record(build, "exact")
+    recording = experiment.record(build, BOLT_COUNTS)
     rewritten = _bolt(experiment, recording).after(build)
     return [Variant("pgo", build), Variant(PGO_AND_BOLT, rewritten, None, [recording])]
 

@@ -14,7 +14,7 @@ from .comparison import BOLT_FLAGS, PGO_AND_BOLT
 from .experiment import WORKLOADS, open_workload, processor
 from .options import TRAINING_UNITS, add_folder_arguments
 from .pgo import compile_with_pgo
-from .pipeline import Pipeline, Training
+from .pipeline import BOLT_COUNTS, Pipeline, Training
 from .tables import print_table
 from .workload import TIMING, Job, LinkCommand, Workload
 
@@ -56,7 +56,7 @@ def _by_guide(
 def _by_pgo_and_bolt(workload: Workload, pipeline: Pipeline) -> tuple[Path, float]:
     start = time.perf_counter()
     build = pipeline.link("baseline", compile_with_pgo(workload, TRAINING_UNITS))
-    recording = pipeline.record(build.binary, Training("exact", TRAINING_UNITS))
+    recording = pipeline.record(build.binary, Training(BOLT_COUNTS, TRAINING_UNITS))
     rewritten = pipeline.bolt(build.binary, recording.fdata, BOLT_FLAGS)
     # The benchmark also ran the program unrecorded, as a check. A user would not, so
     # that time is taken off.

@@ -7,12 +7,22 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from dev.harness.commands import Command, Cost, Failure, output_of, run
+from dev.harness.commands import (
+    Command,
+    Cost,
+    Failure,
+    give_to_unprivileged,
+    output_of,
+    run,
+)
 from dev.harness.snapshot import COMMAND, snapshot_hotweave
 from dev.harness.toolchain import compiler_release, llvm_tool
 from dev.harness.workspace import Workspace, file_digest, write_json
 
-from .workload import Job, LinkCommand, Program
+from .workload import Execution, Job, LinkCommand, Program
+
+# As a Training's mode: the counts of BOLT's own instrumentation.
+BOLT_COUNTS = "bolt"
 
 
 @dataclass(frozen=True)
@@ -92,7 +102,34 @@ class Pipeline:
             options,
             link_flags,
         ]
-        return self._load_build(self.workspace.step(self._name(label), inputs, link))
+        folder = self.workspace.step(self._name(label), inputs, link)
+        recipe = [str(objects.folder), objects.words, options, link_flags]
+        write_json(folder / "link.json", [*recipe, profile and str(profile.hwp)])
+        return self._load_build(folder)
+
+    def counting_twin(self, binary: Path) -> Build:
+        """Links a result of link() again, with counters."""
+        recipe = json.loads(binary.with_name("link.json").read_text())
+        folder, words, options, link_flags, hwp = recipe
+        objects = LinkCommand(Path(folder), words)
+        profile = BoundProfile(Path(hwp), Cost(0, 0)) if hwp else None
+        return self.link("counting", objects, profile, [*options, "--count"], link_flags)
+
+    def instrument_with_bolt(self, binary: Path) -> Build:
+        """Each run of the result writes `counts/run.fdata` in its folder."""
+        bolt = llvm_tool("llvm-bolt")
+
+        def instrument(folder: Path) -> None:
+            (folder / "counts").mkdir()
+            give_to_unprivileged(folder / "counts")
+            output = folder / self.workload.name
+            flags = ["-instrument", f"-instrumentation-file={folder}/counts/run.fdata"]
+            cost = run([bolt, binary, "-o", output, *flags], folder / "log")
+            self._finish_build(folder, [cost])
+
+        inputs = [*map(file_digest, [bolt, binary])]
+        folder = self.workspace.step(self._name("instrumented"), inputs, instrument)
+        return self._load_build(folder)
 
     def bolt(self, binary: Path, fdata: Path, flags: Sequence[str]) -> Build:
         bolt = llvm_tool("llvm-bolt")
@@ -110,20 +147,8 @@ class Pipeline:
         job = Job(training=True, units=training.units)
 
         def record(folder: Path) -> None:
-            recorder: Command = [
-                self.hotweave,
-                "record",
-                "--mode",
-                training.mode,
-                *training.options,
-                "--binary",
-                binary,
-                "-o",
-                folder / "profile.fdata",
-                "--",
-            ]
             plain = self.workload.execute(binary, job)
-            recorded = self.workload.execute(binary, job, recorder, folder / "log")
+            recorded = self._run_recorded(binary, training, job, folder)
             if recorded.result != plain.result:
                 raise Failure(f"{binary}: output differs while it is recorded")
             seconds = [plain.cost.seconds, recorded.cost.seconds]
@@ -134,6 +159,26 @@ class Pipeline:
         folder = self.workspace.step(name, inputs, record)
         plain, recorded = json.loads((folder / "seconds.json").read_text())
         return Recording(binary, folder / "profile.fdata", plain, recorded - plain)
+
+    def _run_recorded(
+        self, binary: Path, training: Training, job: Job, folder: Path
+    ) -> Execution:
+        """Leaves fdata that fits `binary` in `folder`, whichever build has to run."""
+        fdata, log = folder / "profile.fdata", folder / "log"
+        if training.mode == BOLT_COUNTS:
+            instrumented = self.instrument_with_bolt(binary).binary
+            execution = self.workload.execute(instrumented, job, log=log)
+            shutil.copy(instrumented.parent / "counts/run.fdata", fdata)
+            return execution
+        counts = training.mode == "exact"
+        program = self.counting_twin(binary).binary if counts else binary
+        output = fdata.with_suffix(".hwp") if counts else fdata
+        record: Command = [self.hotweave, "record", "--mode", training.mode]
+        recorder = [*record, *training.options, "--binary", program, "-o", output, "--"]
+        execution = self.workload.execute(program, job, recorder, log)
+        if counts:
+            run([self.hotweave, "merge", "--binary", binary, output, "-o", fdata], log)
+        return execution
 
     def bind(self, recording: Recording) -> BoundProfile:
         def merge(folder: Path) -> None:

@@ -100,8 +100,11 @@ def _link_tree(source: Path, target: Path) -> None:
 
 def time_mode(links: Links, baseline: Path, training: Training, rounds: int) -> None:
     pipeline, program = links.pipeline, links.output.name
+    recorded = baseline / program
+    if training.mode == "exact":
+        recorded = pipeline.link("baseline", links.objects).binary
     first, second = (
-        pipeline.bind(pipeline.record(baseline / program, take)).hwp
+        pipeline.bind(pipeline.record(recorded, take)).hwp
         for take in [training, replace(training, take=training.take + 1)]
     )
     full = links.time(FULL, links.optimize("--no-cache", "--profile", second))

@@ -37,14 +37,13 @@ def run(options: argparse.Namespace) -> None:
     builds = {"baseline": latest}
     # Generation 0 is the ordinary optimised build, from fresh recordings.
     names = [f"generation {number}" for number in range(options.generations + 1)]
-    flags = ["--emit-relocs"] if options.mode == "exact" else []
     for name in names:
         if options.guided and name == names[0]:
             latest = build_guided(experiment, objects, options.mode).final
         else:
             profile = experiment.pipeline.bind(experiment.record(latest, options.mode))
             guide = following(profile) if options.guided else []
-            latest = experiment.relink(objects, profile, [*flags, *guide])
+            latest = experiment.relink(objects, profile, guide)
         builds[name] = latest
 
     times = experiment.time(builds)

@@ -55,12 +55,13 @@ def compile_flags(hotweave: Path, folder: Path, options: Command) -> str:
     return output_of([hotweave, *request, *options]).strip()
 
 
-def record_guide(hotweave: Path, link: Command, folder: Path) -> Path:
-    probed, guide = folder / "probed", folder / "guide.hwp"
-    probes = compile_flags(hotweave, folder, ["--probes"])
-    output_of([*link, probes, "-Wl,--emit-relocs,--build-id", "-o", probed])
-    output_of([hotweave, "record", "--mode=exact", "-o", guide, "--", probed])
-    return guide
+def count(hotweave: Path, target: Target, link: Command, folder: Path) -> bytes:
+    """Links and records a counting build, into `counts.hwp`. Returns its output."""
+    counting = folder / "counting"
+    output_of([*link, "-mllvm", "-verify-machineinstrs", "-o", counting])
+    record: Command = [hotweave, "record", "--mode=exact", "--binary", counting]
+    command: Command = [*target.emulator, counting, "1"]
+    return output_of([*record, "-o", folder / "counts.hwp", "--", *command]).encode()
 
 
 def check(seed: int, options: argparse.Namespace, folder: Path) -> int | None:
@@ -85,7 +86,11 @@ def check(seed: int, options: argparse.Namespace, folder: Path) -> int | None:
     request: Command = [f"--random-seed={seed}"]
     if options.guided:
         link = [*clang, "-fuse-ld=lld", "-I", CSMITH_HEADERS, str(source)]
-        guide: Command = ["--guide", record_guide(hotweave, link, folder)]
+        # The seed makes the counters take the rare ways too.
+        flags = compile_flags(hotweave, folder, [*request, "--probes", "--count"])
+        if count(hotweave, target, [*link, flags], folder) != expected[1]:
+            raise Failure(f"the counting build does not behave as {baseline} does")
+        guide: Command = ["--guide", folder / "counts.hwp"]
         request = [*request, *guide]
         # Unwind tables can be compared only between builds of the same code.
         output_of([*link, compile_flags(hotweave, folder, guide), "-o", baseline])
@@ -108,8 +113,6 @@ def main() -> None:
     options = parser.parse_args()
     if options.count < 1:
         parser.error("--count must be at least 1")
-    if options.guided and TARGETS[options.target].emulator:
-        parser.error("--guided cannot record under an emulator")
 
     folder = Path(tempfile.mkdtemp(prefix="stress-csmith-"))
     passed = unusable = split = 0

@@ -48,21 +48,46 @@ static Error checkClang(const std::string &Clang) {
                 : Banner.takeError();
 }
 
-static Error linkWithPlugin(Words Link) {
-  Expected<Words> Flags = prepareFlags({});
+static Error linkWithPlugin(Words Link, const FlagRequest &Request = {}) {
+  Expected<Words> Flags = prepareFlags(Request);
   if (!Flags)
     return Flags.takeError();
   append_range(Link, *Flags);
   return outputOf(Link).takeError();
 }
 
+static std::string chosenClang() {
+  if (!Compiler.empty())
+    return Compiler;
+  return sys::findProgramByName(versioned("clang")) ? versioned("clang")
+                                                    : "clang";
+}
+
+static Words linkOf(const std::string &Source, const std::string &Program) {
+  return {chosenClang(), "-O2", "-flto=thin", Source, "-o", Program};
+}
+
+static Error tryRecording(StringRef Mode, const std::string &Program) {
+  return outputOf({ownExecutable(), "record", "--mode", Mode.str(), "-o",
+                   Program + ".hwp", "--", Program})
+      .takeError();
+}
+
+static bool checkCounting(const std::string &Source,
+                          const std::string &Program) {
+  FlagRequest Request;
+  Request.Counts = true;
+  Error Fault = linkWithPlugin(linkOf(Source, Program), Request);
+  return report("exact",
+                Fault ? std::move(Fault) : tryRecording("exact", Program),
+                "a counting build ('hotweave flags --count') can be recorded",
+                "needs a temporary folder whose files can be mapped");
+}
+
 static bool checkToolchain(const std::string &Source,
                            const std::string &Program) {
-  std::string Clang = Compiler;
-  if (Clang.empty())
-    Clang = sys::findProgramByName(versioned("clang")) ? versioned("clang")
-                                                       : "clang";
-  Words Link = {Clang, "-O2", "-flto=thin", Source, "-o", Program};
+  std::string Clang = chosenClang();
+  Words Link = linkOf(Source, Program);
   return report("clang", checkClang(Clang), Clang,
                 "apt install " + versioned("clang")) &&
          report("lld", LinkCommand::inspect(Link).takeError(),
@@ -87,9 +112,7 @@ static StringRef checkRecording(const std::string &Program) {
   auto Try = [&](StringRef Mode, Error Precondition) -> Error {
     if (Precondition || Program.empty())
       return Precondition;
-    return outputOf({ownExecutable(), "record", "--mode", Mode.str(), "-o",
-                     Program + ".hwp", "--", Program})
-        .takeError();
+    return tryRecording(Mode, Program);
   };
   bool Lbr = report("lbr", Try("lbr", checkBranchStacks()),
                     "hardware branch records, through perf",
@@ -106,9 +129,6 @@ static StringRef checkRecording(const std::string &Program) {
       "sample", Try("sample", outputOf({"perf", "--version"}).takeError()),
       "perf is installed",
       "apt install linux-perf, and set kernel.perf_event_paranoid below 3");
-  report("exact", Try("exact", checkInstrumenting()), "llvm-bolt is installed",
-         "apt install " + versioned("bolt") + " " + versioned("libbolt") +
-             "-dev");
   return Lbr ? "lbr" : Trace ? "trace" : Sample ? "sample" : "";
 }
 
@@ -126,9 +146,12 @@ static Error examine() {
 
   bool Links = checkToolchain(Source, Program);
   StringRef Mode = checkRecording(Links ? Program : "");
+  bool Counts = Links && checkCounting(Source, Program + "-counting");
   outs() << (Mode.empty() ? "\n--mode auto cannot record here"
                           : "\n--mode auto will use " + Mode)
          << ".\n";
+  if (Counts && Mode != "lbr" && Mode != "trace")
+    outs() << "optimize and build will train a counting build.\n";
   outs().flush();
   return Links ? Error::success()
                : failure("this machine cannot link with the plugin");

@@ -49,8 +49,8 @@ static cl::opt<std::string>
                  cl::desc("Write the flags here, quoted, and print @file"));
 static cl::opt<bool>
     EmitRelocs("emit-relocs", cl::sub(Command),
-               cl::desc("Let the optimised binary be recorded in exact mode: "
-                        "keep relocations and split no function"));
+               cl::desc("Let llvm-bolt rewrite the optimised binary: keep "
+                        "relocations and split no function"));
 static cl::opt<uint64_t>
     RandomSeed("random-seed", cl::sub(Command),
                cl::desc("For testing: give every function a random layout"));
@@ -114,6 +114,8 @@ static int run(ArrayRef<std::string>) {
   Request.PluginOptions = PluginOptions;
   Request.Probes = Probes;
   Request.Counts = Counts;
+  // A baseline can always be given to llvm-bolt.
+  Request.EmitRelocs |= ProfilePath.empty() && !Counts;
   Request.Guide = GuidePath;
   Request.Launch = Launch.wish();
   return exitWith(printFlags(Request));

@@ -25,7 +25,7 @@ RecordOptions::RecordOptions(cl::SubCommand &Owner)
                       clEnumValN(RecordingMode::Sample, "sample",
                                  "plain samples, through perf"),
                       clEnumValN(RecordingMode::Exact, "exact",
-                                 "every branch, through llvm-bolt"))),
+                                 "every branch of a counting build"))),
       Unbound("unbound", cl::sub(Owner),
               cl::desc("Record every program and library without symbols, for "
                        "'hotweave merge --binary' to bind later")),
@@ -82,7 +82,7 @@ Error RecordOptions::checkTargets(ArrayRef<std::string> Command) const {
   if (any_of(Pids, [](int Pid) { return Pid <= 0; }))
     return failure("--pid must be a positive number");
   if (Unbound && Mode == RecordingMode::Exact)
-    return failure("--mode exact instruments a binary, so it cannot be "
+    return failure("--mode exact reads a binary's tables, so it cannot be "
                    "--unbound");
   if (Unbound && (isGiven(BinaryPaths) || isGiven(DebugPaths)))
     return failure("--unbound records every binary; give --binary and "

@@ -192,8 +192,7 @@ static Words linkFlags(const FlagRequest &Request, const std::string &Plugin,
   if (!Own.ChoosesBuildId)
     Flags.push_back("-Wl,--build-id");
   addLinkerScript(Flags, Plugin);
-  if ((!HasProfile && !Request.OmitsRelocs && !Request.Counts) ||
-      Request.EmitRelocs)
+  if (Request.EmitRelocs)
     Flags.push_back("-Wl,--emit-relocs");
   if (Request.For != Host::Link)
     addLtoFlags(Request, Plugin, Options, Flags);

@@ -34,7 +34,7 @@ struct FlagRequest {
   std::string Binary;
   /// By default, beside the profile.
   std::string OrderFile;
-  /// Exact recording needs relocations; without a profile they are always kept.
+  /// Keeps relocations and splits no function, for llvm-bolt.
   bool EmitRelocs = false;
   std::optional<uint64_t> RandomSeed;
   /// More options for the plugin, such as `-hotweave-split=false`.
@@ -49,8 +49,6 @@ struct FlagRequest {
   const CacheFolder *Cache = nullptr;
   /// Set if the link command is known. The flags then leave its choices alone.
   std::optional<OwnChoices> Own;
-  /// Drops relocations even without a profile, which rules out exact recording.
-  bool OmitsRelocs = false;
   /// For Host::Distributor.
   Launching Launch;
 };

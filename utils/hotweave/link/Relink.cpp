@@ -134,7 +134,7 @@ Error Relink::link(const ProfileFiles &Followed, bool Probes, Additions More) {
   Request.Profile = Followed.Profile;
   Request.Guide = Followed.Guide;
   Request.Probes = Probes;
-  Request.OmitsRelocs = Settings.OmitsRelocs;
+  Request.Counts = Counts;
   Request.OrderFile = folder() + "/order.txt";
   Request.PluginOptions = Settings.PluginOptions;
   Request.Own = OwnChoices::of(Command);

@@ -31,8 +31,6 @@ struct RelinkSettings {
   std::string Folder;
   /// Host::Link if the objects were compiled with the plugin, without LTO.
   Host For = Host::Lto;
-  /// See FlagRequest.
-  bool OmitsRelocs = false;
   /// If set, nothing is printed. The linker's messages go to this file, or into
   /// the error if it fails.
   std::string Log;
@@ -53,6 +51,8 @@ public:
 
   /// Makes a watcher wait for the linker; see Watcher.h.
   void holdLifeline(int Descriptor) { Lifeline = Descriptor; }
+  /// Says whether the following links make counting builds.
+  void setCounts(bool Wanted) { Counts = Wanted; }
   /// Replaces the output. With \p Probes, a recording of it can be a guide.
   llvm::Error link(const ProfileFiles &Followed, bool Probes,
                    Additions More = {});
@@ -76,6 +76,7 @@ private:
   Additions Added;
   OutputLock Lock;
   int Lifeline = -1;
+  bool Counts = false;
 };
 
 } // namespace hotweave

@@ -21,13 +21,20 @@ namespace hotweave {
 enum class Variant {
   /// Follows nothing. It has probes if a guide is to be recorded on it.
   Recordable,
+  /// The same with counters.
+  Counting,
   /// Follows its guide, and no profile.
   Guided,
+  GuidedCounting,
   /// Follows nothing and has no probes. Speed is measured against this one.
   Plain,
   /// Follows its guide and its profile.
   Optimized,
 };
+
+inline bool isCounting(Variant Made) {
+  return Made == Variant::Counting || Made == Variant::GuidedCounting;
+}
 
 /// What a recording is used for.
 enum class Purpose { Guiding, Layout };
@@ -72,7 +79,8 @@ struct Program {
   ProfileFiles Files;
   /// If its code is compiled with a sum of several programs' files, that sum.
   ProfileFiles Sums;
-  /// A copy of the last build that followed no profile, if there was one.
+  /// A copy of the last build that followed no profile and had no counters, if
+  /// there was one.
   std::string RecordedBinary;
   /// Why it cannot be optimised, if it cannot.
   std::string Obstacle;

@@ -38,6 +38,9 @@ Error runPipeline(const PipelineRequest &Request, Maker &Programs) {
   bool ComparesSizes = Request.reports() || Request.Bounds.MaxGrowth;
   bool NeedsPlainBuild =
       Request.measures() || (ComparesSizes && (HasGuides || !Records));
+  // An unguided baseline gives the plain size, and a report shows the code that
+  // was recorded.
+  bool OnlyForTraining = HasGuides && !Request.reports();
   ProgramTraining Training(Request.Training, Programs);
   ProgramReport Report(Request, Programs);
   if (Error Cause = Report.checkPlace())
@@ -51,7 +54,7 @@ Error runPipeline(const PipelineRequest &Request, Maker &Programs) {
              [&] { return Programs.readRecordings(); });
   Plan.addIf(StartsUnguided, "linking the baseline", [&] {
     // Only now is it known which files the build writes.
-    Error Failed = Programs.make(Variant::Recordable);
+    Error Failed = Training.prepare(Variant::Recordable, OnlyForTraining);
     if (!Optimizes || !HasGuides)
       Summary.noteSizes(Optimizes ? &Program::PlainSize : &Program::Size);
     return Failed ? std::move(Failed) : Report.checkPlace();
@@ -61,8 +64,9 @@ Error runPipeline(const PipelineRequest &Request, Maker &Programs) {
   // for the layout has to be recorded on the guided build.
   Plan.addIf(Request.RecordsGuides, "training for the guide",
              [&] { return Training.record(Purpose::Guiding); });
-  Plan.addIf(Records && HasGuides, "linking with the guide",
-             [&] { return Programs.make(Variant::Guided); });
+  Plan.addIf(Records && HasGuides, "linking with the guide", [&] {
+    return Training.prepare(Variant::Guided, OnlyForTraining);
+  });
   Plan.addIf(Request.trains(), "training",
              [&] { return Training.record(Purpose::Layout); });
   Plan.addIf(Request.Tunes, "tuning", [&] {

@@ -82,8 +82,9 @@ Error SingleLink::link(Variant Wanted, const FolderSettings &With) {
   ProfileFiles Followed;
   if (Wanted == Variant::Optimized)
     Followed = Only.Files;
-  else if (Wanted == Variant::Guided)
+  else if (Wanted == Variant::Guided || Wanted == Variant::GuidedCounting)
     Followed.Guide = Only.Files.Guide;
+  Link.setCounts(isCounting(Wanted));
   return linkWithRemedies(Link, Followed,
                           Settings.Probes && Wanted != Variant::Plain,
                           remediesFor(With, Only.NameInSettings), Untuned);
@@ -94,6 +95,13 @@ Error SingleLink::make(Variant Wanted) {
     return Cause;
   if (Error Cause = requireBitcode(Link.output()))
     return Cause;
+  if (isCounting(Wanted)) {
+    // A copy from before the guide is not the code that is now recorded.
+    if (Wanted == Variant::GuidedCounting &&
+        Only.RecordedBinary != copyOf(Variant::Guided))
+      Only.RecordedBinary.clear();
+    return Error::success();
+  }
   if (Wanted == Variant::Optimized) {
     if (!Tunes || !Untuned.empty() ||
         !remediesFor(Remembered, Only.NameInSettings).empty())
@@ -190,10 +198,12 @@ Error SingleLink::keepProfiles() {
   outs() << formatv("The profile is {0}. To use it again, add to the link:\n"
                     "  {1}\n"
                     "To see what changed:\n"
-                    "  hotweave report -o report.html --profile {0} --binary "
-                    "{2} --optimized {3}\n",
+                    "  hotweave report -o report.html --profile {0}{2} "
+                    "--optimized {3}\n",
                     shellQuoted(Kept.Profile), flagsToReuse(),
-                    shellQuoted(Only.RecordedBinary),
+                    Only.RecordedBinary.empty()
+                        ? ""
+                        : " --binary " + shellQuoted(Only.RecordedBinary),
                     shellQuoted(Link.output()));
   return Error::success();
 }

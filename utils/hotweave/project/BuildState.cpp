@@ -86,6 +86,7 @@ static void readRound(BuildState &State) {
   if (Round.empty() || !OutputLock::isHeld(lockIn(State.Folder)))
     return;
   State.Doing = Phase(strtol(Round.one("phase").c_str(), nullptr, 10));
+  State.Counts = Round.one("counts") == "1";
   State.Followed = Round.one("profiles");
   State.Round = Round.one("time");
 }
@@ -115,7 +116,6 @@ Expected<BuildState> BuildState::find(const std::string &Directory) {
 
   State.UsesLto = Settings.one("lto") != "0";
   State.Probes = Settings.one("probes") == "1";
-  State.KeepsRelocs = Settings.one("relocs") == "1";
   State.Command = Settings.one("command");
   State.Symbols = State.IsWritable ? Settings.one("symbols") : "";
   State.Root = sys::path::parent_path(State.Folder);
@@ -170,7 +170,6 @@ Error BuildState::open(OutputLock &Lock) {
   Settings["command"] = {Command};
   Settings["lto"] = {utostr(UsesLto)};
   Settings["probes"] = {utostr(Probes)};
-  Settings["relocs"] = {utostr(KeepsRelocs)};
   // Links that were made elsewhere, or in another way, are forgotten.
   Fields Earlier = Fields::read(settingsFile());
   bool Continues =
@@ -192,6 +191,7 @@ Error BuildState::beginRound(Phase Next, const std::string &FollowedFolder) {
   Round = timeAsText();
   Fields Record;
   Record["phase"] = {itostr(int(Doing))};
+  Record["counts"] = {utostr(Counts)};
   Record["profiles"] = {Followed};
   Record["time"] = {Round};
   return Record.write(roundFileIn(Folder));
@@ -199,6 +199,7 @@ Error BuildState::beginRound(Phase Next, const std::string &FollowedFolder) {
 
 Error BuildState::endRounds() {
   Doing = Phase::Idle;
+  Counts = false;
   Followed = Profiles;
   Round.clear();
   return removeFile(roundFileIn(Folder));

@@ -61,14 +61,14 @@ struct BuildState {
   bool UsesLto = true;
   /// Whether what has no profile gets probes, to be recorded for a guide.
   bool Probes = false;
-  /// Whether what has no profile keeps relocations, for exact recording.
-  bool KeepsRelocs = false;
   /// False if there is no folder, or it is a copy of another tree's.
   bool IsWritable = true;
   /// Another user's folder that find() passed over, if any.
   std::string ForeignFolder;
 
   Phase Doing = Phase::Idle;
+  /// Whether the round makes counting builds. beginRound() passes it on.
+  bool Counts = false;
   /// The folder of profiles that links follow now.
   std::string Followed;
   /// Differs for each run of a command. Empty when idle.

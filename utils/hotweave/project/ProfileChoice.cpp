@@ -101,6 +101,7 @@ Expected<Following>
 ProfileChoice::forLink(const std::string &ProgramPath) const {
   Following Result{findProfiles(State->Followed, ProgramPath)};
   ProfileFiles &Files = Result.Files;
+  Result.Counts = State->Counts;
   Result.Probes = Files.empty() && State->Probes;
   if (State->Doing == Phase::BuildingPlain)
     Files = {};
@@ -123,16 +124,16 @@ ProfileChoice::forLink(const std::string &ProgramPath) const {
       return Cause;
   *Digest += namesOf(Result.Chosen);
   // The link may compile sources too, so without LTO the sums count.
-  Result.Digest =
-      join_items(" ", PluginDigest, *Digest, utostr(Result.Probes),
-                 utostr(Files.Profile.empty() && State->KeepsRelocs),
-                 Files.empty() ? "" : Profiles.Digest + Guides.Digest);
+  Result.Digest = join_items(
+      " ", PluginDigest, *Digest, utostr(Result.Probes), utostr(Result.Counts),
+      Files.empty() ? "" : Profiles.Digest + Guides.Digest);
   return Result;
 }
 
 Following ProfileChoice::forSources(ArrayRef<std::string> Sources) const {
   Following Result{{}, SourcesHaveProbes, PluginDigest};
-  Result.Digest += " " + utostr(SourcesHaveProbes);
+  Result.Counts = State->Counts;
+  Result.Digest += " " + utostr(SourcesHaveProbes) + utostr(Result.Counts);
   for (auto [Each, Path] : {std::pair(&Profiles, &Result.Files.Profile),
                             std::pair(&Guides, &Result.Files.Guide)}) {
     const StringSet<> &Ran = Each->Sources;
@@ -152,6 +153,7 @@ Expected<Words> compileFlagsFor(const Following &Followed) {
   Request.Profile = Followed.Files.Profile;
   Request.Guide = Followed.Files.Guide;
   Request.Probes = Followed.Probes;
+  Request.Counts = Followed.Counts;
   // hotweave-cc gives the link an order file.
   if (!Request.Profile.empty())
     Request.PluginOptions = {"-hotweave-ordered"};

@@ -23,6 +23,7 @@ struct Following {
   std::string Digest;
   /// Only for a link with a profile.
   Remedies Chosen;
+  bool Counts = false;
 };
 
 class ProfileChoice {

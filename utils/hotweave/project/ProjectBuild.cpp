@@ -97,9 +97,17 @@ Error ProjectBuild::guard(function_ref<Error()> Steps) {
       return Cause;
     if (!Succeeded && !Commands.IsCargo)
       Builder.outdateUnfinished();
-    return Error(Error::success());
+    return Succeeded ? Error::success() : Builder.removeCountingBuilds();
   };
-  return runWatched([&](int) { return Steps(); }, CleanUp);
+  auto RunSteps = [&](int) {
+    Error Failed = Steps();
+    // After a failed training, the user gets programs that can be debugged. If
+    // this fails too, CleanUp removes them.
+    if (std::exchange(State.Counts, false))
+      consumeError(Builder.follow(Phase::Building, followed()));
+    return Failed;
+  };
+  return runWatched(RunSteps, CleanUp);
 }
 
 /// Waits for any `hotweave optimize` that began on one of the outputs before
@@ -202,8 +210,17 @@ Error ProjectBuild::make(Variant Wanted) {
   if (IsFinal && stages())
     if (Error Cause = Staged.addEarlierProfiles())
       return Cause;
+  // The first build never counts, since it may make files that no later round
+  // can have made again.
+  bool EndsCounting =
+      std::exchange(State.Counts, isCounting(Wanted)) && !State.Counts;
   if (Error Cause = Builder.follow(Doing, followed(), Since))
     return Cause;
+  if (Words Left = EndsCounting ? Builder.countingBuilds() : Words();
+      !Left.empty())
+    return failure("the build did not make " + shown(Left.front()) +
+                   " again, so it still counts; give --rebuild a command that "
+                   "does, such as 'make clean && make'");
   if (Error Cause = assignFiles(IsFinal))
     return Cause;
   if (!IsMeasured)
@@ -346,7 +363,6 @@ Error buildProject(BuildState State, const BuildCommands &Commands,
   State.Command = contentHash(join(Commands.First, "\n"));
   State.Probes =
       Request.trains() ? Request.RecordsGuides : Settings.isOn("guided");
-  State.KeepsRelocs = Request.OnlyPrepares || Request.Training.Mode == "exact";
   OutputLock Lock;
   if (Error Cause = State.open(Lock))
     return Cause;

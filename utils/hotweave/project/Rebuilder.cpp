@@ -1,4 +1,5 @@
 #include "utils/hotweave/project/Rebuilder.h"
+#include "profile/binding/BlockMap.h"
 #include "profile/support/Failure.h"
 #include "utils/hotweave/link/Watcher.h"
 #include "utils/hotweave/project/BuildSystems.h"
@@ -251,6 +252,25 @@ void Rebuilder::outdateUnfinished() {
         !expectedToStdOptional(follows(Program, *Choice)).value_or(false))
       outdate(Program, *Choice, Changes);
   Changes.applyLastingly();
+}
+
+Words Rebuilder::countingBuilds() const {
+  Words Found;
+  for (const BuiltProgram &Program : make_second_range(Programs))
+    for (const LinkRecord &Link : Program.Records)
+      for (const std::string &Path : {Commands.FindTitle(Link), Link.Output})
+        if (auto File = expectedToStdOptional(Binary::open(Path));
+            File && isCountingBuild(**File))
+          Found.push_back(Path);
+  return Found;
+}
+
+Error Rebuilder::removeCountingBuilds() {
+  readPrograms(State, Commands.FindTitle, Programs);
+  Error Failures = Error::success();
+  for (const std::string &Path : countingBuilds())
+    Failures = joinErrors(std::move(Failures), removeFile(Path));
+  return Failures;
 }
 
 } // namespace hotweave

@@ -47,6 +47,9 @@ public:
   /// After a failure: makes old what this run has linked with anything but the
   /// kept profiles, so that the user's next `make` links it again.
   void outdateUnfinished();
+  /// The outputs of the build that have counters.
+  Words countingBuilds() const;
+  llvm::Error removeCountingBuilds();
 
 private:
   llvm::Error run(const llvm::Twine &What, const Words &Command);

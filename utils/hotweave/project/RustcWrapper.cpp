@@ -3,7 +3,6 @@
 #include "utils/hotweave/project/BuildState.h"
 #include "utils/hotweave/project/CompilerWrapper.h"
 #include "utils/hotweave/project/FatObjects.h"
-#include "utils/hotweave/project/WrappedLink.h"
 #include "utils/hotweave/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -45,8 +44,6 @@ public:
   std::string target() const { return last("--target"); }
   /// The `.a` file that it writes for programs in other languages, if any.
   std::string staticLibrary() const;
-  /// Whether rustc reads the linked file, to pack its debug information.
-  bool packsDebugInformation() const;
 
 private:
   std::string last(StringRef Name) const;
@@ -127,12 +124,6 @@ std::string RustcCommand::staticLibrary() const {
   return hasType("staticlib") ? libraryFile(".a") : "";
 }
 
-bool RustcCommand::packsDebugInformation() const {
-  return any_of(Arguments, [](StringRef Word) {
-    return Word.ends_with("split-debuginfo=packed");
-  });
-}
-
 static Expected<Words> flagsFor(const RustcCommand &Crate,
                                 const BuildState &State) {
   std::string Target = Crate.target();
@@ -170,9 +161,6 @@ Expected<int> wrapRustc(Words Command) {
   append_range(Command, *Flags);
   if (std::string Inner = variable(InnerWrapperVariable); !Inner.empty())
     Command.insert(Command.begin(), Inner);
-  // rustc's packer cannot read a file that has kept its relocations.
-  if (Crate.packsDebugInformation())
-    setVariable(OmitRelocsVariable, "1");
   std::string Library = Crate.staticLibrary();
   if (Flags->empty() || Library.empty())
     return becomeProgram(Command);

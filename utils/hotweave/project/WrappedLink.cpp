@@ -174,8 +174,6 @@ Error WrappedLink::runLinker(LinkCommand Command) {
   Settings.Folder = Record.Folder;
   Settings.For = State.UsesLto ? Host::Lto : Host::Link;
   Settings.UsesCache = State.IsWritable;
-  Settings.OmitsRelocs =
-      !State.KeepsRelocs || !variable(OmitRelocsVariable).empty();
   if (State.UsesLto && IsLibrary && hasPlainLink())
     Settings.PluginOptions = {"-hotweave-keep-preemption",
                               "-enable-import-metadata"};
@@ -187,6 +185,7 @@ Error WrappedLink::runLinker(LinkCommand Command) {
   if (!Linker)
     return Linker.takeError();
   HasTouchedOutput = true;
+  (*Linker)->setCounts(Followed.Counts);
   bool IsUntunedInPlace = hasPlainLink() && !Run.Command.Strips;
   if (Error Cause = linkWithRemedies(**Linker, Followed.Files, Followed.Probes,
                                      Followed.Chosen,
@@ -244,7 +243,8 @@ Error WrappedLink::finish() const {
   // Not a hard link, since GNU strip would write through it.
   if (Error Cause = copyProgram(Record.Output, Record.binary()))
     return Cause;
-  if (Followed.Files.Profile.empty() && State.Doing != Phase::BuildingPlain) {
+  if (Followed.Files.Profile.empty() && !Followed.Counts &&
+      State.Doing != Phase::BuildingPlain) {
     std::string Recorded = Record.recordedBinary();
     if (Error Cause = removeFile(Recorded))
       return Cause;

@@ -17,9 +17,6 @@
 
 namespace hotweave {
 
-/// If it is set, the output keeps no relocations, even for exact recording.
-constexpr const char *OmitRelocsVariable = "HOTWEAVE_OMIT_RELOCS";
-
 /// Returns the exit status.
 llvm::Expected<int> linkProgram(const Invocation &Run);
 

@@ -1,4 +1,5 @@
 #include "utils/hotweave/train/Session.h"
+#include "profile/binding/BoundToRaw.h"
 #include "profile/binding/OpenProfile.h"
 #include "profile/formats/unbound/Unbound.h"
 #include "profile/support/Messages.h"
@@ -70,13 +71,41 @@ static void reportRestOfTime(const UnboundProfile &Recorded, BinaryList Files,
   reportNote("the rest of the time: " + Text);
 }
 
+std::string describeCounted(const Profile &Bound) {
+  size_t Edges = 0, Functions = 0;
+  auto Ran = [](const auto &Each) { return Each.Count != 0; };
+  for (const FunctionProfile &Function : Bound.Functions) {
+    Functions += Function.ran();
+    for (const BlockProfile &Block : Function.Blocks)
+      Edges += count_if(Block.Successors, Ran) + count_if(Block.Calls, Ran);
+  }
+  return formatv("{0} edges in {1} function{2}, counted exactly", Edges,
+                 Functions, Functions == 1 ? "" : "s");
+}
+
+/// Moves the counts into the form that the target's output needs.
+static Expected<AnyProfile> takeContents(const RecordTarget &Next,
+                                         RecordedBinary &Recorded) {
+  if (formatOfSuffix(Next.Output) == Format::Hwp) {
+    if (Recorded.Counted)
+      return std::move(*Recorded.Counted);
+    return bindAndReport(Recorded.Counts, *Next.File);
+  }
+  if (!Recorded.Counted)
+    return std::move(Recorded.Counts);
+  Expected<ConvertedProfile> Converted =
+      convertToRaw(*Recorded.Counted, *Next.File);
+  if (!Converted)
+    return Converted.takeError();
+  return std::move(Converted->Raw);
+}
+
 static Error writeTarget(const RecordTarget &Next, RecordedBinary &Recorded) {
-  std::string Summary = describe(Recorded.Counts, Recorded.Judged);
+  std::string Summary = Recorded.Counted
+                            ? describeCounted(*Recorded.Counted)
+                            : describe(Recorded.Counts, Recorded.Judged);
   AnyProfile Contents;
-  if (formatOfSuffix(Next.Output) != Format::Hwp)
-    Contents = std::move(Recorded.Counts);
-  else if (Error Cause =
-               bindAndReport(Recorded.Counts, *Next.File).moveInto(Contents))
+  if (Error Cause = takeContents(Next, Recorded).moveInto(Contents))
     return Cause;
   if (Error Cause = writeProfile(Next.Output, std::move(Contents)))
     return Cause;

@@ -27,6 +27,9 @@ struct RecordRequest {
 llvm::Expected<Recording> recordWithProgress(Workload &Work, BinaryList Files,
                                              const RecorderSettings &Settings);
 
+/// One line for the user on a profile from a counting build.
+std::string describeCounted(const Profile &Bound);
+
 /// Checks what can be checked beforehand, records, writes the profiles and
 /// tells the user about them. Call it inside Work.runShielded.
 llvm::Error recordAndWrite(Workload &Work, const RecordRequest &Request);

@@ -2,6 +2,7 @@
 #include "profile/support/Failure.h"
 #include "profile/support/Messages.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
+#include "utils/hotweave/train/Session.h"
 #include "utils/hotweave/train/TrainingRun.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -25,7 +26,9 @@ public:
 
 private:
   Error runOnce();
-  Quality judge(size_t Number) const;
+  Quality judge(size_t Number) const {
+    return judgeProfile(Sums[Number].Counts);
+  }
   /// The first binary that would gain from another run.
   std::optional<size_t> findWanting() const;
   Error writeProfile(size_t Number);
@@ -60,17 +63,11 @@ Error Training::runOnce() {
   for (auto [Sum, Result] : zip_equal(Sums, *Results)) {
     Sum.Counts.add(Result.Counts);
     Sum.Share += Result.Share;
+    // Exact counts leave nothing to gain from a second run.
+    Sum.Counted = std::move(Result.Counted);
     Sum.Problem = Result.Problem;
   }
   return Error::success();
-}
-
-Quality Training::judge(size_t Number) const {
-  Quality Exact;
-  Exact.IsExact = true;
-  return Recorder.Mode == RecordingMode::Exact
-             ? Exact
-             : judgeProfile(Sums[Number].Counts);
 }
 
 std::optional<size_t> Training::findWanting() const {
@@ -92,17 +89,16 @@ Error Training::runUntilEnough() {
     if (!Wanting)
       return Error::success();
     const std::string &Name = Trainees[*Wanting].name();
-    if (!Settings.Repeats) {
-      reportWarning("training was too short for " + Name +
-                    "; --repeat-training runs it until more would add little");
+    std::string &Warning = Trainees[*Wanting].Warning;
+    if (!Settings.Repeats)
+      Warning = "training was too short for " + Name +
+                "; --repeat-training runs it until more would add little";
+    else if (Runs == Settings.MostRuns || Clock::now() >= Deadline)
+      Warning = formatv("training is still too short for {0} at the limit of "
+                        "{1} runs or {2} minutes; give it more work",
+                        Name, Settings.MostRuns, Settings.MostMinutes);
+    if (!Warning.empty())
       return Error::success();
-    }
-    if (Runs == Settings.MostRuns || Clock::now() >= Deadline) {
-      reportWarning(formatv("training is still too short for {0} at the limit "
-                            "of {1} runs or {2} minutes; give it more work",
-                            Name, Settings.MostRuns, Settings.MostMinutes));
-      return Error::success();
-    }
     Quality SoFar = judge(*Wanting);
     reportNote(formatv("training again, run {0} of at most {1}: {2:P1} of {3} "
                        "is covered, and two halves agree on {4:P0}",
@@ -114,12 +110,18 @@ Error Training::runUntilEnough() {
 Error Training::writeProfile(size_t Number) {
   Trainee &Each = Trainees[Number];
   Each.Share = Sums[Number].Share / Runs;
+  Each.Problem = Sums[Number].Problem;
+  if (std::optional<Profile> &Counted = Sums[Number].Counted) {
+    Each.Ran = true;
+    reportNote(Each.name() + ": " + describeCounted(*Counted));
+    return writeBoundProfile(Each.Profile, std::move(*Counted));
+  }
   const RawProfile &Counts = Sums[Number].Counts;
   if (Counts.empty())
     return Error::success();
   Expected<Profile> Bound = bindAndReport(Counts, *Files[Number]);
   if (!Bound) {
-    Sums[Number].Problem = toString(Bound.takeError());
+    Each.Problem = toString(Bound.takeError());
     return Error::success();
   }
   Each.Ran = true;
@@ -131,13 +133,7 @@ Error Training::writeProfiles() {
   for (size_t Number = 0; Number < Trainees.size(); ++Number)
     if (Error Cause = writeProfile(Number))
       return Cause;
-  if (any_of(Trainees, [](const Trainee &Each) { return Each.Ran; }))
-    return Error::success();
-  Error Failures = Error::success();
-  for (const TrainingResult &Sum : Sums)
-    Failures = joinErrors(std::move(Failures),
-                          failure("training failed: " + Sum.Problem));
-  return Failures;
+  return Error::success();
 }
 
 Error train(const TrainingSettings &Settings,

@@ -27,6 +27,10 @@ struct Trainee {
   std::string Profile;
   /// train() sets this if it has recorded enough to write the profile.
   bool Ran = false;
+  /// If not, why not.
+  std::string Problem;
+  /// For the user, if the training was too short for it.
+  std::string Warning;
   /// Its part of the training's processor time; 0 after exact counts.
   double Share = 0;
   /// What messages call it. If this is empty, they use Binary.
@@ -35,7 +39,7 @@ struct Trainee {
   const std::string &name() const { return Title.empty() ? Binary : Title; }
 };
 
-/// Fails if the command does, or if none of \p Trainees ran.
+/// Fails if the command does.
 llvm::Error train(const TrainingSettings &Settings,
                   llvm::MutableArrayRef<Trainee> Trainees);
 

@@ -1,6 +1,7 @@
 #include "utils/hotweave/train/TrainingRun.h"
 #include "profile/formats/Fdata.h"
 #include "profile/formats/LineReader.h"
+#include "profile/formats/hwp/Hwp.h"
 #include "profile/support/CacheFiles.h"
 #include "profile/support/Cursor.h"
 #include "profile/support/Failure.h"
@@ -17,13 +18,17 @@ using namespace llvm;
 namespace hotweave {
 
 static Error send(Expected<RecordedBinary> &Recorded, raw_ostream &Out) {
-  std::string Fdata;
-  raw_string_ostream Text(Fdata);
+  std::string Fdata, Hwp;
+  raw_string_ostream Text(Fdata), Bound(Hwp);
+  if (Recorded && Recorded->Counted)
+    writeHwp(*Recorded->Counted, Bound);
   encodeULEB128(bit_cast<uint64_t>(Recorded ? Recorded->Share : 0.0), Out);
-  Error Cause =
-      Recorded ? writeFdata(Recorded->Counts, Text) : Error::success();
+  Error Cause = Recorded && !Recorded->Counted
+                    ? writeFdata(Recorded->Counts, Text)
+                    : Error::success();
   writeBlob(Recorded ? "" : toString(Recorded.takeError()), Out);
   writeBlob(Fdata, Out);
+  writeBlob(Hwp, Out);
   return Cause;
 }
 
@@ -31,6 +36,12 @@ static Error receive(Cursor &In, TrainingResult &Result) {
   Result.Share = bit_cast<double>(In.number());
   Result.Problem = In.blob();
   StringRef Fdata = In.blob();
+  if (StringRef Hwp = In.blob(); !Hwp.empty()) {
+    auto Reader = HwpReader::open(MemoryBuffer::getMemBuffer(
+        Hwp, "training", /*RequiresNullTerminator=*/false));
+    return Reader ? (*Reader)->readAll().moveInto(Result.Counted)
+                  : Reader.takeError();
+  }
   if (Fdata.empty())
     return Error::success();
   std::unique_ptr<InputStream> Text =

@@ -14,6 +14,8 @@ namespace hotweave {
 struct TrainingResult {
   RawProfile Counts;
   double Share = 0;
+  /// See RecordedBinary.
+  std::optional<Profile> Counted;
   /// Why nothing was recorded, if so.
   std::string Problem;
 };

@@ -15,6 +15,9 @@ using namespace llvm;
 namespace hotweave {
 
 Expected<BlockMap> readMap(const Binary &File) {
+  if (isCountingBuild(File))
+    return failure(File.path() + " is a counting build, which is only for "
+                                 "training; build it without --count");
   if (File.isStripped())
     return failure(File.path() + " is stripped; verify it before stripping");
   return BlockMap::read(File);

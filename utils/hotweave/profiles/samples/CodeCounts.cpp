@@ -4,6 +4,7 @@
 
 #include "utils/hotweave/profiles/samples/CodeCounts.h"
 #include "layout/counts/Inference.h"
+#include "profile/counting/CountFiles.h"
 #include "profile/support/Failure.h"
 #include "profile/support/Messages.h"
 #include "utils/hotweave/profiles/samples/RecoveredFunction.h"
@@ -156,6 +157,11 @@ static void addUnexplainedEntries(std::map<uint64_t, double> Entries,
       Result.Calls[{CodeCounts::Outside, Address}] = Count;
 }
 
+/// A counting build calls this before each of its indirect calls.
+static bool isCountingRoutine(ArrayRef<FunctionSymbol> Names) {
+  return !Names.empty() && Names.front().Name == HOTWEAVE_COUNT_CALL_SYMBOL;
+}
+
 CodeCounts Recovery::infer() const {
   std::vector<RecoveredGraph> Graphs;
   Profile Whole;
@@ -177,8 +183,9 @@ CodeCounts Recovery::infer() const {
       if (Node.Count != 0)
         Result.Blocks[Extent] = Node.Count * Unit;
     for (const RecoveredCall &Site : Recovered.Calls)
-      Result.Calls[{Site.From, Site.To}] =
-          Site.Count ? *Site.Count : Flow.Nodes[Site.Block].Count * Unit;
+      if (!isCountingRoutine(File.symbolsAt(Site.To)))
+        Result.Calls[{Site.From, Site.To}] =
+            Site.Count ? *Site.Count : Flow.Nodes[Site.Block].Count * Unit;
   }
   addUnexplainedEntries(std::move(Entries), Result);
   return Result;
