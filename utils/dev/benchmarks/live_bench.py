@@ -18,7 +18,7 @@ import random
 import signal
 import statistics
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from dev.harness.arguments import at_least
@@ -165,7 +165,6 @@ def run(options: argparse.Namespace) -> None:
             experiment.base.binary, Training("exact", options.training_units)
         ),
         "live": live,
-        "first half of live": replace(live, fdata=live.fdata.with_name("first.fdata")),
     }
     builds = {
         name: experiment.relink(experiment.objects, experiment.pipeline.bind(recording))
@@ -175,14 +174,10 @@ def run(options: argparse.Namespace) -> None:
     if times is None:
         return
     speedups = {name: speedup(times["baseline"], times[name]) for name in builds}
-    kept = {
-        name: share_of_gain(times["baseline"], times["exact"], times[name])
-        for name in builds
-        if name != "exact"
-    }
+    kept = share_of_gain(times["baseline"], times["exact"], times["live"])
     rows = [
-        [name, format_ratio(speedups[name]), format_share(kept.get(name))]
-        for name in builds
+        ["exact", format_ratio(speedups["exact"]), ""],
+        ["live", format_ratio(speedups["live"]), format_share(kept) or "no gain"],
     ]
     print()
     print_table(["Profile", "Speed", "Of exact's gain"], rows)
