@@ -63,7 +63,7 @@ class Re2c(ListedSources):
     def job_key(self, job: Job) -> list[str]:
         lexers = self.tree / "test/real_world"
         files = sorted(lexers.glob("php*scanner*.re" if job.training else "parse_date_?.re"))
-        return [str(each) for each in files] * (2 * job.units if job.training else 1)
+        return [str(each) for each in files] * (8 * job.units)
 
     def prepare(self, job: Job, scratch: Path) -> Launch:
         script = f"PROGRAM=$1; shift\n{EACH_FILE}"
