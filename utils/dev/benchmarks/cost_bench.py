@@ -1,84 +1,120 @@
-"""How long does `optimize --guided` take, beside the route of PGO and BOLT?"""
+"""Speed, size and build time of `optimize --guided`, beside those of PGO and BOLT."""
 
 import argparse
-import os
-import shlex
-import time
+from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
-from dev.harness.commands import JOBS, Command, Failure
+from dev.harness.commands import JOBS
 from dev.harness.commands import run as run_command
-from dev.harness.workspace import Workspace, write_json
+from dev.harness.snapshot import COMMAND, snapshot_hotweave
+from dev.harness.toolchain import compiler_release, llvm_tool
+from dev.harness.workspace import write_json
 
 from .comparison import BOLT_FLAGS, PGO_AND_BOLT
 from .experiment import WORKLOADS, open_workload, processor
-from .options import TRAINING_UNITS, add_folder_arguments
-from .pgo import compile_with_pgo
-from .pipeline import BOLT_COUNTS, Pipeline, Training
-from .tables import print_table
-from .workload import TIMING, Job, LinkCommand, Workload
+from .options import (
+    add_folder_arguments,
+    add_timing_arguments,
+    add_training_arguments,
+    schedule_of,
+)
+from .paired_statistics import CONFIDENCE, Estimate, speedup
+from .routes import by_guide, by_pgo_and_bolt, link_plainly
+from .tables import format_ratio, print_table
+from .timing import Times, time_builds
+from .workload import Job, Workload
 
-GUIDED = "optimize --guided"
+PLAIN, PGO, GUIDED = "plain", "pgo", "guided"
+
+
+@dataclass(frozen=True)
+class Result:
+    """Each dictionary goes by build."""
+
+    workload: str
+    guided_over: dict[str, Estimate]
+    stripped_bytes: dict[str, int]
+    route_processor_seconds: dict[str, float]
+    seconds: Times
+
+    def ratios(self) -> list[float]:
+        """Speeds over each other build, then sizes, then the route's time."""
+        sizes, routes = self.stripped_bytes, self.route_processor_seconds
+        return [
+            *(self.guided_over[other].value for other in [PLAIN, PGO, PGO_AND_BOLT]),
+            *(sizes[build] / sizes[PLAIN] for build in [GUIDED, PGO]),
+            routes[GUIDED] / routes[PGO_AND_BOLT],
+        ]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("workload", nargs="?", choices=WORKLOADS, default="sqlite")
+    parser.add_argument(
+        "--also",
+        nargs="+",
+        choices=WORKLOADS,
+        default=[],
+        help="more programs for the same table",
+    )
     add_folder_arguments(parser)
+    add_training_arguments(parser)
+    add_timing_arguments(parser)
 
 
-def _training_command(workload: Workload, binary: Path) -> str:
-    """A shell command that trains, each time from a fresh copy of the same files."""
-    scratch, clean = binary.parent / "training", binary.parent / "clean"
-    scratch.mkdir()
-    plan = workload.plan(binary, Job(training=True, units=TRAINING_UNITS), scratch)
-    scratch.rename(clean)
-    commands: list[Command] = [
-        ["rm", "-rf", scratch],
-        ["cp", "-a", clean, scratch],
-        ["cd", scratch],
-        plan.command,
-    ]
-    line = " && ".join(shlex.join(map(str, words)) for words in commands)
-    return f"{line} <{shlex.quote(str(plan.stdin or os.devnull))} >output"
+def _stripped_bytes(workload: Workload, binary: Path) -> int:
+    with workload.workspace.scratch() as folder:
+        strip = llvm_tool("llvm-strip")
+        run_command([strip, binary, "-o", folder / "stripped"], folder / "log")
+        return (folder / "stripped").stat().st_size
 
 
-def _by_guide(
-    workload: Workload, pipeline: Pipeline, objects: LinkCommand
-) -> tuple[Path, float]:
-    binary = workload.workspace.folder / workload.name
-    training = _training_command(workload, binary)
-    options = ["--guided", "--mode=trace", "--train", training]
-    command: Command = [pipeline.hotweave, "optimize", *options, "--", *objects.words]
-    log = binary.with_suffix(".log")
-    return binary, run_command([*command, "-o", binary], log, objects.folder).seconds
+def _measure(workload: Workload, options: argparse.Namespace) -> Result:
+    job = Job(training=True, units=options.training_units)
+    hotweave = snapshot_hotweave(workload.workspace, options.hotweave) / COMMAND
+    pgo, theirs = by_pgo_and_bolt(workload, job)
+    ours = by_guide(workload, hotweave, job, options.take)
+    binaries = {
+        PLAIN: link_plainly(workload, workload.compile()),
+        PGO: pgo,
+        PGO_AND_BOLT: theirs.binary,
+        GUIDED: ours.binary,
+    }
+    times = time_builds(workload, binaries, schedule_of(options))
+    return Result(
+        workload.title,
+        {name: speedup(times[name], times[GUIDED]) for name in times if name != GUIDED},
+        {name: _stripped_bytes(workload, each) for name, each in binaries.items()},
+        {GUIDED: ours.processor_seconds, PGO_AND_BOLT: theirs.processor_seconds},
+        times,
+    )
 
 
-def _by_pgo_and_bolt(workload: Workload, pipeline: Pipeline) -> tuple[Path, float]:
-    start = time.perf_counter()
-    build = pipeline.link("baseline", compile_with_pgo(workload, TRAINING_UNITS))
-    recording = pipeline.record(build.binary, Training(BOLT_COUNTS, TRAINING_UNITS))
-    rewritten = pipeline.bolt(build.binary, recording.fdata, BOLT_FLAGS)
-    # The benchmark also ran the program unrecorded, as a check. A user would not, so
-    # that time is taken off.
-    return rewritten.binary, time.perf_counter() - start - recording.plain_seconds
+def _print(results: list[Result]) -> None:
+    rows = []
+    for each in results:
+        cells = [f"{ratio:.2f}" for ratio in each.ratios()]
+        cells[2] = format_ratio(each.guided_over[PGO_AND_BOLT])
+        rows.append([each.workload, *cells])
+    columns = zip(*(each.ratios() for each in results))
+    rows.append(["Geometric mean", *(f"{geometric_mean(each):.3f}" for each in columns)])
+    speeds = ["Speed over plain", "Over PGO", "Over PGO + BOLT"]
+    print_table(["Program", *speeds, "Size", "PGO's size", "Build time"], rows)
 
 
 def run(options: argparse.Namespace) -> None:
-    workspace = Workspace(options.work)
-    # Use a new work folder, since a step kept from an earlier run would take no time.
-    with workspace.scratch() as folder:
-        workload = open_workload(options.workload, folder)
-        pipeline = Pipeline(workload, options.hotweave)
-        objects = workload.compile()
-        guided, ours = _by_guide(workload, pipeline, objects)
-        rewritten, theirs = _by_pgo_and_bolt(workload, pipeline)
-        one, other = (workload.execute(each, TIMING) for each in [guided, rewritten])
-        if one.result != other.result:
-            raise Failure(f"{guided} and {rewritten} give different output")
-
-    seconds = {GUIDED: ours, PGO_AND_BOLT: theirs}
-    rows = [[route, f"{taken:.0f} s"] for route, taken in seconds.items()]
-    print_table(["Route", "Time"], rows)
-    details = workspace.folder / f"{workload.title}-cost.json"
-    write_json(details, {"processor": processor(), "cores": JOBS, "seconds": seconds})
-    print(f"\nDetails: {details}")
+    names = dict.fromkeys([options.workload, *options.also])
+    results = [_measure(open_workload(name, options.work), options) for name in names]
+    _print(results)
+    details = options.work / f"{results[0].workload}-cost.json"
+    setting = {
+        "processor": processor(),
+        "cores": JOBS,
+        "compiler": compiler_release(),
+        "bolt_flags": BOLT_FLAGS,
+        "training_units": options.training_units,
+        "turn_milliseconds": options.turn,
+        "confidence": CONFIDENCE,
+    }
+    write_json(details, {**setting, "programs": results})
+    print(f"\nEvery output equalled the plain build's.\nDetails: {details}")

@@ -74,6 +74,24 @@ def schedule_of(options: argparse.Namespace) -> Schedule:
     return Schedule(options.rounds, options.max_seconds, options.resume, options.turn)
 
 
+def add_training_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("training").add_argument
+    add(
+        "--training-units",
+        type=at_least(1),
+        default=TRAINING_UNITS,
+        metavar="N",
+        help="length of training, about a second each (default: %(default)s)",
+    )
+    add(
+        "--take",
+        type=at_least(1),
+        default=1,
+        metavar="N",
+        help="another number makes new recordings (default: %(default)s)",
+    )
+
+
 def add_experiment_arguments(
     parser: argparse.ArgumentParser, min_rounds: int = MIN_ROUNDS
 ) -> None:
@@ -98,20 +116,6 @@ def add_experiment_arguments(
         "folder, so that they are not linked again after each change to Hotweave",
     )
     add(
-        "--training-units",
-        type=at_least(1),
-        default=TRAINING_UNITS,
-        metavar="N",
-        help="length of training, about a second each (default: %(default)s)",
-    )
-    add(
-        "--take",
-        type=at_least(1),
-        default=1,
-        metavar="N",
-        help="another number makes new recordings (default: %(default)s)",
-    )
-    add(
         "--record-options",
         type=shlex.split,
         metavar="WORDS",
@@ -124,4 +128,5 @@ def add_experiment_arguments(
         metavar="WORDS",
         help="more clang flags for the optimised links",
     )
+    add_training_arguments(parser)
     add_timing_arguments(parser, min_rounds)

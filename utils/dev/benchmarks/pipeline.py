@@ -7,18 +7,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from dev.harness.commands import (
-    Command,
-    Cost,
-    Failure,
-    give_to_unprivileged,
-    output_of,
-    run,
-)
+from dev.harness.commands import Command, Cost, Failure, output_of, run
 from dev.harness.snapshot import COMMAND, snapshot_hotweave
 from dev.harness.toolchain import compiler_release, llvm_tool
 from dev.harness.workspace import Workspace, file_digest, write_json
 
+from . import bolt_counts
 from .workload import Execution, Job, LinkCommand, Program
 
 # As a Training's mode: the counts of BOLT's own instrumentation.
@@ -116,18 +110,11 @@ class Pipeline:
         return self.link("counting", objects, profile, [*options, "--count"], link_flags)
 
     def instrument_with_bolt(self, binary: Path) -> Build:
-        """Each run of the result writes `counts/run.fdata` in its folder."""
-        bolt = llvm_tool("llvm-bolt")
-
         def instrument(folder: Path) -> None:
-            (folder / "counts").mkdir()
-            give_to_unprivileged(folder / "counts")
-            output = folder / self.workload.name
-            flags = ["-instrument", f"-instrumentation-file={folder}/counts/run.fdata"]
-            cost = run([bolt, binary, "-o", output, *flags], folder / "log")
-            self._finish_build(folder, [cost])
+            output, log = folder / self.workload.name, folder / "log"
+            self._finish_build(folder, [bolt_counts.instrument(binary, output, log)])
 
-        inputs = [*map(file_digest, [bolt, binary])]
+        inputs = [*map(file_digest, [llvm_tool("llvm-bolt"), binary])]
         folder = self.workspace.step(self._name("instrumented"), inputs, instrument)
         return self._load_build(folder)
 
@@ -167,8 +154,9 @@ class Pipeline:
         fdata, log = folder / "profile.fdata", folder / "log"
         if training.mode == BOLT_COUNTS:
             instrumented = self.instrument_with_bolt(binary).binary
+            bolt_counts.forget_counts(instrumented)
             execution = self.workload.execute(instrumented, job, log=log)
-            shutil.copy(instrumented.parent / "counts/run.fdata", fdata)
+            bolt_counts.sum_counts(instrumented, fdata, log)
             return execution
         counts = training.mode == "exact"
         program = self.counting_twin(binary).binary if counts else binary

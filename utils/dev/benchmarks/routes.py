@@ -5,9 +5,10 @@ import shlex
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from dev.harness.commands import Command, give_to_unprivileged, run
+from dev.harness.commands import Command, run
 from dev.harness.toolchain import llvm_tool
 
+from . import bolt_counts
 from .comparison import BOLT_FLAGS
 from .pgo import compile_with_pgo
 from .workload import Job, LinkCommand, Workload
@@ -69,15 +70,10 @@ def by_pgo_and_bolt(workload: Workload, job: Job) -> tuple[Path, Route]:
         workload.job_key(job)
 
     def rewrite(folder: Path) -> None:
-        log, counts, counting = folder / "log", folder / "counts", folder / "counting"
-        counts.mkdir()
-        give_to_unprivileged(counts)
-        flags = ["-instrument", f"-instrumentation-file={counts}/run.fdata"]
-        flags += ["-instrumentation-file-append-pid"]
-        run([bolt, pgo, *flags, "-o", counting], log)
+        log, counting = folder / "log", folder / "counting"
+        bolt_counts.instrument(pgo, counting, log)
         workload.execute(counting, job)
-        merge: Command = [llvm_tool("merge-fdata"), *counts.iterdir()]
-        run([*merge, "-o", folder / "fdata"], log)
+        bolt_counts.sum_counts(counting, folder / "fdata", log)
         files: Command = [pgo, "-data", folder / "fdata", "-o", folder / workload.name]
         run([bolt, *files, *BOLT_FLAGS], log)
 
