@@ -127,6 +127,8 @@ static Error optimize(const ProjectOptions &Options, bool IsCargo,
   State.Profiles = Options.Profiles.empty()
                        ? resolvePath(State.Root, DefaultProfiles)
                        : resolvePath(*Here, Options.Profiles);
+  if (Error Cause = checkNotForeign(State.Profiles))
+    return Cause;
   Expected<FolderSettings> Settings = FolderSettings::read(State.Profiles);
   if (!Settings)
     return Settings.takeError();

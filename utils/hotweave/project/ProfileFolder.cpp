@@ -1,9 +1,11 @@
 #include "utils/hotweave/project/ProfileFolder.h"
+#include "profile/formats/ForeignFile.h"
 #include "profile/support/Failure.h"
 #include "utils/hotweave/profiles/BoundProfiles.h"
 #include "utils/hotweave/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 
@@ -80,6 +82,14 @@ Words profilesIn(const std::string &Folder) {
 }
 
 bool isGuide(StringRef Path) { return Path.ends_with(GuideSuffix); }
+
+Error checkNotForeign(const std::string &Folder) {
+  StringRef Why;
+  if (sys::fs::is_regular_file(Folder))
+    if (auto Bytes = MemoryBuffer::getFile(Folder))
+      Why = explainForeignFile((*Bytes)->getBuffer());
+  return Why.empty() ? Error::success() : failure(Folder + ": " + Why);
+}
 
 Error checkNotDangling(const std::string &Path) {
   if (sys::fs::is_symlink_file(Path) && !sys::fs::exists(Path))

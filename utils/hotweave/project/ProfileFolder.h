@@ -38,6 +38,8 @@ Words unambiguousNames(llvm::StringRef ProgramPath,
 Words profilesIn(const std::string &Folder);
 bool isGuide(llvm::StringRef Path);
 
+/// Fails, and says what it is, if another tool's file is given as \p Folder.
+llvm::Error checkNotForeign(const std::string &Folder);
 /// Fails if \p Path is a symbolic link that leads nowhere.
 llvm::Error checkNotDangling(const std::string &Path);
 /// Fails unless \p Folder has profiles, and all can be read.
