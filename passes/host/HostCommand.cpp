@@ -53,10 +53,8 @@ static bool isHarmless(StringRef Word) {
 static bool isForRemedy(StringRef Word) {
   return Word.ends_with("/hotweave-remedies.ld") || Word == "separate-code" ||
          Word.starts_with("max-page-size=") ||
-         Word.starts_with("--exclude-libs=libstdc++.a") ||
-         is_contained(
-             {"push-state", "pop-state", "no-as-needed", "Bstatic", "Bdynamic"},
-             optionName(Word));
+         is_contained({"push-state", "pop-state", "no-as-needed", "Bdynamic"},
+                      optionName(Word));
 }
 
 static bool isForLto(StringRef Word) {

@@ -98,7 +98,8 @@ Error Relink::runLinkerWithCache(const FlagRequest &Request) {
   // do not evict the baseline's objects.
   CacheFolder Cache;
   if (Error Cause = Cache.open(
-          folder() + (Request.Guide.empty() ? "/cache" : "/guided-cache")))
+          folder() + (Request.Guide.empty() ? "/cache" : "/guided-cache") +
+          Added.CacheSuffix))
     return Cause;
   FlagRequest Cached = Request;
   Cached.Cache = &Cache;

@@ -22,6 +22,8 @@ struct Additions {
   Words List;
   /// Whether they precede the command's own arguments.
   bool ComeFirst = false;
+  /// If they change the modules' code, this sets their cache apart by name.
+  std::string CacheSuffix;
 };
 
 struct RelinkSettings {

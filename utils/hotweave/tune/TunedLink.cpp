@@ -76,18 +76,6 @@ static Words libraryFoldersOf(const LinkCommand &Command) {
   return Folders;
 }
 
-/// LTO keeps a template's instance visible if the shared C++ library has it
-/// too. It must do the same with the static library, or each module that has
-/// such an instance would be compiled again, to other code than was recorded.
-static Words symbolsSharedWithCxxLibrary(const LoadedFiles &Untuned) {
-  Words Names;
-  for (StringRef Name : Untuned.program().Exports.keys())
-    if (Name.starts_with("_Z") && Untuned.cxxLibrary()->Exports.contains(Name))
-      Names.push_back(Name.str());
-  sort(Names);
-  return Names;
-}
-
 /// A linker script that adds the allocator, and the members of the runtime
 /// archive that define the symbols which it names.
 static std::string scriptFor(const Remedies &Chosen,
@@ -103,9 +91,6 @@ static std::string scriptFor(const Remedies &Chosen,
   if (Which)
     Out << "EXTERN(hotweave_allocator_start)\n";
   Out << "INPUT(libhotweave-runtime.a)\n";
-  if (Chosen.count(Remedy::StaticCxx))
-    Out << "EXTERN(" << join(symbolsSharedWithCxxLibrary(Untuned), " ")
-        << ")\n";
 
   std::optional<LoadedFile> Allocator =
       Which ? findAllocator(*Which, Untuned) : std::nullopt;
@@ -182,8 +167,12 @@ static Error linkAndCheck(Relink &Link, const ProfileFiles &Followed,
     return Given.takeError();
   // After the command's own inputs, ours cannot change how those resolve. But
   // the allocator has to come before the C library, which rustc names itself.
-  bool ComesFirst = allocatorIn(Chosen) && is_contained(*Given, "-lc");
-  if (Error Cause = Link.link(Followed, Probes, {{*Flags}, ComesFirst}))
+  Additions More{{*Flags}, allocatorIn(Chosen) && is_contained(*Given, "-lc")};
+  // LTO learns that the C++ library's functions are in the executable, which
+  // changes every module that calls one.
+  if (Chosen.count(Remedy::StaticCxx))
+    More.CacheSuffix = "-static";
+  if (Error Cause = Link.link(Followed, Probes, More))
     return Cause;
 
   Expected<LoadedFiles> Tuned =

@@ -1,6 +1,7 @@
 // Runs a link with remedies. They add only native inputs and options that the
 // link cache leaves out of its key (passes/host/HostCommand.cpp), so the cached
-// objects serve every choice of remedies.
+// objects serve any allocator, with or without huge pages. The static C++
+// library changes the modules' code, so its links have a cache of their own.
 
 #ifndef HOTWEAVE_UTILS_HOTWEAVE_TUNE_TUNEDLINK_H
 #define HOTWEAVE_UTILS_HOTWEAVE_TUNE_TUNEDLINK_H
