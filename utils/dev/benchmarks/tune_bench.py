@@ -19,7 +19,7 @@ from .guided import following
 from .options import add_experiment_arguments
 from .paired_statistics import MIN_ROUNDS, speedup
 from .pgo import compile_with_pgo
-from .pipeline import Build
+from .pipeline import BOLT_COUNTS, Build
 from .tables import format_ratio, print_table
 from .workload import Job
 
@@ -130,7 +130,7 @@ def _pgo_and_bolt(
 ) -> Build:
     objects = compile_with_pgo(experiment.workload, experiment.options.training_units)
     linked = experiment.baselines.link("baseline", objects, link_flags=link_flags)
-    fdata = experiment.record(linked, "exact").fdata
+    fdata = experiment.record(linked, BOLT_COUNTS).fdata
     return experiment.pipeline.bolt(linked.binary, fdata, [*BOLT_FLAGS, *bolt_flags])
 
 
