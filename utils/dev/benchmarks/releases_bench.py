@@ -29,7 +29,6 @@ from .redis_service import BUILD, EXTRA_RULES, PROGRAMS, make_batches, serving
 from .source_edits import SourceEdits
 from .tables import format_ratio, print_table
 
-RELEASES = [1, 2, 3]
 STAGES = [
     *["plain-1", "release-1", "record-1", "plain-2", "release-2", "record-2"],
     *["plain-3", "release-3", "time", "fleet"],
@@ -44,6 +43,7 @@ FLEET_SIZES = [100, 1000, 10_000]
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--seconds", type=at_least(1), default=60, help="the length of a recording")
+    add("--releases", type=int, choices=[2, 3], default=3, help="how many to make")
     add("--rounds", type=at_least(MIN_ROUNDS), default=21, metavar="N")
     add("--until", choices=STAGES, default=STAGES[-1], help="stop after this stage")
     add("--json", type=Path, metavar="FILE", help="(default: the work folder)")
@@ -62,6 +62,7 @@ class History:
         self.key = [snapshot, self.archive, options.seconds]
         self.home = self.workspace.step("releases-home", self.key, self._unpack)
         self.tree, self.store = self.home / "tree", self.home / "store"
+        self.releases = range(1, options.releases + 1)
         self.stages: dict[str, Path] = {}
 
     def _unpack(self, folder: Path) -> None:
@@ -79,7 +80,8 @@ class History:
             "time": self._time,
             "fleet": self._fleet,
         }
-        key = [self.key, self.options.rounds if kind == "time" else None]
+        extent = [self.options.releases, self.options.rounds]
+        key = [self.key, None if number else extent]
         self.stages[stage] = self.workspace.step(f"releases-{stage}", key, makers[kind])
 
     def _edit(self, share: float, folder: Path) -> None:
@@ -87,10 +89,11 @@ class History:
         first = self.stages["record-1"] / "run.unbound"
         merge: Command = [self.hotweave, "merge", "--symbols", self.store]
         output_of([*merge, "-o", folder, first])
+        show: Command = [self.hotweave, "show", "--text"]
         ran = {
             line.split()[-1]
             for profile in folder.glob("*.hwp")
-            for line in output_of([self.hotweave, "show", "--text", profile]).split("\n")
+            for line in output_of([*show, profile]).splitlines()
             if "%  " in line
         }
         edits, original = SourceEdits(ran, share, seed=1), self.home / "original"
@@ -153,7 +156,7 @@ class History:
         batches = make_batches(TIMING_SEED, BATCHES)
         times: dict[str, list[float]] = {}
         for round_number in range(self.options.rounds):
-            for number in RELEASES:
+            for number in self.releases:
                 names = [f"plain-{number}", f"release-{number}"]
                 if round_number % 2:
                     names.reverse()
@@ -163,15 +166,15 @@ class History:
         write_json(folder / "json", times)
 
     def _fleet(self, folder: Path) -> None:
-        """The fleet's recordings are hard links to the two real ones."""
+        """The fleet's recordings are hard links to the real ones."""
         real = sorted((self.home / "runs").iterdir())
+        merge: Command = [self.hotweave, "merge", "--strict", "--symbols", self.store]
         rows = []
         for count in FLEET_SIZES:
             runs = folder / "runs"
             runs.mkdir()
             for number in range(count):
                 os.link(real[number % len(real)], runs / f"web{number}.unbound")
-            merge: Command = [self.hotweave, "merge", "--strict", "--symbols", self.store]
             cost = measure([*merge, "-o", folder, runs], folder)
             size = sum(each.stat().st_size for each in runs.iterdir())
             rows.append({"recordings": count, "bytes": size, "seconds": cost.seconds})
@@ -188,7 +191,7 @@ class History:
 
 def _describe_releases(history: History) -> Iterator[dict[str, Any]]:
     times = history.result("time")
-    for number in RELEASES:
+    for number in history.releases:
         plain, release = f"plain-{number}", f"release-{number}"
         yield {
             "release": number,
@@ -214,7 +217,8 @@ def run(options: argparse.Namespace) -> None:
     os.environ["DEBUGINFOD_URLS"] = ""
     history = History(options)
     for stage in STAGES[: STAGES.index(options.until) + 1]:
-        history.run_stage(stage)
+        if options.releases == 3 or stage not in ["record-2", "plain-3", "release-3"]:
+            history.run_stage(stage)
     if "time" not in history.stages:
         return
     releases = list(_describe_releases(history))
