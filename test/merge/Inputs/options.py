@@ -9,6 +9,7 @@ LISTS = {
     ("record", "--binary"),
     ("record", "--debug-file"),
     *((None, name) for name in ["--pid", "--plugin-option", "--weighted-input", "--weighted-share"]),
+    *((None, name) for name in ["--recordings", "--require"]),
 }
 # What a subcommand's parser demands before it looks at anything else.
 REQUIRED = {

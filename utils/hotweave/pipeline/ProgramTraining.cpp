@@ -208,8 +208,12 @@ Error ProgramTraining::record(Purpose Use) {
   Expected<Run> Done = runOnce(Use);
   if (Done && mayTurnToCounting())
     if (std::string Reason = whyTooThin(*Done); !Reason.empty()) {
+      std::string TraceFailure = Done->Failure;
       turnToCounting(Reason);
       Done = runOnce(Use);
+      // The trace saw where the time went, so its reason says more.
+      if (Done && !Done->Failure.empty() && !TraceFailure.empty())
+        Done->Failure = TraceFailure + "\n" + Done->Failure;
     }
   if (!Done)
     return Done.takeError();
