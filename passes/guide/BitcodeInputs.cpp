@@ -65,17 +65,41 @@ const ModuleSummaryIndex *InputModule::summary() {
   return Summary->get();
 }
 
-bool InputModule::usuallyImports(StringRef Symbol, InputModule &Other) {
-  GlobalValue::GUID Id = GlobalValue::getGUIDAssumingExternalLinkage(Symbol);
-  if (!summary() || !Callees.contains(Id) || !Other.summary())
-    return false;
-  ValueInfo Defined = Other.summary()->getValueInfo(Id);
+const FunctionSummary *InputModule::summaryOf(StringRef Symbol) {
+  if (!summary())
+    return nullptr;
+  ValueInfo Defined = summary()->getValueInfo(
+      GlobalValue::getGUIDAssumingExternalLinkage(Symbol));
   if (!Defined || Defined.getSummaryList().empty())
-    return false;
-  const auto *Callee = dyn_cast<FunctionSummary>(
+    return nullptr;
+  return dyn_cast<FunctionSummary>(
       Defined.getSummaryList().front()->getBaseObject());
+}
+
+bool InputModule::usuallyImports(StringRef Symbol, InputModule &Other) {
+  if (!summary() ||
+      !Callees.contains(GlobalValue::getGUIDAssumingExternalLinkage(Symbol)))
+    return false;
+  const FunctionSummary *Callee = Other.summaryOf(Symbol);
   return Callee && !Callee->fflags().NoInline &&
          Callee->instCount() <= UsualImportLimit;
+}
+
+bool InputModule::definesStub(StringRef Symbol) {
+  constexpr unsigned MaxInstructions = 4;
+  const FunctionSummary *Found = summaryOf(Symbol);
+  return Found && Found->fflags().ReadNone && !Found->fflags().NoInline &&
+         Found->instCount() <= MaxInstructions;
+}
+
+ArrayRef<StringRef> BitcodeInputs::stubsOf(const InputModule &User) const {
+  auto [Known, IsNew] = Stubs.try_emplace(&User);
+  if (IsNew)
+    for (const irsymtab::Symbol &Named : User.symbols())
+      for (const Definition &Each : Functions.named(Named.getName()))
+        if (!Each.IsWeak && Each.Home->definesStub(Each.Symbol))
+          Known->second.push_back(Each.Symbol);
+  return Known->second;
 }
 
 void BitcodeInputs::addFile(MemoryBufferRef Bytes) {

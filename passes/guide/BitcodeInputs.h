@@ -9,6 +9,7 @@
 #include "llvm/IR/ModuleSummaryIndex.h"
 #include "llvm/Object/IRObjectFile.h"
 #include <deque>
+#include <map>
 
 namespace hotweave {
 
@@ -30,6 +31,9 @@ public:
   /// Whether ThinLTO would import the global function \p Symbol from \p Other
   /// without a guide: it is small, and this module calls it directly.
   bool usuallyImports(llvm::StringRef Symbol, InputModule &Other);
+  /// Whether the global function \p Symbol is so plain, like an empty one, that
+  /// the optimiser may drop its calls without inlining it.
+  bool definesStub(llvm::StringRef Symbol);
 
 private:
   using Flags = llvm::StringMap<std::string>;
@@ -37,6 +41,7 @@ private:
   /// Both are read on first use, since most modules need neither.
   const std::optional<Flags> &flagsThatMustAgree();
   const llvm::ModuleSummaryIndex *summary();
+  const llvm::FunctionSummary *summaryOf(llvm::StringRef Symbol);
 
   llvm::object::IRSymtabFile File;
   std::optional<std::optional<Flags>> ReadFlags;
@@ -60,6 +65,8 @@ public:
 
   /// The functions that the modules define, in the order of the command.
   const NameIndex<Definition> &functions() const { return Functions; }
+  /// The stubs that \p User defines or refers to.
+  llvm::ArrayRef<llvm::StringRef> stubsOf(const InputModule &User) const;
 
 private:
   void addFile(llvm::MemoryBufferRef Bytes);
@@ -68,6 +75,7 @@ private:
   LinkedFiles Files;
   std::deque<InputModule> Modules;
   NameIndex<Definition> Functions;
+  mutable std::map<const InputModule *, std::vector<llvm::StringRef>> Stubs;
 };
 
 } // namespace hotweave

@@ -47,7 +47,8 @@ class ModuleList {
 public:
   ModuleList(InputModule &Importer, const BitcodeInputs &Inputs,
              Preemption &Exports)
-      : Importer(Importer), Functions(Inputs.functions()), Exports(Exports) {
+      : Importer(Importer), Inputs(Inputs), Functions(Inputs.functions()),
+        Exports(Exports) {
     for (const irsymtab::Symbol &Each : Importer.symbols())
       if (Each.isUndefined())
         Used.insert(Each.getIRName());
@@ -61,6 +62,7 @@ public:
       for (const Definition &Each : Functions.named(Symbol))
         if (isReplaceable(Each))
           add(Each.Symbol);
+    addStubsOf(Importer);
   }
 
   void addRecorded(StringRef Name) {
@@ -68,8 +70,10 @@ public:
     bool IsClear =
         !Functions.named(Name).empty() || Candidates.size() <= MaxLookalikes;
     for (const Definition &Each : Candidates)
-      if (IsClear || Used.count(Each.Symbol))
+      if (IsClear || Used.count(Each.Symbol)) {
         add(Each.Symbol);
+        addStubsOf(*Each.Home);
+      }
   }
 
   void writeTo(json::Object &Lists) const {
@@ -78,6 +82,12 @@ public:
   }
 
 private:
+  /// A call that the recorded build dropped left no probe to show its callee.
+  void addStubsOf(const InputModule &User) {
+    for (StringRef Symbol : Inputs.stubsOf(User))
+      add(Symbol);
+  }
+
   bool isReplaceable(const Definition &Each) const {
     return Each.IsExportable && !Each.IsOdr && Exports.appliesTo(Each.Symbol);
   }
@@ -102,6 +112,7 @@ private:
   }
 
   InputModule &Importer;
+  const BitcodeInputs &Inputs;
   const NameIndex<Definition> &Functions;
   Preemption &Exports;
   SmallVector<StringRef> Roots;
