@@ -50,7 +50,7 @@ done
 
 
 class Re2c(ListedSources):
-    """Trains on PHP's lexers, and is timed on those of other projects."""
+    """Trains on PHP's scanners, and is timed on a parser of dates."""
 
     name, package = "re2c", "re2c"
     compiler = "clang++"
