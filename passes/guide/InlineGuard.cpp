@@ -132,7 +132,7 @@ bool admitHotInlining(CallBase &Call, const Function &Body,
     Objection = MayBePreempted;
   else if (Copied.IsHazard)
     Objection = MindsCopying;
-  else if (!chargeStackBytes(Call, Bytes))
+  else if (maySpillTooMuch(Body, Copied.Host) || !chargeStackBytes(Call, Bytes))
     Objection = NeedsStack;
   // LLVM's inliner will take a usual call all the same.
   if (!Objection.empty() && !isUsualIn(Copied.Host, Call))

@@ -24,6 +24,12 @@ static constexpr uint64_t StackAlignment = 16;
 /// Attributes of a function, in bytes.
 static constexpr StringLiteral Budget = "hotweave-stack-budget",
                                AddedBytes = "hotweave-added-stack";
+/// An attribute of a function that plainly calls itself again: the most
+/// instructions in a body that it takes in. That is twice its own, since a
+/// large function has room for spills already, but no fewer than
+/// LeastBodyLimit.
+static constexpr StringLiteral BodyLimit = "hotweave-body-limit";
+static constexpr unsigned LeastBodyLimit = 100;
 /// Metadata on a call, in bytes.
 static constexpr StringLiteral BytesBelow = "hotweave.stack";
 
@@ -98,6 +104,8 @@ void markStackBudgets(Module &M) {
   CallGraph Calls(M);
   forEachCycle(Calls, [&](Function &F) {
     Recursive[&F] = std::clamp(frameBytesOf(F) / 2, LeastBudget, DefaultBudget);
+    F.addFnAttr(BodyLimit,
+                utostr(std::max(2 * F.getInstructionCount(), LeastBodyLimit)));
   });
   // Unknown code may call any function that it can name or point to.
   Calls.getCallsExternalNode()->addCalledFunction(
@@ -108,6 +116,11 @@ void markStackBudgets(Module &M) {
     if (!F.isDeclaration())
       F.addFnAttr(Budget,
                   utostr(Recursive.lookup_or(&F, BudgetWithoutRecursion)));
+}
+
+bool maySpillTooMuch(const Function &Body, const Function &Caller) {
+  return Body.getInstructionCount() >
+         Caller.getFnAttributeAsParsedInteger(BodyLimit, UINT64_MAX);
 }
 
 static uint64_t stackBelow(const CallBase &Call) {

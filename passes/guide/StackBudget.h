@@ -28,6 +28,10 @@ bool chargeStack(llvm::CallBase &Call, bool IsUsual);
 /// The same for a callee that brings in \p Bytes.
 bool chargeStackBytes(llvm::CallBase &Call, uint64_t Bytes);
 
+/// Whether \p Body is so much larger than the recursive \p Caller that its
+/// spilled registers, which cannot be counted yet, may multiply the frame.
+bool maySpillTooMuch(const llvm::Function &Body, const llvm::Function &Caller);
+
 /// What the variables of \p Body would bring into a caller's frame.
 uint64_t frameBytesOf(const llvm::Function &Body);
 
