@@ -47,12 +47,11 @@ public:
   /// LLVM derives every count from this one, and misjudges a loop that has no
   /// way out, or none that the trace saw. So it is moved until the counts' sum
   /// is about right, or else left out.
-  void setEntryCount(const BlockFrequencyInfo &Derived) {
+  void setEntryCount(FunctionAnalysisManager &Analyses) {
     double Recorded = 0, PerEntry = 0;
     for (auto [Node, Block] : enumerate(F)) {
       Recorded += Flow.Nodes[Node].Count;
-      PerEntry += double(Derived.getBlockFreq(&Block).getFrequency()) /
-                  Derived.getEntryFreq().getFrequency();
+      PerEntry += runsPerEntry(Block, Analyses);
     }
     double Fitting = Recorded / PerEntry;
     uint64_t Entries = toCount(std::clamp<double>(
@@ -110,13 +109,19 @@ private:
 
 } // namespace
 
+double runsPerEntry(BasicBlock &Block, FunctionAnalysisManager &Analyses) {
+  auto &Odds = Analyses.getResult<BlockFrequencyAnalysis>(*Block.getParent());
+  return double(Odds.getBlockFreq(&Block).getFrequency()) /
+         Odds.getEntryFreq().getFrequency();
+}
+
 void weighFunction(Function &F, const GuideMatch &Match,
                    FunctionAnalysisManager &Analyses) {
   BlockGraph Graph(F, Analyses.getResult<BranchProbabilityAnalysis>(F));
   Graph.fit(Match, Analyses.getResult<CycleAnalysis>(F));
   Graph.weighBranches();
   Analyses.invalidate(F, PreservedAnalyses::none());
-  Graph.setEntryCount(Analyses.getResult<BlockFrequencyAnalysis>(F));
+  Graph.setEntryCount(Analyses);
 }
 
 } // namespace hotweave

@@ -12,6 +12,10 @@ namespace hotweave {
 void weighFunction(llvm::Function &F, const GuideMatch &Match,
                    llvm::FunctionAnalysisManager &Analyses);
 
+/// How often \p Block runs for each entry to its function, by the weights.
+double runsPerEntry(llvm::BasicBlock &Block,
+                    llvm::FunctionAnalysisManager &Analyses);
+
 } // namespace hotweave
 
 #endif

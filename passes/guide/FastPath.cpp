@@ -1,6 +1,6 @@
 #include "passes/guide/FastPath.h"
+#include "passes/guide/BranchWeights.h"
 #include "llvm/ADT/DepthFirstIterator.h"
-#include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -23,12 +23,6 @@ static constexpr double JumpInstructions = 3;
 /// The code that a restart needs. It also keeps the arguments in registers, so
 /// leaving out only a few instructions gains nothing.
 static constexpr double RestartInstructions = 12;
-
-double runsPerEntry(BasicBlock &Block, FunctionAnalysisManager &Analyses) {
-  auto &Odds = Analyses.getResult<BlockFrequencyAnalysis>(*Block.getParent());
-  return double(Odds.getBlockFreq(&Block).getFrequency()) /
-         Odds.getEntryFreq().getFrequency();
-}
 
 /// Leaves out those that become no machine code.
 static double instructionsIn(const BasicBlock &Block,

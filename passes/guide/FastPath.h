@@ -54,10 +54,6 @@ private:
   std::map<std::vector<size_t>, llvm::Function *> Bodies;
 };
 
-/// How often \p Block runs for each entry to its function.
-double runsPerEntry(llvm::BasicBlock &Block,
-                    llvm::FunctionAnalysisManager &Analyses);
-
 } // namespace hotweave
 
 #endif

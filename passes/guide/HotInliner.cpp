@@ -1,4 +1,5 @@
 #include "passes/guide/HotInliner.h"
+#include "passes/guide/BranchWeights.h"
 #include "passes/guide/FastPath.h"
 #include "passes/guide/GuidePass.h"
 #include "passes/guide/InlineGuard.h"
