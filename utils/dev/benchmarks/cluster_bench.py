@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-from dev.harness.commands import JOBS, Failure
+from dev.harness.commands import JOBS, Failure, run_attached
+from dev.harness.toolchain import CHECKOUT
 from dev.harness.workspace import file_digest
 
 from .cluster_links import ClusterLinks, JobsReport
@@ -87,6 +88,7 @@ def measure(
 
 
 def run(options: argparse.Namespace) -> None:
+    run_attached([CHECKOUT / "utils/install-packages", "cluster"])
     experiment = Experiment("cluster", options.workload, options)
     pipeline, objects = experiment.pipeline, experiment.workload.compile()
     guide = options.guide
