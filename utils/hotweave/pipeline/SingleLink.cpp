@@ -115,6 +115,13 @@ Error SingleLink::make(Variant Wanted) {
   return copyProgram(Link.output(), copyOf(Wanted));
 }
 
+Error SingleLink::whileTraining(function_ref<Error()> Training) {
+  Error Failed = Training();
+  // The training may have installed the output.
+  waitBeforeReplacing(Link.output());
+  return Failed;
+}
+
 void SingleLink::showVerdicts(ArrayRef<Verdict> Verdicts) {
   printTotals(Verdicts, outs());
 }

@@ -33,6 +33,8 @@ public:
   llvm::Error guard(llvm::function_ref<llvm::Error()> Steps) override;
   llvm::Error make(Variant Wanted) override;
   std::vector<Program *> programs() override { return {&Only}; }
+  llvm::Error
+  whileTraining(llvm::function_ref<llvm::Error()> Training) override;
   void showVerdicts(llvm::ArrayRef<Verdict> Verdicts) override;
   llvm::Error summarize() override;
   llvm::Expected<Interval> compare(Measurement &Timing) override;

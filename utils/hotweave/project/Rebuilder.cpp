@@ -162,6 +162,9 @@ Error Rebuilder::attempt(ArrayRef<BuiltProgram *> Outdated,
   Outdating Changes(State);
   Words Paths;
   for (const BuiltProgram *Program : Outdated) {
+    // If the build has moved an output, the kept binary has about its time.
+    for (const LinkedFile &Link : Program->Links)
+      waitBeforeReplacing(exists(Link.Output) ? Link.Output : Link.Binary);
     outdate(*Program, Choice, Changes);
     Paths.push_back(Program->Path);
   }

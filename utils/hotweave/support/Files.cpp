@@ -10,6 +10,7 @@
 #include "llvm/Support/xxhash.h"
 #include <filesystem>
 #include <sys/stat.h>
+#include <thread>
 
 using namespace llvm;
 namespace fs = llvm::sys::fs;
@@ -145,6 +146,17 @@ bool changedSince(const std::string &Path, const std::string &Marker) {
   return lstat(Path.c_str(), &File) == 0 && stat(Marker.c_str(), &Mark) == 0 &&
          std::tie(File.st_ctim.tv_sec, File.st_ctim.tv_nsec) >=
              std::tie(Mark.st_ctim.tv_sec, Mark.st_ctim.tv_nsec);
+}
+
+void waitBeforeReplacing(const std::string &Path) {
+  // The kernel stamps files by a clock that may be a tick behind.
+  constexpr std::chrono::nanoseconds Gap = std::chrono::milliseconds(1020);
+  fs::file_status Status;
+  if (fs::status(Path, Status))
+    return;
+  auto Age =
+      std::chrono::system_clock::now() - Status.getLastModificationTime();
+  std::this_thread::sleep_for(std::min(Gap, Gap - Age));
 }
 
 std::string variable(StringRef Name) {
