@@ -3,19 +3,11 @@ target_link_libraries(HotweavePlugin PRIVATE HotweaveAnnotatePass HotweaveDistri
   HotweaveMachinePass ${CMAKE_DL_LIBS})
 hotweave_use_headers(HotweavePassHeaders HotweavePlugin)
 target_compile_definitions(HotweavePlugin PRIVATE HOTWEAVE_VERSION="${PROJECT_VERSION}")
-set_target_properties(HotweavePlugin PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY "$<1:${CMAKE_CURRENT_BINARY_DIR}>")
 
-# The loader embeds that library with .incbin. A compiler cache would not notice when
-# the library changes, so the loader is compiled without one.
-set(passes_file "${CMAKE_CURRENT_BINARY_DIR}/libHotweavePlugin.so")
 add_library(Hotweave MODULE Loader.cpp)
-add_dependencies(Hotweave HotweavePlugin)
-set_source_files_properties(Loader.cpp PROPERTIES OBJECT_DEPENDS "${passes_file}")
-target_compile_definitions(Hotweave PRIVATE HOTWEAVE_PASSES_FILE="${passes_file}")
+hotweave_embed(Hotweave Loader.cpp HotweavePlugin)
 target_link_libraries(Hotweave PRIVATE HotweaveOptions ${CMAKE_DL_LIBS})
-set_target_properties(Hotweave PROPERTIES
-  PREFIX "" CXX_COMPILER_LAUNCHER ""
+set_target_properties(Hotweave PROPERTIES PREFIX ""
   LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/lib>")
 
 if(HOTWEAVE_SANITIZE MATCHES address)

@@ -20,7 +20,7 @@
 #include <unistd.h>
 
 asm(".pushsection .rodata\n"
-    "PassesBegin: .incbin \"" HOTWEAVE_PASSES_FILE "\"\n"
+    "PassesBegin: .incbin \"" HOTWEAVE_EMBEDDED_FILE "\"\n"
     "PassesEnd:\n"
     ".popsection");
 extern "C" [[gnu::visibility("hidden")]] const char PassesBegin[], PassesEnd[];

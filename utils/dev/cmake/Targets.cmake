@@ -77,3 +77,17 @@ function(hotweave_add_executable name)
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 endfunction()
+
+# hotweave_embed(<target> <source> <library>)
+# Lets <source> take in that library with `.incbin HOTWEAVE_EMBEDDED_FILE`. A compiler
+# cache would not notice when the library changes, so <target> is compiled without one.
+function(hotweave_embed target source library)
+  set(file "${CMAKE_CURRENT_BINARY_DIR}/${library}.embedded")
+  set_target_properties(${library} PROPERTIES PREFIX "" SUFFIX .embedded
+    ARCHIVE_OUTPUT_DIRECTORY "$<1:${CMAKE_CURRENT_BINARY_DIR}>"
+    LIBRARY_OUTPUT_DIRECTORY "$<1:${CMAKE_CURRENT_BINARY_DIR}>")
+  add_dependencies(${target} ${library})
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${file}")
+  target_compile_definitions(${target} PRIVATE HOTWEAVE_EMBEDDED_FILE="${file}")
+  set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "")
+endfunction()

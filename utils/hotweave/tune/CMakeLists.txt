@@ -12,17 +12,10 @@ target_include_directories(HotweaveRuntime PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_options(HotweaveRuntime PRIVATE
   -O2 -g0 -fPIC -fvisibility=hidden -fno-exceptions -fno-lto -fno-sanitize=all
   $<IF:$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>,-fcf-protection,-mbranch-protection=standard>)
-set_target_properties(HotweaveRuntime PROPERTIES
-  ARCHIVE_OUTPUT_DIRECTORY "$<1:${CMAKE_CURRENT_BINARY_DIR}>")
 
-# A compiler cache would not notice when the embedded archive changes.
-set(runtime_file "${CMAKE_CURRENT_BINARY_DIR}/libHotweaveRuntime.a")
 add_library(HotweaveRuntimeArchive STATIC RuntimeArchive.cpp)
-add_dependencies(HotweaveRuntimeArchive HotweaveRuntime)
-set_source_files_properties(RuntimeArchive.cpp PROPERTIES OBJECT_DEPENDS "${runtime_file}")
-target_compile_definitions(HotweaveRuntimeArchive PRIVATE HOTWEAVE_RUNTIME_FILE="${runtime_file}")
+hotweave_embed(HotweaveRuntimeArchive RuntimeArchive.cpp HotweaveRuntime)
 target_link_libraries(HotweaveRuntimeArchive PRIVATE HotweaveOptions)
-set_target_properties(HotweaveRuntimeArchive PROPERTIES CXX_COMPILER_LAUNCHER "")
 
 hotweave_add_library(HotweaveTune
   LoadedFiles.cpp

@@ -2,7 +2,7 @@
 
 asm(".pushsection .rodata\n"
     "HotweaveRuntimeStart:\n"
-    ".incbin \"" HOTWEAVE_RUNTIME_FILE "\"\n"
+    ".incbin \"" HOTWEAVE_EMBEDDED_FILE "\"\n"
     "HotweaveRuntimeEnd:\n"
     ".popsection");
 
