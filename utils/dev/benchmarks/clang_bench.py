@@ -9,7 +9,8 @@ from dev.harness.commands import Command, Failure, output_of
 from dev.harness.compilations import Compilation
 from dev.harness.workspace import Workspace, file_digest, write_json
 
-from .comparison import BOLT_FLAGS, Variant, print_rows, rows_of
+from .bolt import BOLT_FLAGS
+from .comparison import Variant, print_rows, rows_of
 from .options import add_branches_argument, add_folder_arguments, add_timing_arguments, schedule_of
 from .pipeline import Pipeline
 from .timing import time_builds

@@ -5,7 +5,8 @@ import shlex
 
 from dev.harness.arguments import MODES
 
-from .comparison import BOLT_FLAGS, PGO_AND_BOLT, Variant, print_rows, rows_of
+from .bolt import BOLT_FLAGS
+from .comparison import PGO_AND_BOLT, Variant, print_rows, rows_of
 from .experiment import Experiment
 from .guided import build_guided
 from .options import add_branches_argument, add_experiment_arguments

@@ -5,19 +5,11 @@ from dataclasses import dataclass
 
 from .branch_counts import taken_branches
 from .paired_statistics import Estimate, share_of_gain, speedup
-from .pipeline import Build, Recording
+from .pipeline import Build, Recording, stripped_bytes
 from .tables import format_ratio, format_share, print_table
 from .timing import Times
 from .workload import Program
 
-BOLT_FLAGS = [
-    "-reorder-blocks=ext-tsp",
-    "-reorder-functions=cdsort",
-    "-split-functions",
-    "-split-all-cold",
-    "-split-eh",
-    "-icf=all",
-]
 PGO_AND_BOLT = "pgo + bolt"
 MEBIBYTE = 1 << 20
 
@@ -76,7 +68,7 @@ def _row_of(variant: Variant, times: Times, taken_branches: int | None) -> Row:
         share_of_exact_gain=share_of_gain(baseline, exact, own) if exact else None,
         recording_added_seconds=sum(added) if added else None,
         taken_branches=taken_branches,
-        stripped_bytes=variant.build.stripped_bytes(),
+        stripped_bytes=stripped_bytes(variant.build.binary),
         tool_seconds=variant.build.cost.seconds,
         tool_peak_bytes=variant.build.cost.peak_bytes,
     )

@@ -2,16 +2,15 @@
 
 import argparse
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import geometric_mean
 
 from dev.harness.commands import JOBS
-from dev.harness.commands import run as run_command
 from dev.harness.snapshot import COMMAND, snapshot_hotweave
-from dev.harness.toolchain import compiler_release, llvm_tool
+from dev.harness.toolchain import compiler_release
 from dev.harness.workspace import write_json
 
-from .comparison import BOLT_FLAGS, PGO_AND_BOLT
+from .bolt import BOLT_FLAGS
+from .comparison import PGO_AND_BOLT
 from .experiment import WORKLOADS, open_workload, processor
 from .options import (
     add_folder_arguments,
@@ -20,6 +19,7 @@ from .options import (
     schedule_of,
 )
 from .paired_statistics import CONFIDENCE, Estimate, speedup
+from .pipeline import stripped_bytes
 from .routes import by_guide, by_pgo_and_bolt, link_plainly
 from .tables import format_ratio, print_table
 from .timing import Times, time_builds
@@ -62,13 +62,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_timing_arguments(parser)
 
 
-def _stripped_bytes(workload: Workload, binary: Path) -> int:
-    with workload.workspace.scratch() as folder:
-        strip = llvm_tool("llvm-strip")
-        run_command([strip, binary, "-o", folder / "stripped"], folder / "log")
-        return (folder / "stripped").stat().st_size
-
-
 def _measure(workload: Workload, options: argparse.Namespace) -> Result:
     job = Job(training=True, units=options.training_units)
     hotweave = snapshot_hotweave(workload.workspace, options.hotweave) / COMMAND
@@ -84,7 +77,7 @@ def _measure(workload: Workload, options: argparse.Namespace) -> Result:
     return Result(
         workload.title,
         {name: speedup(times[name], times[GUIDED]) for name in times if name != GUIDED},
-        {name: _stripped_bytes(workload, each) for name, each in binaries.items()},
+        {name: stripped_bytes(each) for name, each in binaries.items()},
         {GUIDED: ours.processor_seconds, PGO_AND_BOLT: theirs.processor_seconds},
         times,
     )

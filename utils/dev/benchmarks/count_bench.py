@@ -4,11 +4,10 @@ import argparse
 import json
 import os
 from collections import Counter
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dev.harness.commands import Command, give_to_unprivileged
-from dev.harness.commands import run as run_command
 from dev.harness.workspace import file_digest, write_json
 from dev.stress import true_counts
 from dev.stress.true_counts import Edge
@@ -17,8 +16,9 @@ from .experiment import WORKLOADS, Experiment
 from .guided import build_guided
 from .options import add_experiment_arguments
 from .paired_statistics import speedup
-from .pipeline import BOLT_COUNTS, Build, Training
+from .pipeline import BOLT_COUNTS, Build, Training, load_cost
 from .racing_threads import measure_races
+from .routes import link_plainly
 from .tables import format_ratio, print_table
 from .timing import Times
 from .workload import Job, LinkCommand
@@ -109,14 +109,7 @@ def _link_with_pgo_counters(experiment: Experiment) -> Build:
 def _link_costs(
     experiment: Experiment, objects: LinkCommand, counting: Build
 ) -> dict[str, object]:
-    workload = experiment.workload
-
-    def link(folder: Path) -> None:
-        command: Command = [*objects.words, "-o", folder / workload.name]
-        write_json(folder / "cost.json", run_command(command, folder / "log", objects.folder))
-
-    folder = workload.workspace.step(f"{workload.name}-plain", asdict(objects), link)
-    plain = json.loads((folder / "cost.json").read_text())["peak_bytes"]
+    plain = load_cost(link_plainly(experiment.workload, objects).parent).peak_bytes
     ratio = counting.cost.peak_bytes / plain
     print(f"The counting link takes {ratio:.3f} of the plain link's memory.\n")
     return {"plain": plain, "counting": counting.cost.peak_bytes, "ratio": ratio}

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from dev.harness.snapshot import COMMAND, snapshot_hotweave
 from dev.harness.toolchain import compiler_release, llvm_tool
 from dev.harness.workspace import Workspace, file_digest, write_json
 
-from . import bolt_counts
+from . import bolt
 from .workload import Execution, Job, LinkCommand, Program
 
 # As a Training's mode: the counts of BOLT's own instrumentation.
@@ -29,9 +30,12 @@ class Build:
         """This build, with the cost of an earlier build that it needed added."""
         return Build(self.binary, _total([earlier.cost, self.cost]))
 
-    def stripped_bytes(self) -> int:
-        """Leaves out the block map and relocations, which nobody need ship."""
-        return self.binary.with_suffix(".stripped").stat().st_size
+
+def stripped_bytes(binary: Path) -> int:
+    """Leaves out the block map and relocations, which nobody need ship."""
+    with tempfile.NamedTemporaryFile() as copy:
+        output_of([llvm_tool("llvm-strip"), binary, "-o", copy.name])
+        return Path(copy.name).stat().st_size
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,7 @@ class Pipeline:
             output = ["-o", str(folder / self.workload.name)]
             command = [*objects.words, f"@{flags}", *link_flags, *output]
             costs.append(run(command, log, cwd=objects.folder))
-            self._finish_build(folder, costs)
+            save_cost(folder, costs)
 
         inputs = [
             self.snapshot.name,
@@ -112,20 +116,18 @@ class Pipeline:
     def instrument_with_bolt(self, binary: Path) -> Build:
         def instrument(folder: Path) -> None:
             output, log = folder / self.workload.name, folder / "log"
-            self._finish_build(folder, [bolt_counts.instrument(binary, output, log)])
+            save_cost(folder, [bolt.instrument(binary, output, log)])
 
         inputs = [*map(file_digest, [llvm_tool("llvm-bolt"), binary])]
         folder = self.workspace.step(self._name("instrumented"), inputs, instrument)
         return self._load_build(folder)
 
     def bolt(self, binary: Path, fdata: Path, flags: Sequence[str]) -> Build:
-        bolt = llvm_tool("llvm-bolt")
-
         def rewrite(folder: Path) -> None:
-            files: Command = [binary, "-data", fdata, "-o", folder / self.workload.name]
-            self._finish_build(folder, [run([bolt, *files, *flags], folder / "log")])
+            output = folder / self.workload.name
+            save_cost(folder, [bolt.rewrite(binary, fdata, flags, output)])
 
-        inputs = [*map(file_digest, [bolt, binary, fdata]), flags]
+        inputs = [*map(file_digest, [llvm_tool("llvm-bolt"), binary, fdata]), flags]
         folder = self.workspace.step(self._name("bolt"), inputs, rewrite)
         return self._load_build(folder)
 
@@ -154,9 +156,9 @@ class Pipeline:
         fdata, log = folder / "profile.fdata", folder / "log"
         if training.mode == BOLT_COUNTS:
             instrumented = self.instrument_with_bolt(binary).binary
-            bolt_counts.forget_counts(instrumented)
+            bolt.forget_counts(instrumented)
             execution = self.workload.execute(instrumented, job, log=log)
-            bolt_counts.sum_counts(instrumented, fdata, log)
+            bolt.sum_counts(instrumented, fdata, log)
             return execution
         counts = training.mode == "exact"
         program = self.counting_twin(binary).binary if counts else binary
@@ -177,19 +179,19 @@ class Pipeline:
                 "-o",
                 folder / "profile.hwp",
             ]
-            _save_cost(folder, [run([self.hotweave, "merge", *files], folder / "log")])
+            save_cost(folder, [run([self.hotweave, "merge", *files], folder / "log")])
 
         digests = map(file_digest, [recording.binary, recording.fdata])
         inputs = [self.snapshot.name, *digests]
         folder = self.workspace.step(self._name("profile"), inputs, merge)
-        return BoundProfile(folder / "profile.hwp", _load_cost(folder))
+        return BoundProfile(folder / "profile.hwp", load_cost(folder))
 
     def adopt(self, binary: Path, made_in: Path) -> Build:
         """Takes in a binary whose cost another script left in `made_in`."""
 
         def copy(folder: Path) -> None:
             shutil.copy(binary, folder / self.workload.name)
-            self._finish_build(folder, [_load_cost(made_in)])
+            save_cost(folder, [load_cost(made_in)])
 
         inputs = file_digest(binary)
         return self._load_build(self.workspace.step(self._name("copy"), inputs, copy))
@@ -202,14 +204,8 @@ class Pipeline:
     def _name(self, label: str) -> str:
         return f"{self.workload.name}-{label}"
 
-    def _finish_build(self, folder: Path, costs: Sequence[Cost]) -> None:
-        binary = folder / self.workload.name
-        stripped = binary.with_suffix(".stripped")
-        run([llvm_tool("llvm-strip"), binary, "-o", stripped], folder / "log")
-        _save_cost(folder, costs)
-
     def _load_build(self, folder: Path) -> Build:
-        return Build(folder / self.workload.name, _load_cost(folder))
+        return Build(folder / self.workload.name, load_cost(folder))
 
 
 def _total(costs: Sequence[Cost]) -> Cost:
@@ -217,9 +213,9 @@ def _total(costs: Sequence[Cost]) -> Cost:
     return Cost(seconds, max(cost.peak_bytes for cost in costs))
 
 
-def _save_cost(folder: Path, costs: Sequence[Cost]) -> None:
+def save_cost(folder: Path, costs: Sequence[Cost]) -> None:
     write_json(folder / "cost.json", _total(costs))
 
 
-def _load_cost(folder: Path) -> Cost:
+def load_cost(folder: Path) -> Cost:
     return Cost(**json.loads((folder / "cost.json").read_text()))

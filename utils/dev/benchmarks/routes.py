@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from dev.harness.commands import Command, run
-from dev.harness.toolchain import llvm_tool
 
-from . import bolt_counts
-from .comparison import BOLT_FLAGS
+from . import bolt
+from .bolt import BOLT_FLAGS
 from .pgo import compile_with_pgo
+from .pipeline import save_cost
 from .workload import Job, LinkCommand, Workload
 
 
@@ -23,7 +23,7 @@ class Route:
 def link_plainly(workload: Workload, objects: LinkCommand, *flags: str) -> Path:
     def link(folder: Path) -> None:
         command: Command = [*objects.words, *flags, "-o", folder / workload.name]
-        run(command, folder / "log", objects.folder)
+        save_cost(folder, [run(command, folder / "log", objects.folder)])
 
     inputs = [asdict(objects), flags]
     return workload.workspace.step(f"{workload.name}-plain", inputs, link) / workload.name
@@ -63,7 +63,7 @@ def by_guide(workload: Workload, hotweave: Path, job: Job, take: int) -> Route:
 
 def by_pgo_and_bolt(workload: Workload, job: Job) -> tuple[Path, Route]:
     """Returns the PGO build too. Each tool trains on an instrumented build of its own."""
-    workspace, bolt = workload.workspace, llvm_tool("llvm-bolt")
+    workspace = workload.workspace
     # Fetching and configuring are needed by any route, and count for none.
     with workspace.noting_steps() as common:
         workload.compile()
@@ -71,11 +71,10 @@ def by_pgo_and_bolt(workload: Workload, job: Job) -> tuple[Path, Route]:
 
     def rewrite(folder: Path) -> None:
         log, counting = folder / "log", folder / "counting"
-        bolt_counts.instrument(pgo, counting, log)
+        bolt.instrument(pgo, counting, log)
         workload.execute(counting, job)
-        bolt_counts.sum_counts(counting, folder / "fdata", log)
-        files: Command = [pgo, "-data", folder / "fdata", "-o", folder / workload.name]
-        run([bolt, *files, *BOLT_FLAGS], log)
+        bolt.sum_counts(counting, folder / "fdata", log)
+        bolt.rewrite(pgo, folder / "fdata", BOLT_FLAGS, folder / workload.name)
 
     with workspace.noting_steps() as steps:
         objects = compile_with_pgo(workload, job.units)

@@ -13,13 +13,14 @@ from dev.harness.commands import Command
 from dev.harness.commands import run as run_logged
 from dev.harness.workspace import file_digest, write_json
 
-from .comparison import BOLT_FLAGS, MEBIBYTE, PGO_AND_BOLT
+from .bolt import BOLT_FLAGS
+from .comparison import MEBIBYTE, PGO_AND_BOLT
 from .experiment import WORKLOADS, Experiment
 from .guided import following
 from .options import add_experiment_arguments
 from .paired_statistics import MIN_ROUNDS, speedup
 from .pgo import compile_with_pgo
-from .pipeline import BOLT_COUNTS, Build
+from .pipeline import BOLT_COUNTS, Build, stripped_bytes
 from .tables import format_ratio, print_table
 from .workload import Job
 
@@ -157,7 +158,7 @@ def run(options: argparse.Namespace) -> None:
     figures = {name: speedup(times[a], times[b]) for name, (a, b) in FIGURES.items()}
     rows = [[name, format_ratio(ratio)] for name, ratio in figures.items()]
     print_table(["Figure", "Speed"], rows)
-    sizes = {name: build.stripped_bytes() for name, build in builds.items()}
+    sizes = {name: stripped_bytes(build.binary) for name, build in builds.items()}
     rows = [[name, f"{size / MEBIBYTE:.2f} MiB"] for name, size in sizes.items()]
     print()
     print_table(["Build", "Stripped"], rows)

@@ -1,9 +1,24 @@
-"""Exact counts from BOLT's own instrumentation, for the peer."""
+"""Runs the peer, BOLT, and gets exact counts from its own instrumentation."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from dev.harness.commands import Cost, give_to_unprivileged, run
+from dev.harness.commands import Command, Cost, give_to_unprivileged, run
 from dev.harness.toolchain import llvm_tool
+
+BOLT_FLAGS = [
+    "-reorder-blocks=ext-tsp",
+    "-reorder-functions=cdsort",
+    "-split-functions",
+    "-split-all-cold",
+    "-split-eh",
+    "-icf=all",
+]
+
+
+def rewrite(binary: Path, fdata: Path, flags: Sequence[str], output: Path) -> Cost:
+    command: Command = [llvm_tool("llvm-bolt"), binary, "-data", fdata, "-o", output]
+    return run([*command, *flags], output.with_name("log"))
 
 
 def _counts_folder(instrumented: Path) -> Path:
