@@ -107,7 +107,9 @@ def pre_aggregated(seen: Observed, code: Code) -> Iterable[str]:
             yield f"B {source:x} {target:x} {count} 0\n"
     for before, address in code.following.items():
         if seen.executed[before] and seen.executed[address] > arrivals[address]:
-            yield f"F {before:x} {address:x} {seen.executed[address] - arrivals[address]}\n"
+            record = f"{before:x} {address:x} {seen.executed[address] - arrivals[address]}"
+            # Valgrind does not list a jump to the very next instruction.
+            yield f"B {record} 0\n" if before in code.always_jump else f"F {record}\n"
 
 
 def edges_of(hotweave: Path, binary: Path, profile: Path) -> Counter[Edge]:
