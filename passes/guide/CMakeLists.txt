@@ -3,6 +3,7 @@ hotweave_add_library(HotweaveGuidePasses
   BranchWeights.cpp
   ColdFunctions.cpp
   CopyHazards.cpp
+  Dispatch.cpp
   FastPath.cpp
   GuidePass.cpp
   HotInliner.cpp

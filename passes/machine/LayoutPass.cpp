@@ -2,6 +2,7 @@
 #include "layout/planning/Decision.h"
 #include "passes/cache/KeptObject.h"
 #include "passes/count/CountWriter.h"
+#include "passes/guide/Dispatch.h"
 #include "passes/guide/GuidePass.h"
 #include "passes/guide/Probes.h"
 #include "passes/guide/UniqueAddress.h"
@@ -115,6 +116,11 @@ static bool isSectionGuided(const Function &F) {
          !F.hasFnAttribute(Attribute::Cold);
 }
 
+static bool hasGuidedCounts(const Function &F) {
+  return guideHashOf(*F.getParent()) && F.getEntryCount() &&
+         F.getEntryCount()->getCount();
+}
+
 static FunctionFacts factsOf(MachineFunction &MF) {
   FunctionFacts Facts{MF.getName().str(), describeFunction(MF)};
   takeProbes(MF, Facts.Present);
@@ -123,8 +129,7 @@ static FunctionFacts factsOf(MachineFunction &MF) {
     Facts.Limits = splitLimits(MF);
   const Function &F = MF.getFunction();
   Facts.HasOwnSection = F.hasSection();
-  Facts.IsGuided = guideHashOf(*F.getParent()) && F.getEntryCount() &&
-                   F.getEntryCount()->getCount();
+  Facts.IsGuided = hasGuidedCounts(F);
   Facts.IsHotByGuide = isSectionGuided(F) && F.getSectionPrefix() == "hot";
   return Facts;
 }
@@ -230,6 +235,9 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
   Function &F = MF.getFunction();
   if (MF.empty())
     return false;
+  // This comes first, so that each copy is recorded and placed on its own.
+  if (hasGuidedCounts(F) && !obstacleToLayout(MF))
+    threadDispatches(MF);
   FunctionFacts Facts = factsOf(MF);
   Decision Made;
   if (Error Cause = decide(F, Facts).moveInto(Made))
