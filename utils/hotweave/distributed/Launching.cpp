@@ -17,31 +17,11 @@ static constexpr const char *LauncherOption = "--hotweave-launcher=",
                             *LauncherVariable = "HOTWEAVE_BUILD_LAUNCHER",
                             *JobsVariable = "HOTWEAVE_BUILD_JOBS";
 
-static std::string percentEncoded(StringRef Text) {
-  std::string Encoded;
-  for (char Each : Text)
-    Encoded += isAlnum(Each) || StringRef("-./=_").contains(Each)
-                   ? std::string(1, Each)
-                   : "%" + toHex(StringRef(&Each, 1));
-  return Encoded;
-}
-
-static std::string percentDecoded(StringRef Text) {
-  auto [Plain, Rest] = Text.split('%');
-  std::string Decoded = Plain.str();
-  if (!Rest.empty())
-    for (StringRef Piece : split(Rest, '%')) {
-      std::string Byte;
-      tryGetFromHex(Piece.take_front(2), Byte);
-      Decoded += Byte + Piece.substr(2).str();
-    }
-  return Decoded;
-}
-
 Words Launching::arguments() const {
   Words Arguments;
+  // In hexadecimal the command survives a shell that splits the flags.
   if (!Launcher.empty())
-    Arguments.push_back(LauncherOption + percentEncoded(Launcher));
+    Arguments.push_back(LauncherOption + toHex(Launcher));
   if (Jobs)
     Arguments.push_back(JobsOption + utostr(Jobs));
   if (ProgressStream != STDERR_FILENO)
@@ -52,10 +32,8 @@ Words Launching::arguments() const {
 Launching Launching::takeFrom(Words &Arguments) {
   Launching Wish;
   erase_if(Arguments, [&](StringRef Word) {
-    if (Word.consume_front(LauncherOption)) {
-      Wish.Launcher = percentDecoded(Word);
-      return true;
-    }
+    if (Word.consume_front(LauncherOption))
+      return tryGetFromHex(Word, Wish.Launcher);
     if (Word.consume_front(JobsOption))
       return to_integer(Word, Wish.Jobs);
     return Word.consume_front(ProgressOption) &&

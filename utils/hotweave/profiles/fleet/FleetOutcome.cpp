@@ -14,7 +14,7 @@ static constexpr size_t MostUsedShown = 20, MostProblemsShown = 100;
 
 namespace {
 
-struct Outcome {
+struct Usage {
   /// The programs whose profiles have its counts.
   Words Programs;
   /// Each begins with the recording's name.
@@ -23,10 +23,10 @@ struct Outcome {
 
 } // namespace
 
-static Outcome outcomeOf(const FleetRecording &Entry, const Fleet &Recorded) {
+static Usage usageOf(const FleetRecording &Entry, const Fleet &Recorded) {
   if (!Entry.Fault.empty())
     return {{}, {Entry.Fault}};
-  Outcome Result;
+  Usage Result;
   auto AddProblem = [&](const RecordedBuild &Build) {
     Result.Problems.push_back(Entry.Path + ": " + Build.Identity.Path + ": " +
                               Build.Problem);
@@ -58,7 +58,7 @@ void reportOutcome(const Fleet &Recorded) {
   // of an unknown build do not hide a damaged one.
   std::array<size_t, 2> Problems = {};
   for (const FleetRecording &Entry : Recorded.Recordings) {
-    Outcome Result = outcomeOf(Entry, Recorded);
+    Usage Result = usageOf(Entry, Recorded);
     bool IsUsed = !Result.Programs.empty();
     if (IsUsed && ++Used <= MostUsedShown)
       reportNote(Entry.Path + ": used for " + join(Result.Programs, ", "));
@@ -78,7 +78,7 @@ void reportOutcome(const Fleet &Recorded) {
 
 void writeOutcome(const Fleet &Recorded, json::OStream &Json) {
   for (const FleetRecording &Entry : Recorded.Recordings) {
-    Outcome Result = outcomeOf(Entry, Recorded);
+    Usage Result = usageOf(Entry, Recorded);
     Json.value(json::Object{
         {"file", jsonText(Entry.Path)},
         {"used_for", json::Array(map_range(Result.Programs, jsonText))},
