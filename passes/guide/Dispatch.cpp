@@ -160,10 +160,11 @@ static std::vector<Copy> chooseCopies(MachineFunction &MF) {
       continue;
     Block *Start = &Shared.start();
     for (Block *Source : Blocks(from_range, Start->predecessors())) {
+      if (Shared.contains(Source) || !hasPlainJumps(*Source))
+        continue;
       double Count = CountOf(Source) * oddsOf(*Source, *Start) -
                      Diverted.lookup({Source, Start});
-      if (Count >= LeastShare * Dispatches && !Shared.contains(Source) &&
-          hasPlainJumps(*Source))
+      if (Count >= LeastShare * Dispatches)
         divert(Copies.emplace_back(Copy{Source, Shared, Count}), Diverted);
     }
   }

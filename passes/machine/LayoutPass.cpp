@@ -11,6 +11,7 @@
 #include "passes/machine/Hazards.h"
 #include "passes/machine/NoteWriter.h"
 #include "passes/machine/Rearrange.h"
+#include "passes/machine/Repairs.h"
 #include "passes/machine/SplitParts.h"
 #include "profile/SameFunction.h"
 #include "profile/support/StableHash.h"
@@ -236,8 +237,8 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
   if (MF.empty())
     return false;
   // This comes first, so that each copy is recorded and placed on its own.
-  if (hasGuidedCounts(F) && !obstacleToLayout(MF))
-    threadDispatches(MF);
+  if (hasGuidedCounts(F) && !obstacleToLayout(MF) && threadDispatches(MF))
+    repairAfterMoving(MF);
   FunctionFacts Facts = factsOf(MF);
   Decision Made;
   if (Error Cause = decide(F, Facts).moveInto(Made))

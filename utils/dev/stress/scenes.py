@@ -220,10 +220,40 @@ def fast_paths(source: Source) -> None:
     )
 
 
+def interpreter(source: Source) -> None:
+    """A loop round a `switch`, many of whose cases only the check takes."""
+    helper, chance = source.name(), source.chance
+    source.define(f"NOINLINE u64 {helper}(u64 x)", "sink = x; return x * 3 + 1;")
+    count = chance.randrange(10, 30)
+
+    def step() -> str:
+        number = chance.randrange(1, 9999)
+        return chance.choice(
+            [
+                f"x += {number};",
+                f"x = {helper}(x ^ {number});",
+                f"if (x & {1 << number % 16}) sink = x; else x ^= {number};",
+                f"if (x % {number + 9} == 0) x = {helper}(x);",
+                f"if ((double)(x % 1000) != {number % 1000}.0) x *= 5;",
+                source.work(False),
+            ]
+        )
+
+    endings = ["break;", "break;", "continue;", "", "if (x & 64) break;", "goto shared;"]
+    cases = " ".join(
+        f"case {number}: {step()} {chance.choice(endings)}" for number in range(count)
+    )
+    operation = "(x >> 3 ^ left) & (checking ? 31 : 7)"
+    source.scene(
+        f"for (u64 left = 4; left--;) {{ {chance.choice(['', step()])}"
+        f"switch ({operation}) {{ {cases} shared: {step()} }} {chance.choice(['', step()])} }}"
+    )
+
+
 def scenes_for(source: Source) -> list[Callable[[Source], None]]:
     scenes: list[Callable[[Source], None]] = [callback_twins, callbacks, weak_symbol]
     scenes += [recursion, tail_calls, named_assembly, return_address]
-    scenes += [fast_paths] * 2
+    scenes += [fast_paths, interpreter] * 2
     if IS_X86:
         scenes += [target_features]
     if source.is_cxx:
