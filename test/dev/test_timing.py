@@ -4,6 +4,8 @@ import contextlib
 import io
 import os
 import select
+import signal
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -93,6 +95,22 @@ class RoundsTest(WorkspaceCase):
         waits = Run(["sh", "-c", "until [ -e go ]; do :; done"], log, self.folder)
         releases = Run(["sh", "-c", ": >go"], log, self.folder)
         self.assertEqual(len(take_turns([waits, releases], 0.01)), 2)
+
+    def test_a_turn_may_end_inside_vfork(self):
+        log, pipe = self.folder / "log", self.folder / "pipe"
+        os.mkfifo(pipe)
+        # The child blocks before its exec, until the second run has had a turn after that.
+        spawn = (
+            "import os; os.posix_spawnp('true', ['true'], os.environ, file_actions=["
+            "(os.POSIX_SPAWN_OPEN, 0, 'go', os.O_CREAT, 0o600),"
+            "(os.POSIX_SPAWN_OPEN, 0, 'pipe', os.O_RDONLY, 0)]); os.remove('pipe')"
+        )
+        spawns = Run([sys.executable, "-c", spawn], log, self.folder)
+        release = "until [ -e go ]; do :; done; exec 3<>pipe; while [ -e pipe ]; do :; done"
+        releases = Run(["sh", "-c", release], log, self.folder)
+        signal.alarm(120)
+        self.addCleanup(signal.alarm, 0)
+        self.assertEqual(len(take_turns([spawns, releases], 0.01)), 2)
 
     def test_a_run_that_fails_ends_the_children_of_the_others(self):
         log, pipe = self.folder / "log", self.folder / "pipe"

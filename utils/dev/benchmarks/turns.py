@@ -53,8 +53,10 @@ def _give_turn(process: subprocess.Popen[bytes], seconds: float) -> float | None
         os.killpg(process.pid, signal.SIGSTOP)
     finally:
         os.close(ending)
-    _, status, usage = os.wait4(process.pid, os.WUNTRACED)
-    if os.WIFSTOPPED(status):
+    # A process inside vfork cannot stop while its child is stopped, so waiting for
+    # the stop could take for ever.
+    ended, status, usage = os.wait4(process.pid, os.WNOHANG)
+    if not ended:
         return None
     process.returncode = os.waitstatus_to_exitcode(status)
     return float(usage.ru_utime + usage.ru_stime)
