@@ -64,6 +64,10 @@ static Quality judgeCounts(ArrayRef<uint64_t> Counts) {
     Unit = std::gcd(Unit, Count);
   if (Unit == 0)
     return {0, 0};
+  // A lone count shares nothing. All samples of a small library may fall in one
+  // block.
+  if (count_if(Counts, [](uint64_t Count) { return Count != 0; }) == 1)
+    Unit = 1;
 
   double Total = 0, SeenOnce = 0, Roots = 0, Difference = 0;
   for (uint64_t Count : Counts) {

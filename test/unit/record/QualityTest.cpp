@@ -31,6 +31,14 @@ TEST(Quality, TakesWhatWasSeenOnceForWhatWasMissed) {
   EXPECT_FALSE(judgeObservations(Raw).wouldGainFromMore());
 }
 
+TEST(Quality, TakesManySamplesInOnePlaceForMany) {
+  RawProfile Raw;
+  Raw.add(SampleRecord{{true, "f", 0}, 1});
+  EXPECT_DOUBLE_EQ(judgeObservations(Raw).Coverage, 0);
+  Raw.add(SampleRecord{{true, "f", 0}, 499});
+  EXPECT_DOUBLE_EQ(judgeObservations(Raw).Coverage, 1);
+}
+
 TEST(Quality, DistrustsAFewBurstsThatAgree) {
   EXPECT_TRUE(judgeHalves({{90, 180}, {10, 20}}, 4).wouldGainFromMore());
   EXPECT_TRUE(judgeHalves({{90, 180}, {10, 20}}, 90).wouldGainFromMore());
