@@ -3,6 +3,7 @@
 // cannot analyse.
 
 #include "passes/count/EdgeSplitter.h"
+#include "passes/host/MachineBlocks.h"
 #include "llvm/CodeGen/MachineJumpTableInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 
@@ -15,9 +16,7 @@ namespace hotweave {
 EdgeSplitter::EdgeSplitter(MachineFunction &MF, bool MayMoveCode)
     : MF(MF), MayMoveCode(MayMoveCode) {
   for (const Block &Each : MF)
-    if (any_of(Each.terminators(), [](const MachineInstr &Jump) {
-          return Jump.isIndirectBranch();
-        }))
+    if (jumpsIndirectly(Each))
       Dispatches[&Each];
   if (!MF.getJumpTableInfo())
     return;
@@ -88,8 +87,7 @@ EdgeSplitter::Way EdgeSplitter::wayOf(Block &From, const Block &To) const {
 }
 
 /// The block that a new block on an edge from \p From should follow. Right
-/// after
-/// \p From the unwind rules are always right, but the other edge needs a jump.
+/// after \p From the unwind rules are always right, but the other edge needs a jump.
 MachineBasicBlock &EdgeSplitter::placeAfter(Block &From, bool IsFallThrough) {
   if (IsFallThrough)
     return From;
@@ -105,15 +103,11 @@ MachineBasicBlock &EdgeSplitter::placeAfter(Block &From, bool IsFallThrough) {
 MachineBasicBlock &EdgeSplitter::split(Block &From, Block &To) {
   bool IsFallThrough = fallThroughOf(From) == &To;
   Block &Previous = placeAfter(From, IsFallThrough);
-  Block &Added = *MF.CreateMachineBasicBlock();
-  MF.insert(std::next(Previous.getIterator()), &Added);
+  Block &Added = addBlockLike(To, Previous);
   Added.setSectionID(Previous.getSectionID());
   Added.setIsEndSection(Previous.isEndSection());
   Previous.setIsEndSection(false);
 
-  for (const Block::RegisterMaskPair &Register : To.liveins_dbg())
-    Added.addLiveIn(Register);
-  Added.setCallFrameSize(To.getCallFrameSize());
   Added.addSuccessor(&To, BranchProbability::getOne());
   From.ReplaceUsesOfBlockWith(&To, &Added);
   for (unsigned Number : Dispatches.lookup(&From).Tables)

@@ -1,11 +1,8 @@
 #include "passes/count/Instrument.h"
 #include "passes/count/BlockSurvey.h"
 #include "passes/count/EdgeSplitter.h"
+#include "passes/host/MachineBlocks.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
-#include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
-#include "llvm/CodeGen/MachineDominators.h"
-#include "llvm/CodeGen/MachineLoopInfo.h"
 #include "llvm/IR/Function.h"
 #include "llvm/MC/MCContext.h"
 #include <random>
@@ -125,13 +122,10 @@ void Instrumenter::addBlock(MachineBasicBlock &Block, double Frequency) {
 }
 
 void Instrumenter::buildGraph() {
-  MachineDominatorTree Dominators(MF);
-  MachineLoopInfo Loops(Dominators);
-  MachineBranchProbabilityInfo Odds;
-  MachineBlockFrequencyInfo Frequencies(MF, Odds, Loops);
+  BlockFrequencies Frequencies(MF);
   addEdge(OutsideNode, nodeIn(MF.front(), BlockPart::Start));
   for (MachineBasicBlock &Block : MF)
-    addBlock(Block, 1.0 + Frequencies.getBlockFreq(&Block).getFrequency());
+    addBlock(Block, 1.0 + Frequencies.Blocks.getBlockFreq(&Block).getFrequency());
 }
 
 void Instrumenter::randomize(uint64_t Seed) {

@@ -1,10 +1,7 @@
 #include "passes/guide/Dispatch.h"
+#include "passes/host/MachineBlocks.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
-#include "llvm/CodeGen/MachineBlockFrequencyInfo.h"
-#include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
-#include "llvm/CodeGen/MachineDominators.h"
-#include "llvm/CodeGen/MachineLoopInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 
 using namespace llvm;
@@ -30,10 +27,7 @@ static double oddsOf(const Block &From, const Block &To) {
 }
 
 static bool isDispatch(const Block &Each) {
-  return Each.succ_size() > 2 &&
-         any_of(Each.terminators(), [](const MachineInstr &Jump) {
-           return Jump.isIndirectBranch();
-         });
+  return Each.succ_size() > 2 && jumpsIndirectly(Each);
 }
 
 /// Whether LLVM understands the jumps at its end, and so can change them.
@@ -140,13 +134,10 @@ static void divert(const Copy &Made, JumpCounts &Diverted) {
 }
 
 static std::vector<Copy> chooseCopies(MachineFunction &MF) {
-  MachineDominatorTree Dominators(MF);
-  MachineLoopInfo Loops(Dominators);
-  MachineBranchProbabilityInfo Odds;
-  MachineBlockFrequencyInfo Counts(MF, Odds, Loops);
+  BlockFrequencies Counts(MF);
   ProfileSummaryInfo Summary(*MF.getFunction().getParent());
   auto CountOf = [&](const Block *Each) {
-    return double(Counts.getBlockProfileCount(Each).value_or(0));
+    return double(Counts.Blocks.getBlockProfileCount(Each).value_or(0));
   };
 
   std::vector<Copy> Copies;
@@ -154,7 +145,7 @@ static std::vector<Copy> chooseCopies(MachineFunction &MF) {
   for (const Tail &Shared : sharedTails(MF)) {
     double Dispatches = 0;
     for (Block *Each : Shared.blocks())
-      if (isDispatch(*Each) && Loops.getLoopFor(Each))
+      if (isDispatch(*Each) && Counts.Loops.getLoopFor(Each))
         Dispatches += CountOf(Each);
     if (!Summary.isHotCount(uint64_t(Dispatches)))
       continue;
@@ -177,13 +168,9 @@ static std::vector<Copy> chooseCopies(MachineFunction &MF) {
 
 static Block &cloneAfter(Block &Previous, Block &Original) {
   MachineFunction &MF = *Previous.getParent();
-  Block &Clone = *MF.CreateMachineBasicBlock(Original.getBasicBlock());
-  MF.insert(std::next(Previous.getIterator()), &Clone);
+  Block &Clone = addBlockLike(Original, Previous, Original.getBasicBlock());
   for (const MachineInstr &Each : Original)
     Clone.push_back(MF.CloneMachineInstr(&Each));
-  for (const Block::RegisterMaskPair &Register : Original.liveins_dbg())
-    Clone.addLiveIn(Register);
-  Clone.setCallFrameSize(Original.getCallFrameSize());
   for (auto Next = Original.succ_begin(); Next != Original.succ_end(); ++Next)
     Clone.copySuccessor(&Original, Next);
   return Clone;

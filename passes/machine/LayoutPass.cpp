@@ -122,10 +122,11 @@ static bool hasGuidedCounts(const Function &F) {
          F.getEntryCount()->getCount();
 }
 
-static FunctionFacts factsOf(MachineFunction &MF) {
+static FunctionFacts factsOf(MachineFunction &MF,
+                             std::optional<Outcome> Obstacle) {
   FunctionFacts Facts{MF.getName().str(), describeFunction(MF)};
   takeProbes(MF, Facts.Present);
-  Facts.Obstacle = obstacleToLayout(MF);
+  Facts.Obstacle = Obstacle;
   if (!Facts.Obstacle)
     Facts.Limits = splitLimits(MF);
   const Function &F = MF.getFunction();
@@ -236,10 +237,11 @@ bool LayoutPass::runOnMachineFunction(MachineFunction &MF) {
   Function &F = MF.getFunction();
   if (MF.empty())
     return false;
+  std::optional<Outcome> Obstacle = obstacleToLayout(MF);
   // This comes first, so that each copy is recorded and placed on its own.
-  if (hasGuidedCounts(F) && !obstacleToLayout(MF) && threadDispatches(MF))
+  if (hasGuidedCounts(F) && !Obstacle && threadDispatches(MF))
     repairAfterMoving(MF);
-  FunctionFacts Facts = factsOf(MF);
+  FunctionFacts Facts = factsOf(MF, Obstacle);
   Decision Made;
   if (Error Cause = decide(F, Facts).moveInto(Made))
     reportError(F.getContext(), toString(std::move(Cause)));

@@ -11,6 +11,7 @@ namespace hotweave {
 
 static constexpr double EnoughCoverage = 0.99;
 static constexpr double EnoughAgreement = 0.9;
+static constexpr size_t CountsThatShowWeight = 8;
 
 bool Quality::wouldGainFromMore() const {
   return Coverage < EnoughCoverage || Agreement < EnoughAgreement;
@@ -57,18 +58,20 @@ static std::vector<uint64_t> countsOf(const Profile &Bound) {
   return Counts;
 }
 
-static Quality judgeCounts(ArrayRef<uint64_t> Counts) {
-  // A factor that all counts share is taken for a merge's weight.
-  uint64_t Unit = 0;
-  for (uint64_t Count : Counts)
-    Unit = std::gcd(Unit, Count);
-  if (Unit == 0)
-    return {0, 0};
-  // A lone count shares nothing. All samples of a small library may fall in one
-  // block.
-  if (count_if(Counts, [](uint64_t Count) { return Count != 0; }) == 1)
-    Unit = 1;
+/// A factor that many counts share is taken for a merge's weight. A few may
+/// share one by chance, as when all samples of a library fall in one loop.
+static uint64_t weightOf(ArrayRef<uint64_t> Counts) {
+  uint64_t Factor = 0;
+  size_t Sharing = 0;
+  for (uint64_t Count : Counts) {
+    Factor = std::gcd(Factor, Count);
+    Sharing += Count != 0;
+  }
+  return Sharing < CountsThatShowWeight ? 1 : Factor;
+}
 
+static Quality judgeCounts(ArrayRef<uint64_t> Counts) {
+  uint64_t Unit = weightOf(Counts);
   double Total = 0, SeenOnce = 0, Roots = 0, Difference = 0;
   for (uint64_t Count : Counts) {
     uint64_t Times = Count / Unit;
@@ -84,6 +87,8 @@ static Quality judgeCounts(ArrayRef<uint64_t> Counts) {
       Difference += numbers::inv_sqrtpi;
     }
   }
+  if (Total == 0)
+    return {0, 0};
   return {1 - SeenOnce / Total, 1 - Difference / Roots};
 }
 

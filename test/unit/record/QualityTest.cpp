@@ -37,6 +37,8 @@ TEST(Quality, TakesManySamplesInOnePlaceForMany) {
   EXPECT_DOUBLE_EQ(judgeObservations(Raw).Coverage, 0);
   Raw.add(SampleRecord{{true, "f", 0}, 499});
   EXPECT_DOUBLE_EQ(judgeObservations(Raw).Coverage, 1);
+  Raw.add(SampleRecord{{true, "f", 4}, 500});
+  EXPECT_DOUBLE_EQ(judgeObservations(Raw).Coverage, 1);
 }
 
 TEST(Quality, DistrustsAFewBurstsThatAgree) {
@@ -80,8 +82,9 @@ TEST(Quality, IsThatOfTheRecordingThatWeighsMost) {
 
 TEST(Quality, SeesThroughTheWeightOfAForeignProfile) {
   RawProfile Raw, Weighted;
-  Raw.add(SampleRecord{{true, "f", 0}, 1});
-  Raw.add(SampleRecord{{true, "g", 0}, 9});
+  for (uint64_t Offset = 0; Offset < 10; ++Offset)
+    Raw.add(SampleRecord{{true, "f", Offset}, 1});
+  Raw.add(SampleRecord{{true, "g", 0}, 90});
   Weighted.add(Raw, 1000);
   EXPECT_DOUBLE_EQ(judgeProfile(Weighted).Coverage, 0.9);
 }

@@ -145,6 +145,11 @@ def run(options: argparse.Namespace) -> None:
     if "guided" in options.parts:
         builds[FROM_TRACES] = build_guided(experiment, objects, "trace").final
         builds[FROM_COUNTS] = build_guided(experiment, objects, "exact").final
+    if "threads" in options.parts:
+        results["threads"] = measure_races(pipeline.hotweave, pipeline.workspace)
+    if len(builds) == 1:
+        print(f"\nDetails: {experiment.write_details(results, {BASELINE: []})}")
+        return
 
     times = _time(experiment, builds)
     if times is None:
@@ -158,6 +163,4 @@ def run(options: argparse.Namespace) -> None:
     }
     results["time_ratios"] = ratios
     print_table(["Time of", "Ratio"], [[n, format_ratio(r)] for n, r in ratios.items()])
-    if "threads" in options.parts:
-        results["threads"] = measure_races(pipeline.hotweave, pipeline.workspace)
     experiment.save(results, times)

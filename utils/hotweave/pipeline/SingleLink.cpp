@@ -118,7 +118,7 @@ Error SingleLink::make(Variant Wanted) {
 Error SingleLink::whileTraining(function_ref<Error()> Training) {
   Error Failed = Training();
   // The training may have installed the output.
-  waitBeforeReplacing(Link.output());
+  waitBeforeReplacing({Link.output()});
   return Failed;
 }
 

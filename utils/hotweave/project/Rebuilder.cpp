@@ -160,14 +160,15 @@ void Rebuilder::outdate(const BuiltProgram &Program,
 Error Rebuilder::attempt(ArrayRef<BuiltProgram *> Outdated,
                          const ProfileChoice &Choice) {
   Outdating Changes(State);
-  Words Paths;
+  Words Paths, Outputs;
   for (const BuiltProgram *Program : Outdated) {
     // If the build has moved an output, the kept binary has about its time.
     for (const LinkedFile &Link : Program->Links)
-      waitBeforeReplacing(exists(Link.Output) ? Link.Output : Link.Binary);
+      Outputs.push_back(exists(Link.Output) ? Link.Output : Link.Binary);
     outdate(*Program, Choice, Changes);
     Paths.push_back(Program->Path);
   }
+  waitBeforeReplacing(Outputs);
   if (Error Cause = Changes.apply())
     return Cause;
   std::string Before = timeAsText();

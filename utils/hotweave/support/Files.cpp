@@ -148,14 +148,14 @@ bool changedSince(const std::string &Path, const std::string &Marker) {
              std::tie(Mark.st_ctim.tv_sec, Mark.st_ctim.tv_nsec);
 }
 
-void waitBeforeReplacing(const std::string &Path) {
+void waitBeforeReplacing(const Words &Paths) {
   // The kernel stamps files by a clock that may be a tick behind.
   constexpr std::chrono::nanoseconds Gap = std::chrono::milliseconds(1020);
-  fs::file_status Status;
-  if (fs::status(Path, Status))
-    return;
-  auto Age =
-      std::chrono::system_clock::now() - Status.getLastModificationTime();
+  sys::TimePoint<> Newest;
+  for (const std::string &Path : Paths)
+    if (fs::file_status Status; !fs::status(Path, Status))
+      Newest = std::max(Newest, Status.getLastModificationTime());
+  auto Age = std::chrono::system_clock::now() - Newest;
   std::this_thread::sleep_for(std::min(Gap, Gap - Age));
 }
 

@@ -44,10 +44,10 @@ llvm::Error copyProgram(const std::string &From, const std::string &To);
 Words filesUnder(const std::string &Folder);
 /// Whether \p Path was written, renamed or linked to since \p Marker was.
 bool changedSince(const std::string &Path, const std::string &Marker);
-/// Waits until \p Path is a second old. `cmake --install` and rsync take files
-/// whose times are closer for the same, and would keep their copy of it when it
-/// is replaced sooner.
-void waitBeforeReplacing(const std::string &Path);
+/// Waits until all \p Paths are a second old. `cmake --install` and rsync take
+/// files whose times are closer for the same, and would keep their copy of one
+/// that is replaced sooner.
+void waitBeforeReplacing(const Words &Paths);
 
 /// The value of an environment variable; empty if it is not set.
 std::string variable(llvm::StringRef Name);
