@@ -24,10 +24,11 @@ static constexpr double ScaledTotal = 1e9;
 static constexpr size_t MaxHotBlocks = 50000;
 static constexpr uint32_t MinHotShare = 990000;
 
-static constexpr size_t MaxTargetsTested = 3;
+static constexpr size_t MaxTargetsTested = 6;
 /// A target earns its comparison if it takes this share of the calls that the
-/// comparisons before it have let through.
-static constexpr double MinShareOfRest = 0.3;
+/// comparisons before it have let through. A comparison costs about a tenth of
+/// the call that it lets the inliner remove.
+static constexpr double MinShareOfRest = 0.1;
 
 /// The targets of the block's call that has \p Position calls before it.
 static ArrayRef<Call> callAt(const BlockProfile &Block, uint32_t Position) {

@@ -77,6 +77,24 @@ def callbacks(source: Source) -> None:
     source.scene(f"x = OPAQUE(checking && i % 2 ? {first}() : {second}())(x);")
 
 
+def many_callbacks(source: Source) -> None:
+    """One call has more usual targets than are tested for. Each makes a rare call."""
+    rare, table = source.name(), source.name()
+    source.define(f"NOINLINE void {rare}(u64 x)", "sink ^= x;")
+    targets = [source.name() for _ in range(source.chance.randrange(4, 10))]
+    for number, name in enumerate(targets):
+        source.define(
+            f"u64 {name}(u64 x, u64 y, int checking)",
+            f"u64 z = x * y; if (checking && y % 3 == 0) {rare}(x); "
+            f"{source.work()} return (x ^ z) + y * {number};",
+        )
+    module = source.module()
+    module.append(f"static u64 (*const {table}[])(u64, u64, int) = {{{', '.join(targets)}}};")
+    # Only the checking run reaches the last target.
+    chosen = f"{table}[(x >> 9) % ({len(targets) - 1} + !!checking)]"
+    source.scene(f"x = {chosen}(x, i, checking);", module=module)
+
+
 def weak_symbol(source: Source) -> None:
     name, (weak, strong) = source.name(), source.two_modules()
     source.header.append(f"u64 {name}(u64 x);")
@@ -253,7 +271,7 @@ def interpreter(source: Source) -> None:
 def scenes_for(source: Source) -> list[Callable[[Source], None]]:
     scenes: list[Callable[[Source], None]] = [callback_twins, callbacks, weak_symbol]
     scenes += [recursion, tail_calls, named_assembly, return_address]
-    scenes += [fast_paths, interpreter] * 2
+    scenes += [fast_paths, interpreter, many_callbacks] * 2
     if IS_X86:
         scenes += [target_features]
     if source.is_cxx:

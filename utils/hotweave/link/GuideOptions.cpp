@@ -17,6 +17,9 @@ Words optionsForGuide(const std::string &Path, bool RunsThinLink) {
       // The plugin inlines by the counts, and LLVM's inliner only by size.
       "-inline-enable-cost-benefit-analysis=false",
       "-profile-summary-cutoff-hot=" + std::to_string(HotShare),
+      // A callee-saved register costs a save on every entry, which LLVM counts
+      // as 2^14. Spilling around a rare call is cheaper.
+      "-regalloc-csr-first-time-cost=16000",
       // These passes turn conditional moves in loops into branches. Inlining
       // would expose constant-time code to them that they did not reach before.
       "-x86-cmov-converter=false",

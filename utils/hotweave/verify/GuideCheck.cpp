@@ -149,13 +149,18 @@ const FunctionName *GuideCheck::countPromoted(const FunctionProfile &Function,
   for (const Site &Each : Sites) {
     auto Present = Promotions.find(Each);
     for (auto [Target, Count] : Guide.usualTargets(Each.first, Each.second)) {
+      // A promotion's probe is lost with its block if inlining leaves that
+      // empty, as when the target starts with a loop.
+      auto IsDirect = [&](const FunctionName &Name) {
+        auto Key = KeysByName.find(Name);
+        return Present->second.count(nameWithoutDrift(Name.Name)) ||
+               (Key != KeysByName.end() && Key->second != Each.first &&
+                isInlined(Key->second, Each.first));
+      };
       // The optimiser may have found the target by itself, leaving no probe.
-      bool IsDone =
-          Present == Promotions.end()
-              ? Holders.count(Each.first)
-              : any_of(Guide.functionsAt(*Target), [&](const auto &Name) {
-                  return Present->second.count(nameWithoutDrift(Name.Name));
-                });
+      bool IsDone = Present == Promotions.end()
+                        ? Holders.count(Each.first)
+                        : any_of(Guide.functionsAt(*Target), IsDirect);
       Calls.add(Count, IsDone);
       if (!IsDone && !Missed)
         Missed = Target;
