@@ -12,12 +12,14 @@ from dev.harness.workspace import Workspace, write_json
 
 from .compiler_workloads import Re2c, Tcc
 from .cppcheck_workload import Cppcheck
-from .interpreter_workloads import Gawk, Lua, Mujs
+from .interpreter_workloads import Gawk, Lua, Mujs, Perl
 from .options import schedule_of
 from .paired_statistics import CONFIDENCE
 from .pgbench_workload import Pgbench
 from .pipeline import BoundProfile, Build, Pipeline, Recording, Training
 from .postgres_workload import Postgres
+from .redis_workload import Redis
+from .ripgrep_workload import Ripgrep
 from .sqlite_workload import Sqlite
 from .timing import Times, time_builds
 from .workload import LinkCommand, Workload
@@ -30,8 +32,11 @@ WORKLOADS: dict[str, type[Workload]] = {
     "lua": Lua,
     "mujs": Mujs,
     "gawk": Gawk,
+    "perl": Perl,
     "tcc": Tcc,
     "re2c": Re2c,
+    "redis": Redis,
+    "ripgrep": Ripgrep,
 }
 # Ten seconds at this rate make the 100,000 samples that the figures are for.
 SAMPLE_OPTIONS = ["--frequency", "10000"]

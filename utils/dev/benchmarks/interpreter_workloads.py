@@ -1,7 +1,9 @@
-"""Three interpreters. Each trains on one script and is timed on an unrelated one."""
+"""Four interpreters. Each trains on one script and is timed on an unrelated one."""
 
 import shutil
 from pathlib import Path
+
+from dev.harness.toolchain import LLVM_VERSION
 
 from .listed_sources import ListedSources
 from .workload import Job, Launch
@@ -11,6 +13,7 @@ SCRIPTS = Path(__file__).parent / "scripts"
 
 class Interpreter(ListedSources):
     suffix: str
+    launcher: list[str] = []
     before_script: list[str] = []
     runs_per_unit = 2
 
@@ -23,7 +26,7 @@ class Interpreter(ListedSources):
     def prepare(self, job: Job, scratch: Path) -> Launch:
         script = Path(shutil.copy(self._script(job), scratch))
         runs = job.units * self.runs_per_unit
-        return Launch([*self.before_script, script.name, str(runs)])
+        return Launch([*self.before_script, script.name, str(runs)], self.launcher)
 
 
 class Lua(Interpreter):
@@ -56,3 +59,24 @@ class Gawk(Interpreter):
         f'-D{name}="."' for name in ["DEFPATH", "DEFLIBPATH", "SHLIBEXT", "LOCALEDIR"]
     ]
     libraries = ["-lm"]
+
+
+class Perl(Interpreter):
+    """The whole interpreter, without the modules that are written in C."""
+
+    name, package, suffix = "perl", "perl", "pl"
+    runs_per_unit = 3
+    # Otherwise each process orders its hashes in another way.
+    launcher = ["env", "PERL_HASH_SEED=1"]
+    configure = (
+        f"sh Configure -des -Dcc=clang-{LLVM_VERSION} -Doptimize=-O0 -Uusedl\n"
+        "make bitcount.h"
+    )
+    sources = ["*.c"]
+    # These are a tool, an optional allocator, a part of util.c, and links to other sources.
+    excluded = ["generate_uudmap.c", "malloc.c", "vutil.c", "*mini.c"]
+    flags = ["-DPERL_CORE", "-DPERL_IS_MINIPERL", "-DPERL_EXTERNAL_GLOB"] + [
+        "-fwrapv",
+        "-fno-strict-aliasing",
+    ]
+    libraries = ["-lm", "-lcrypt"]

@@ -10,7 +10,8 @@ from pathlib import Path
 from dev.harness.commands import JOBS, Command, Run
 from dev.harness.workspace import Workspace
 
-from .debian_source import CRATE_REGISTRY, fetch_crates, fetch_source, unpack
+from . import ripgrep_workload as ripgrep
+from .debian_source import fetch_source, unpack
 
 MEGABYTE = 1_000_000
 
@@ -97,72 +98,21 @@ class Redis(Project):
         Run([*unshare, script], log, tree, env=env).complete()
 
 
-RIPGREP_CRATES = """bstr clap-2 grep ignore lazy-static log num-cpus regex serde
-serde-derive serde-json termcolor walkdir""".split()
-
-# Debian lacks jemallocator, which only a build for musl would compile.
-CARGO_CONFIG = """\
-source.crates-io.replace-with = "debian"
-source.debian.directory = "{registry}"
-patch.crates-io.jemallocator.path = "jemallocator"
-net.offline = true
-"""
-
-
-def _searches(folder: str, *searches: str) -> str:
-    rg = "target/release/rg -j1 --no-ignore-parent"
-    return " && ".join(f"{rg} {search} {folder} | cksum" for search in searches)
+RG = "target/release/rg"
 
 
 class Ripgrep(Project):
-    package = "rust-ripgrep"
+    package = ripgrep.PACKAGE
     tool = ["cargo", "hotweave"]
     build = []
-    train = "for _ in 1 2 3 4 5 6 7 8; do {}; done".format(
-        _searches(
-            "../training",
-            "-n malloc",
-            "-i 'error|warning|failed'",
-            "-w -C2 '[a-z]+Command'",
-            r"-o '\w+_\w+\('",
-            "-c -v '^$'",
-            "-l -t c TODO",
-        )
-    )
-    measure = _searches(
-        "../timing/",
-        "-n unsafe",
-        "-i 'panic|unreachable'",
-        "-w -A1 '[A-Z][a-z]+Error'",
-        r"-o 'fn \w+'",
-    )
-
-    def _download_crates(self, folder: Path) -> None:
-        registry = fetch_crates(RIPGREP_CRATES, folder)
-        # Debian took out this unused feature, but ripgrep's manifest names it.
-        manifest = next(registry.glob("grep-0*/Cargo.toml"))
-        features = "[features]\n"
-        manifest.write_text(
-            manifest.read_text().replace(features, features + "simd-accel = []\n")
-        )
+    train = ripgrep.search_script(RG, ripgrep.TRAINING_SEARCHES, "../training", 8)
+    measure = ripgrep.search_script(RG, ripgrep.TIMING_SEARCHES, "../timing/", 1)
 
     def add_inputs(self, tree: Path, log: Path) -> None:
-        crates = self.workspace.step("crates", RIPGREP_CRATES, self._download_crates)
-        registry = crates / CRATE_REGISTRY
-        above = tree.parent
-        (above / "timing").symlink_to(registry)
-        unpack(fetch_source(self.workspace, "redis"), above / "training", log)
-        for name in [".cargo", "jemallocator/src"]:
-            (above / name).mkdir(parents=True)
-        (above / ".cargo/config.toml").write_text(
-            CARGO_CONFIG.format(registry=registry)
-        )
-        (above / "jemallocator/src/lib.rs").touch()
-        (above / "jemallocator/Cargo.toml").write_text(
-            '[package]\nname = "jemallocator"\nversion = "0.3.2"\n'
-        )
-        # It pins other versions than Debian's.
-        (tree / "Cargo.lock").unlink()
+        registry = ripgrep.crate_registry(self.workspace)
+        ripgrep.use_registry(tree, registry)
+        (tree.parent / "timing").symlink_to(registry)
+        unpack(fetch_source(self.workspace, "redis"), tree.parent / "training", log)
 
     def test(self, tree: Path, log: Path, env: dict[str, str]) -> None:
         # The suite runs the rg beside it, which Cargo would build anew.
@@ -170,7 +120,7 @@ class Ripgrep(Project):
         compile_suite: Command = ["cargo", "test", "--no-run", "--test=integration"]
         Run([*compile_suite, "--target-dir", target], log, tree, env=env).complete()
         (target / "debug/rg").unlink()
-        shutil.copy(tree / "target/release/rg", target / "debug/rg")
+        shutil.copy(tree / RG, target / "debug/rg")
         suites = target.glob("debug/deps/integration-*")
         suite = next(path for path in suites if not path.suffix)
         Run([suite], log, tree, env=env).complete()

@@ -32,6 +32,7 @@ BUILD = [
     *["MALLOC=libc", "USE_SYSTEMD=no", "DEBUG="],
     "DEPENDENCY_TARGETS=hiredis hdr_histogram",
 ]
+SERVER_OPTIONS = ["--port", "0", "--unixsocket", "socket", "--save", ""]
 
 # A rate limiter over a sliding window, as applications write them.
 SCRIPT = """\
@@ -91,6 +92,9 @@ class Service:
     connection: socket.socket
     replies: "hashlib._Hash" = field(default_factory=hashlib.sha256)
 
+    def __post_init__(self) -> None:
+        self.ask(_encode(["script", "load", SCRIPT]) + _encode(["echo", END_OF_BATCH]))
+
     def ask(self, batch: bytes) -> None:
         self.connection.sendall(batch)
         reply = b""
@@ -112,14 +116,10 @@ def serving(release: Path, folder: Path) -> Iterator[Service]:
     """Runs a new copy of the programs in `release`, on a local socket."""
     for name in PROGRAMS:
         shutil.copy(release / name, folder)
-    options = ["--port", "0", "--unixsocket", "socket", "--save", ""]
-    run = Run([folder / "server", *options], folder / "log", folder)
+    run = Run([folder / "server", *SERVER_OPTIONS], folder / "log", folder)
     with running(run, signal.SIGTERM) as server:
         with socket.socket(socket.AF_UNIX) as connection:
             while connection.connect_ex(str(folder / "socket")):
                 run.check(server.poll() or 0)
                 time.sleep(0.01)
-            service = Service(server.pid, connection)
-            load = _encode(["script", "load", SCRIPT])
-            service.ask(load + _encode(["echo", END_OF_BATCH]))
-            yield service
+            yield Service(server.pid, connection)
