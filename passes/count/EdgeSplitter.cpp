@@ -87,7 +87,8 @@ EdgeSplitter::Way EdgeSplitter::wayOf(Block &From, const Block &To) const {
 }
 
 /// The block that a new block on an edge from \p From should follow. Right
-/// after \p From the unwind rules are always right, but the other edge needs a jump.
+/// after \p From the unwind rules are always right, but the other edge needs a
+/// jump.
 MachineBasicBlock &EdgeSplitter::placeAfter(Block &From, bool IsFallThrough) {
   if (IsFallThrough)
     return From;

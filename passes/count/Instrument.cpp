@@ -125,7 +125,8 @@ void Instrumenter::buildGraph() {
   BlockFrequencies Frequencies(MF);
   addEdge(OutsideNode, nodeIn(MF.front(), BlockPart::Start));
   for (MachineBasicBlock &Block : MF)
-    addBlock(Block, 1.0 + Frequencies.Blocks.getBlockFreq(&Block).getFrequency());
+    addBlock(Block,
+             1.0 + Frequencies.Blocks.getBlockFreq(&Block).getFrequency());
 }
 
 void Instrumenter::randomize(uint64_t Seed) {

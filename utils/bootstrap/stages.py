@@ -5,22 +5,17 @@ import json
 import os
 import shlex
 import shutil
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TypeVar
 
-from dev.harness.commands import Command, Failure, Run, output_of, progress, run
-from dev.harness.compilations import Compilation, choose_compilations
-from dev.harness.snapshot import COMMAND, snapshot_hotweave
-from dev.harness.toolchain import compiler_release, llvm_tool
-from dev.harness.workspace import Workspace, file_digest, write_json
+from dev.harness.commands import Command, Failure, output_of, progress, run
+from dev.harness.compilations import Compilation
+from dev.harness.snapshot import COMMAND
+from dev.harness.workspace import file_digest, write_json
 
-from .build_tree import CLANG, BuildTree, source_state
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from .build_tree import CLANG
+from .clangs import Clangs, Setting
 
 PROFILE, GUIDE = "clang.hwp", "clang.guide.hwp"
 
@@ -34,57 +29,16 @@ def _hotweave_options(**given: object) -> list[str]:
 class Bootstrap:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
-        source, work = options.source.resolve(), options.work.resolve()
-        state = source_state(source, work)
-        self.workspace = Workspace(work)
-        self.inputs = [state, compiler_release(), options.cmake_options]
-        self.hotweave = snapshot_hotweave(self.workspace, options.hotweave)
-        self.instrumented_tree, self.tree = (
-            BuildTree(source, folder, self.hotweave, options.jobs, options.cmake_options)
-            for folder in [work / "build-instrumented", work / "build"]
+        setting = Setting(
+            str(options.source.resolve()),
+            options.cmake_options,
+            options.training_files,
+            options.checked_files,
+            options.jobs,
         )
-
-    def _in_parallel(
-        self, action: Callable[[Item], Result], items: Sequence[Item]
-    ) -> list[Result]:
-        with ThreadPoolExecutor(self.options.jobs) as pool:
-            return list(pool.map(action, items))
-
-    def _files(self, tree: BuildTree) -> tuple[list[Compilation], list[Compilation]]:
-        """Those to train on, and those to check with."""
-        checked = self.options.checked_files
-        files = choose_compilations(tree.folder, checked + self.options.training_files)
-        return files[checked:], files[:checked]
-
-    def _clang(self, name: str, tree: BuildTree, options: Sequence[str]) -> Path:
-        return self.workspace.step(
-            name,
-            [self.inputs, options],
-            lambda folder: tree.build_clang(options, folder),
-        )
-
-    def pgo_profile(self) -> Path:
-        tree = self.instrumented_tree
-        options = [
-            "-DLLVM_BUILD_INSTRUMENTED=IR",
-            "-DLLVM_BUILD_RUNTIME=OFF",
-            "-DLLVM_ENABLE_LTO=OFF",
-            "-DCMAKE_PROJECT_TOP_LEVEL_INCLUDES=",
-        ]
-        clang = self._clang("instrumented", tree, options) / CLANG
-        training, _ = self._files(tree)
-
-        def train(folder: Path) -> None:
-            env = {**os.environ, "LLVM_PROFILE_FILE": str(folder / "%4m.profraw")}
-            commands = [each.command(clang, os.devnull) for each in training]
-            runs = [Run(command, folder / "log", env=env) for command in commands]
-            self._in_parallel(Run.complete, runs)
-            raw = sorted(folder.glob("*.profraw"))
-            merge: Command = [llvm_tool("llvm-profdata"), "merge", *raw]
-            run([*merge, "-o", folder / "clang.profdata"], folder / "log")
-
-        inputs = [clang, [asdict(each) for each in training]]
-        return self.workspace.step("pgo", inputs, train) / "clang.profdata"
+        self.clangs = Clangs(setting, options.work, options.hotweave)
+        self.workspace = self.clangs.workspace
+        self.tree = self.clangs.tree("build")
 
     def _training_command(self, files: Sequence[Compilation]) -> str:
         """Gives a CMake list. Hotweave names the clang to run in a variable."""
@@ -112,7 +66,7 @@ class Bootstrap:
                 shutil.copy(self.tree.beside_clang(".guide.hwp"), folder / GUIDE)
 
         files = [asdict(each) for each in training]
-        inputs = [self.inputs, self.hotweave, pgo, files, mode, guided]
+        inputs = [self.clangs.inputs, self.clangs.hotweave, pgo, files, mode, guided]
         return self.workspace.step("optimised", inputs, optimise)
 
     def _objects(self, clang: Path, files: Sequence[Compilation]) -> list[str]:
@@ -124,7 +78,7 @@ class Bootstrap:
                 run(files[number].command(clang, output), folder / "log")
                 return file_digest(output)
 
-            digests = self._in_parallel(digest_of, range(len(files)))
+            digests = self.clangs.in_parallel(digest_of, range(len(files)))
             write_json(folder / "digests.json", digests)
 
         inputs = [clang, [asdict(each) for each in files]]
@@ -139,18 +93,20 @@ class Bootstrap:
         print(f"{len(files)} files outside the training compile to identical objects.")
 
     def complete(self) -> None:
-        pgo = [f"-DLLVM_PROFDATA_FILE={self.pgo_profile() if self.options.pgo else ''}"]
-        baseline = self._clang("baseline", self.tree, [*pgo, *_hotweave_options()])
-        training, checked = self._files(self.tree)
+        clangs = self.clangs
+        pgo = [f"-DLLVM_PROFDATA_FILE={clangs.pgo_profile() if self.options.pgo else ''}"]
+        baseline = clangs.build("baseline", self.tree, [*pgo, *_hotweave_options()])
+        training, checked = clangs.files(self.tree)
         optimised = self._optimised(pgo, training)
         profile = optimised / PROFILE
         guide = optimised / GUIDE if self.options.guided else None
 
-        verify: Command = [self.hotweave / COMMAND, "verify", "--profile", profile]
+        verify: Command = [clangs.hotweave / COMMAND, "verify", "--profile", profile]
         totals = output_of([*verify, optimised / CLANG]).splitlines()[:3]
         print(*totals, sep="\n")
         self._check(baseline / CLANG, optimised / CLANG, checked)
         result = {
+            "setting": clangs.setting,
             "baseline": str(baseline),
             "relinked": str(optimised),
             "checked": checked,

@@ -1,16 +1,19 @@
-"""A bootstrap's clangs beside BOLT's, on files that they were not trained on."""
+"""A bootstrap's clangs beside their peers, on files that they were not trained on."""
 
 import argparse
 import json
 from pathlib import Path
 
+from bootstrap.clangs import Clangs, Setting
 from dev.harness.arguments import at_least
 from dev.harness.commands import Command, Failure, output_of
 from dev.harness.compilations import Compilation
 from dev.harness.workspace import Workspace, file_digest, write_json
 
 from .bolt import BOLT_FLAGS
+from .clang_peer import build_peers
 from .comparison import Variant, print_rows, rows_of
+from .experiment import processor
 from .options import add_branches_argument, add_folder_arguments, add_timing_arguments, schedule_of
 from .pipeline import Pipeline
 from .timing import time_builds
@@ -46,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="compiled in each round (default: %(default)s)",
     )
+    add("--pgo", action="store_true", help="also build clang with PGO, and then BOLT")
     add_branches_argument(parser)
     add_folder_arguments(parser)
     add_timing_arguments(parser)
@@ -89,6 +93,10 @@ def run(options: argparse.Namespace) -> None:
         rewritten = pipeline.bolt(baseline, fdata, BOLT_FLAGS)
         variants.append(Variant("hotweave", relinked, mode))
         variants.append(Variant("bolt", rewritten, mode))
+    if options.pgo:
+        clangs = Clangs(Setting(**first["setting"]), options.bootstrap, options.hotweave)
+        for tool, folder in build_peers(clangs).items():
+            variants.append(Variant(tool, pipeline.adopt(folder / "bin/clang", folder)))
 
     binaries = {variant.name: variant.build.binary for variant in variants}
     by_file = [time_builds(each, binaries, schedule_of(options)) for each in programs]
@@ -99,6 +107,7 @@ def run(options: argparse.Namespace) -> None:
     rows = rows_of(variants, times, programs if options.branches else [])
     print_rows(rows)
     details = workspace.folder / "clang-compare.json"
-    summary = {"workload": Clang.name, "files": files, "rows": rows, "seconds": times}
-    write_json(details, summary)
+    names = [Path(each.source).name for each in files]
+    setting = {"workload": Clang.name, "processor": processor(), "files": names}
+    write_json(details, {**setting, "rows": rows, "seconds": times})
     print(f"\nEvery object equalled the baseline's.\nDetails: {details}")
