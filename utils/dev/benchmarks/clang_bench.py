@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from bootstrap.clangs import Clangs, Setting
+from dev.bootstrap.clangs import Clangs, Setting
 from dev.harness.arguments import at_least
 from dev.harness.commands import Command, Failure, output_of
 from dev.harness.compilations import Compilation

@@ -4,8 +4,8 @@ import shutil
 from dataclasses import asdict
 from pathlib import Path
 
-from bootstrap.build_tree import CLANG
-from bootstrap.clangs import WITHOUT_HOTWEAVE, Clangs
+from dev.bootstrap.build_tree import CLANG
+from dev.bootstrap.clangs import WITHOUT_HOTWEAVE, Clangs
 
 from . import bolt
 from .bolt import BOLT_FLAGS

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dev.harness.commands import Command, Cost, Failure, progress, run
-from dev.harness.toolchain import llvm_tool
+from dev.harness.toolchain import CHECKOUT, llvm_tool
 from dev.harness.workspace import write_json
 
-CACHE_FILE = Path(__file__).resolve().parent / "Hotweave.cmake"
+CACHE_FILE = CHECKOUT / "utils/bootstrap/Hotweave.cmake"
 CLANG = "bin/clang"
 INSTALL_TARGETS = ["install-clang", "install-clang-resource-headers"]
 
