@@ -50,6 +50,10 @@ def run(options: argparse.Namespace) -> None:
     ]
     print_table(["Link", "Peak memory", "Over plain"], rows)
     details = workspace.folder / "link-memory.json"
-    setting = {"processor": processor(), "cores": JOBS, "compiler": compiler_release()}
-    write_json(details, {**setting, "peak_bytes": peaks})
+    setting: dict[str, object] = {
+        "processor": processor(),
+        "cores": JOBS,
+        "compiler": compiler_release(),
+    }
+    write_json(details, setting | {"peak_bytes": peaks})
     print(f"\nDetails: {details}")
