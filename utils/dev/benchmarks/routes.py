@@ -47,7 +47,8 @@ def _training_command(workload: Workload, binary: Path, job: Job) -> str:
 
 def by_guide(workload: Workload, hotweave: Path, job: Job, take: int) -> Route:
     """One compilation, and `optimize --guided` with its three links."""
-    workspace, objects = workload.workspace, workload.compile()
+    # Like the peer's compilations, this leaves out configuring and the other programs.
+    workspace, objects = workload.workspace, workload.compile_with([])
 
     def optimize(folder: Path) -> None:
         binary = folder / workload.name
