@@ -75,6 +75,10 @@ bool isCountingBuild(const Binary &File) {
   });
 }
 
+bool hasMappedCode(const Binary &File) {
+  return File.hasBlockMap() && !File.isStripped();
+}
+
 /// The map's section is found by its type, under any name.
 static Expected<std::vector<object::BBAddrMap>>
 mapsOf(const Binary &File, std::vector<object::PGOAnalysisMap> &Analyses) {
@@ -102,6 +106,7 @@ static PlacedFunction placeMapped(const object::BBAddrMap &Map,
   Function.Address = Map.getFunctionAddress();
   Function.EntryPartBlocks = Map.getBBEntries().size();
   Function.IsMapped = true;
+  Function.Blocks.reserve(Map.getNumBBEntries());
   for (const auto &Range : Map.getBBRanges())
     for (const auto &Entry : Range.BBEntries) {
       uint64_t Flags = 0;
@@ -134,20 +139,15 @@ static PlacedFunction placeUnmapped(ArrayRef<FunctionSymbol> Symbols) {
   return Function;
 }
 
-Expected<BlockMap> BlockMap::read(const Binary &File) {
+using FunctionsByAddress = std::map<uint64_t, PlacedFunction>;
+
+static Expected<FunctionsByAddress> placeFunctions(const Binary &File) {
   std::vector<object::PGOAnalysisMap> Analyses;
   auto Maps = mapsOf(File, Analyses);
   if (!Maps)
-    return failure(File.path() + ": " + toString(Maps.takeError()));
-  auto Notes = recordsOf(File, {NoteSection, LinkedNoteSection}, readNotes);
-  if (!Notes)
-    return failure(File.path() + ": " + toString(Notes.takeError()));
-  auto Tables = recordsOf(File, {CountTableSection, LinkedCountTableSection},
-                          readCountTables);
-  if (!Tables)
-    return failure(File.path() + ": " + toString(Tables.takeError()));
+    return Maps.takeError();
 
-  std::map<uint64_t, PlacedFunction> ByAddress;
+  FunctionsByAddress ByAddress;
   DenseSet<uint64_t> MappedParts;
   for (auto [Map, Analysis] : zip(*Maps, Analyses)) {
     PlacedFunction Function = placeMapped(Map, Analysis);
@@ -160,21 +160,11 @@ Expected<BlockMap> BlockMap::read(const Binary &File) {
     if (any_of(Function.Blocks, [&](const PlacedBlock &Block) {
           return Block.Size > File.codeAt(Block.Address).size();
         }))
-      return failure(File.path() + ": damaged block map: a block of '" +
+      return failure("damaged block map: a block of '" +
                      Function.Symbols.front().Name + "' lies outside the code");
     for (const auto &Range : Map.getBBRanges())
       MappedParts.insert(Range.BaseAddress);
     ByAddress.emplace(Function.Address, std::move(Function));
-  }
-  for (FunctionNote &Note : *Notes) {
-    auto Found = ByAddress.find(Note.Address);
-    if (Found != ByAddress.end() && !Note.Blocks.empty())
-      Found->second.Note = std::move(Note);
-  }
-  for (CountTable &Table : *Tables) {
-    auto Found = ByAddress.find(Table.Address);
-    if (Found != ByAddress.end() && Found->second.Note)
-      Found->second.Counting = std::move(Table);
   }
 
   for (ArrayRef<FunctionSymbol> Rest = File.symbols(); !Rest.empty();) {
@@ -185,9 +175,42 @@ Expected<BlockMap> BlockMap::read(const Binary &File) {
     if (!Aliases.front().IsPltStub && !MappedParts.contains(Address))
       ByAddress.emplace(Address, placeUnmapped(Aliases));
   }
+  return ByAddress;
+}
+
+static Error addNotes(const Binary &File, FunctionsByAddress &ByAddress) {
+  auto Notes = recordsOf(File, {NoteSection, LinkedNoteSection}, readNotes);
+  if (!Notes)
+    return Notes.takeError();
+  for (FunctionNote &Note : *Notes) {
+    auto Found = ByAddress.find(Note.Address);
+    if (Found != ByAddress.end() && Found->second.IsMapped &&
+        !Note.Blocks.empty())
+      Found->second.Note = std::move(Note);
+  }
+  auto Tables = recordsOf(File, {CountTableSection, LinkedCountTableSection},
+                          readCountTables);
+  if (!Tables)
+    return Tables.takeError();
+  for (CountTable &Table : *Tables) {
+    auto Found = ByAddress.find(Table.Address);
+    if (Found != ByAddress.end() && Found->second.Note)
+      Found->second.Counting = std::move(Table);
+  }
+  return Error::success();
+}
+
+Expected<BlockMap> BlockMap::read(const Binary &File) {
+  // LLVM's form of the map is freed before the notes are read, since each takes
+  // hundreds of megabytes in a large program.
+  Expected<FunctionsByAddress> ByAddress = placeFunctions(File);
+  if (Error Cause =
+          ByAddress ? addNotes(File, *ByAddress) : ByAddress.takeError())
+    return failure(File.path() + ": " + toString(std::move(Cause)));
 
   BlockMap Result;
-  for (auto &[Address, Function] : ByAddress)
+  Result.Functions.reserve(ByAddress->size());
+  for (auto &[Address, Function] : *ByAddress)
     Result.Functions.push_back(std::move(Function));
   Result.indexParts();
   return Result;

@@ -39,6 +39,8 @@ struct PlacedFunction {
 
 /// Whether \p File was made with `hotweave flags --count`, stripped or not.
 bool isCountingBuild(const Binary &File);
+/// Whether \p File has a block map and symbols. This decodes neither.
+bool hasMappedCode(const Binary &File);
 
 class BlockMap {
 public:

@@ -133,6 +133,7 @@ Expected<std::vector<FunctionNote>> readNotes(StringRef Section) {
       *Hash = Data.getULEB128(At);
     for (uint64_t Left = Data.getULEB128(At); Left && At; --Left)
       Note.Blocks.push_back(readBlock(Data, At));
+    Note.Blocks.shrink_to_fit();
     if (At && !hasSoundIds(Note.Blocks))
       return failure("damaged before offset " + Twine(At.tell()) +
                      ": a block's ID is repeated or too large");

@@ -69,10 +69,7 @@ static Error requireBitcode(StringRef Output) {
   auto File = Binary::open(Output);
   if (!File)
     return File.takeError();
-  Expected<BlockMap> Map = BlockMap::read(**File);
-  if (!Map)
-    return Map.takeError();
-  if (!Map->hasMappedFunctions())
+  if (!hasMappedCode(**File))
     return failure("the link's inputs hold no LLVM bitcode, so no block can "
                    "move; compile them with clang -flto=thin");
   return Error::success();

@@ -201,11 +201,9 @@ Error WrappedLink::runLinker(LinkCommand Command) {
 
 static Error requireMappedFunctions(const std::string &Output) {
   auto File = Binary::open(Output);
-  Expected<BlockMap> Map = File ? BlockMap::read(**File) : File.takeError();
-  if (!Map)
-    return Map.takeError();
-  return Map->hasMappedFunctions() ? Error::success()
-                                   : failure(NothingOptimized);
+  if (!File)
+    return File.takeError();
+  return hasMappedCode(**File) ? Error::success() : failure(NothingOptimized);
 }
 
 Error WrappedLink::linkWithPlugin() {
