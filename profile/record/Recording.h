@@ -49,6 +49,15 @@ struct TraceSettings {
   std::optional<uint64_t> Seed;
 
   static TraceSettings forServer() { return {0.005, false, Seconds(0.0005)}; }
+  /// Within a budget, the longer a run is, the thinner its end is traced, and
+  /// the few heavy bursts from there make the whole profile worse. A training
+  /// serves nobody, so it has none.
+  static TraceSettings forTraining() {
+    TraceSettings Settings;
+    Settings.Overhead = 0.1;
+    Settings.Budget = Seconds::max();
+    return Settings;
+  }
 };
 
 /// An empty list stands for every executable and library.

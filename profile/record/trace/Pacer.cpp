@@ -13,6 +13,8 @@ static constexpr double BackOffRate = 0.02;
 static constexpr Seconds LongestBackOff{2e-3};
 /// How many turns the moving average spans.
 static constexpr uint64_t Memory = 32;
+/// By here the effective number of bursts has passed its peak.
+static constexpr double StarvingThrottle = 0.1;
 
 void Pacer::notePause(Seconds Length) {
   Spent += Length;
@@ -36,13 +38,20 @@ void Pacer::noteTurnElsewhere(Seconds Gap) {
   earn(Gap);
 }
 
-/// Falls as the budget goes, so that a run of any length is seen to its end.
+/// Falls from 1 as the budget goes, so that a run of any length is seen to its
+/// end.
+double Pacer::throttle() const {
+  double Left = std::clamp(2 * (1 - Spent / Settings.Budget), 1e-3, 1.0);
+  return Left * Left;
+}
+
+bool Pacer::isStarved() const { return throttle() < StarvingThrottle; }
+
 double Pacer::allowedShare() const {
   double Share = Settings.Overhead;
   if (Settings.WarmUp)
     Share = std::max(Share, WarmUpShare * std::exp2(-Spent / WarmUpHalfLife));
-  double Left = std::clamp(2 * (1 - Spent / Settings.Budget), 1e-3, 1.0);
-  return Share * Left * Left;
+  return Share * throttle();
 }
 
 Seconds Pacer::gap() const {

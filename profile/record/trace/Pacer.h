@@ -26,12 +26,16 @@ public:
 
   /// The share of the time that may now go to recording.
   double allowedShare() const;
+  /// Whether the budget now allows so few bursts that a longer run would give a
+  /// worse profile.
+  bool isStarved() const;
 
   Seconds spent() const { return Spent; }
   Seconds longestPause() const { return Longest; }
 
 private:
   void earn(Seconds Gap);
+  double throttle() const;
 
   const TraceSettings Settings;
   Seconds Spent{}, Earned{}, Longest{};

@@ -314,6 +314,10 @@ void Tracer::addMessages(Recording &Result) const {
                 Slow));
 
   std::vector<std::string> &Warnings = Result.Warnings;
+  if (Pace.isStarved())
+    Warnings.emplace_back(
+        "the budget for pauses ran low, so the end of the run was traced "
+        "thinly; recording longer will help only with a larger --budget");
   if (TrapFailure != 0)
     Warnings.push_back("some bursts were lost or cut short, as a timer or a "
                        "breakpoint could not be set: " +

@@ -1,6 +1,7 @@
 // Pacing, on made-up times.
 
 #include "profile/record/trace/Pacer.h"
+#include "profile/record/Quality.h"
 #include "gtest/gtest.h"
 #include <random>
 
@@ -11,6 +12,9 @@ namespace {
 struct Pacing {
   double Paused = 0, Longest = 0, LastBurstAt = 0;
   unsigned Bursts = 0;
+  /// Each burst weighs as much as the gap before it.
+  EffectiveCount Effective;
+  bool IsStarved = false;
 };
 
 /// A program that runs for \p Length seconds, whose bursts want 0.1 to 3 ms.
@@ -29,7 +33,9 @@ Pacing pace(const TraceSettings &Settings, double Length) {
     Pace.noteTurn(Gap);
     Result.LastBurstAt = Ran;
     ++Result.Bursts;
+    Result.Effective.add(Gap.count());
   }
+  Result.IsStarved = Pace.isStarved();
   Result.Paused = Pace.spent().count();
   Result.Longest = Pace.longestPause().count();
   return Result;
@@ -51,6 +57,24 @@ TEST(Pacer, SpreadsTheBudgetOverALongRun) {
   Pacing Result = pace({}, 3600);
   EXPECT_LE(Result.Paused, TraceSettings().Budget.count());
   EXPECT_GT(Result.LastBurstAt, 3400);
+}
+
+TEST(Pacer, IsStarvedOnlyOnceALongerRunIsWorse) {
+  Pacing Short = pace({}, 10), Long = pace({}, 60), Longer = pace({}, 120);
+  EXPECT_FALSE(Short.IsStarved);
+  EXPECT_TRUE(Long.IsStarved);
+  EXPECT_LT(Longer.Effective.value(), Long.Effective.value());
+}
+
+TEST(Pacer, LearnsMoreFromALongerTraining) {
+  double Before = 0;
+  for (double Length : {1, 10, 100, 1000, 10000}) {
+    Pacing Result = pace(TraceSettings::forTraining(), Length);
+    EXPECT_GT(Result.Effective.value(), 2 * Before) << Length;
+    EXPECT_LT(Result.Paused, 7 + Length / 10) << Length;
+    EXPECT_FALSE(Result.IsStarved) << Length;
+    Before = Result.Effective.value();
+  }
 }
 
 TEST(Pacer, GivesAShortRunManyBursts) { EXPECT_GT(pace({}, 0.2).Bursts, 150u); }

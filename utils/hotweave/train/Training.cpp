@@ -47,6 +47,7 @@ private:
 Error Training::open() {
   if (Error Cause = parseMode(Settings.Mode).moveInto(Recorder.Mode))
     return Cause;
+  Recorder.Trace = TraceSettings::forTraining();
   for (const Trainee &Each : Trainees)
     if (Error Cause = Binary::open(Each.Binary).moveInto(Files.emplace_back()))
       return Cause;
