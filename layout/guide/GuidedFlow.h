@@ -11,12 +11,13 @@
 
 namespace hotweave {
 
-/// A copy of a block can lose its probe, as after a tail call, and the block
-/// then counts too few. Raises each known count to what its neighbours prove.
-void restoreLostCounts(FlowGraph &Flow, const std::vector<bool> &IsKnown);
-
 /// The nodes of each loop, by its header.
 using LoopNest = std::map<uint32_t, std::vector<uint32_t>>;
+
+/// A copy of a block can lose its probe, as after a tail call, and the block
+/// then counts too few. Raises each known count to what its neighbours prove.
+void restoreLostCounts(FlowGraph &Flow, const std::vector<bool> &IsKnown,
+                       const LoopNest &Loops);
 
 /// Makes as much flow leave each node and each loop as enters it. A trace
 /// seldom sees both ends of a long loop, and LLVM takes one that is never left

@@ -7,6 +7,7 @@
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/CycleAnalysis.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/ProfDataUtils.h"
 
 using namespace llvm;
@@ -32,9 +33,10 @@ public:
         IsKnown[Node] = true;
         Flow.Nodes[Node].Count = Found->second.Count;
       }
-    restoreLostCounts(Flow, IsKnown);
+    LoopNest Loops = loopsOf(Cycles);
+    restoreLostCounts(Flow, IsKnown, Loops);
     fitEdges(Flow, IsKnown);
-    conserveFlow(Flow, loopsOf(Cycles));
+    conserveFlow(Flow, Loops);
   }
 
   void weighBranches() {
@@ -42,6 +44,19 @@ public:
       if (Flow.Nodes[Node].Count && Flow.Out[Node].size() > 1 &&
           isa<BranchInst, SwitchInst, IndirectBrInst>(Block.getTerminator()))
         weigh(Node, *Block.getTerminator());
+  }
+
+  /// LLVM cannot work out from weights how often each header of an irreducible
+  /// loop runs.
+  void countHeaders(BlockFrequencyInfo &Shape) {
+    MDBuilder Metadata(F.getContext());
+    for (auto [Node, Block] : enumerate(F))
+      if (Shape.isIrrLoopHeader(&Block))
+        // With zero for every header, nothing would leave the loop.
+        Block.getTerminator()->setMetadata(
+            LLVMContext::MD_irr_loop,
+            Metadata.createIrrLoopHeaderWeight(
+                std::max<uint64_t>(Flow.Nodes[Node].Count, 1)));
   }
 
   /// LLVM derives every count from this one, and misjudges a loop that has no
@@ -120,6 +135,7 @@ void weighFunction(Function &F, const GuideMatch &Match,
   BlockGraph Graph(F, Analyses.getResult<BranchProbabilityAnalysis>(F));
   Graph.fit(Match, Analyses.getResult<CycleAnalysis>(F));
   Graph.weighBranches();
+  Graph.countHeaders(Analyses.getResult<BlockFrequencyAnalysis>(F));
   Analyses.invalidate(F, PreservedAnalyses::none());
   Graph.setEntryCount(Analyses);
 }

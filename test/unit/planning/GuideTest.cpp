@@ -16,15 +16,15 @@ constexpr std::nullopt_t Unknown = std::nullopt;
 
 FlowGraph fitted(const std::vector<std::optional<uint64_t>> &Counts,
                  const std::vector<Graph::Edge> &Edges,
-                 bool RestoresCounts = false) {
+                 const std::optional<LoopNest> &ToRestore = {}) {
   FlowGraph Flow(sketch("f", 0, Counts.size(), Edges));
   std::vector<bool> IsKnown;
   for (auto [Node, Count] : llvm::zip(Flow.Nodes, Counts)) {
     IsKnown.push_back(Count.has_value());
     Node.Count = Count.value_or(0);
   }
-  if (RestoresCounts)
-    restoreLostCounts(Flow, IsKnown);
+  if (ToRestore)
+    restoreLostCounts(Flow, IsKnown, *ToRestore);
   fitEdges(Flow, IsKnown);
   return Flow;
 }
@@ -71,12 +71,28 @@ TEST(EdgeFit, InventsNoFlowInAnyGraphWithoutLoops) {
 TEST(GuidedFlow, RestoresWhatLostProbesDidNotCount) {
   // Block 1 ends in a tail call, and so never reaches the probe of block 3.
   FlowGraph Flow =
-      fitted({100, 80, 20, 20}, {{0, 1}, {0, 2}, {1, 3}, {2, 3}}, true);
+      fitted({100, 80, 20, 20}, {{0, 1}, {0, 2}, {1, 3}, {2, 3}}, LoopNest());
   EXPECT_EQ(Flow.Nodes[3].Count, 100u);
   Flow = fitted({100, 0, Unknown, 70, 100},
-                {{0, 1}, {0, 4}, {1, 2}, {2, 3}, {3, 4}}, true);
+                {{0, 1}, {0, 4}, {1, 2}, {2, 3}, {3, 4}}, LoopNest());
   EXPECT_EQ(edgeCount(Flow, 0, 1), 70u);
   EXPECT_EQ(edgeCount(Flow, 0, 4), 30u);
+}
+
+TEST(GuidedFlow, EntersALoopAsOftenAsItWasLeft) {
+  // Block 1 lies before the loop of 2 and 3, and only the loop leads to
+  // block 4.
+  std::vector<Graph::Edge> Edges = {{0, 1}, {0, 5}, {1, 2}, {2, 3},
+                                    {2, 4}, {3, 2}, {3, 4}, {4, 5}};
+  LoopNest Loops = {{2, {2, 3}}};
+  FlowGraph Flow = fitted({100, 20, 900, 850, 70, 100}, Edges, Loops);
+  EXPECT_EQ(edgeCount(Flow, 0, 1), 70u);
+  EXPECT_EQ(edgeCount(Flow, 0, 5), 30u);
+
+  // With another way to block 4, its count says nothing of the loop.
+  Edges.push_back({0, 4});
+  Flow = fitted({100, 20, 900, 850, 70, 100}, Edges, Loops);
+  EXPECT_EQ(edgeCount(Flow, 0, 1), 20u);
 }
 
 /// The counts that follow from the entries and the branches' odds alone.
