@@ -51,10 +51,11 @@ struct TraceSettings {
   static TraceSettings forServer() { return {0.005, false, Seconds(0.0005)}; }
   /// Within a budget, the longer a run is, the thinner its end is traced, and
   /// the few heavy bursts from there make the whole profile worse. A training
-  /// serves nobody, so it has none.
-  static TraceSettings forTraining() {
+  /// serves nobody, so it has none. A repetition is run only for its bursts,
+  /// and one dense run gives those sooner than several thin ones.
+  static TraceSettings forTraining(bool IsRepetition) {
     TraceSettings Settings;
-    Settings.Overhead = 0.1;
+    Settings.Overhead = IsRepetition ? 1 : 0.1;
     Settings.Budget = Seconds::max();
     return Settings;
   }

@@ -69,12 +69,21 @@ TEST(Pacer, IsStarvedOnlyOnceALongerRunIsWorse) {
 TEST(Pacer, LearnsMoreFromALongerTraining) {
   double Before = 0;
   for (double Length : {1, 10, 100, 1000, 10000}) {
-    Pacing Result = pace(TraceSettings::forTraining(), Length);
+    Pacing Result = pace(TraceSettings::forTraining(false), Length);
     EXPECT_GT(Result.Effective.value(), 2 * Before) << Length;
     EXPECT_LT(Result.Paused, 7 + Length / 10) << Length;
     EXPECT_FALSE(Result.IsStarved) << Length;
     Before = Result.Effective.value();
   }
+}
+
+TEST(Pacer, LearnsSoonerFromARepetition) {
+  constexpr double Length = 60;
+  auto BurstsPerSecond = [](bool IsRepetition) {
+    Pacing Result = pace(TraceSettings::forTraining(IsRepetition), Length);
+    return Result.Effective.value() / (Length + Result.Paused);
+  };
+  EXPECT_GT(BurstsPerSecond(true), 4 * BurstsPerSecond(false));
 }
 
 TEST(Pacer, GivesAShortRunManyBursts) { EXPECT_GT(pace({}, 0.2).Bursts, 150u); }

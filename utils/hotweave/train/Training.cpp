@@ -47,7 +47,6 @@ private:
 Error Training::open() {
   if (Error Cause = parseMode(Settings.Mode).moveInto(Recorder.Mode))
     return Cause;
-  Recorder.Trace = TraceSettings::forTraining();
   for (const Trainee &Each : Trainees)
     if (Error Cause = Binary::open(Each.Binary).moveInto(Files.emplace_back()))
       return Cause;
@@ -57,6 +56,7 @@ Error Training::open() {
 Error Training::runOnce() {
   std::vector<const Binary *> List;
   append_range(List, make_pointer_range(make_pointee_range(Files)));
+  Recorder.Trace = TraceSettings::forTraining(/*IsRepetition=*/Runs > 0);
   auto Results = recordTrainingRun(Settings.Command, List, Recorder);
   if (!Results)
     return Results.takeError();
