@@ -1,5 +1,6 @@
 #include "profile/record/trace/LoopSpeeds.h"
 #include "llvm/ADT/STLExtras.h"
+#include <cmath>
 
 using namespace llvm;
 
@@ -14,6 +15,8 @@ static constexpr size_t ClockInterval = 128;
 static constexpr size_t LapsKept = 5, LapsToConfirm = 3;
 /// Laps agree if each is within this factor of their median.
 static constexpr double Tolerance = 1.25;
+/// Laps that a fast loop would give less often than this need not agree.
+static constexpr double RareAccident = 0.01;
 static constexpr uint64_t BurstsWithLaps = 16, BurstsBetweenLaps = 32;
 
 Lap::Lap(Simulator &Processor, const CodeMap &Map, uint64_t Landmark,
@@ -57,22 +60,33 @@ std::optional<Seconds> Lap::finish(uint64_t StateHash, Seconds Elapsed) const {
   return std::nullopt;
 }
 
+/// The chance that a fast loop would seem this slow in each of these laps. It
+/// is as likely to be found at one of the simulated steps as at any other.
+static double chanceOfAccident(Seconds Fastest, size_t Laps) {
+  return std::pow(Lap::Length / Fastest / LapInstructions, Laps);
+}
+
 /// A thread can outrun the simulation and come round to the same registers, so
 /// that a fast loop looks slow by a random factor. So a loop counts as slow
-/// only if every lap was slow, and most laps took about the same time. The
-/// others may be off either way, as when the thread changed its processor.
+/// only if every lap was slow, and that was no accident: either most laps took
+/// about the same time, or even the fastest was very slow. On a busy machine
+/// the laps of one loop differ by a factor of three.
 double LoopSpeeds::History::weight() const {
   if (Laps.size() < LapsToConfirm)
     return 1;
   SmallVector<Seconds> Sorted = Laps;
   sort(Sorted);
-  if (Sorted.front() <= UsualSpeed)
+  Seconds Fastest = Sorted.front(), Median = Sorted[Sorted.size() / 2];
+  if (Fastest <= UsualSpeed)
     return 1;
-  Seconds Median = Sorted[Sorted.size() / 2];
   erase_if(Sorted, [&](Seconds Lap) {
     return Lap < Median / Tolerance || Lap > Median * Tolerance;
   });
-  return Sorted.size() < LapsToConfirm ? 1 : UsualSpeed / Sorted.front();
+  if (Sorted.size() >= LapsToConfirm)
+    return UsualSpeed / Sorted.front();
+  return chanceOfAccident(Fastest, Laps.size()) < RareAccident
+             ? UsualSpeed / Fastest
+             : 1;
 }
 
 bool LoopSpeeds::wantsLap(Loop Which) {

@@ -119,6 +119,9 @@ TEST(LoopSpeeds, WeightsDownOnlyALoopThatIsSlowInEveryLap) {
   EXPECT_EQ(WeightAfter({12, 10.5}), 1);
   EXPECT_EQ(WeightAfter({12, 0, 11}), 1);
   EXPECT_EQ(WeightAfter({3, 12, 40}), 1);
+  // These laps disagree, as on a busy machine, but are too slow for accidents.
+  EXPECT_NEAR(WeightAfter({29, 17.5, 19, 50, 122}), 1.0 / 50, 1e-6);
+  EXPECT_EQ(WeightAfter({29, 1.8, 19, 50, 122}), 1);
 }
 
 } // namespace
