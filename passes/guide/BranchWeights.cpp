@@ -130,12 +130,21 @@ double runsPerEntry(BasicBlock &Block, FunctionAnalysisManager &Analyses) {
          Odds.getEntryFreq().getFrequency();
 }
 
+static bool hasIrreducibleLoop(const CycleInfo &Cycles) {
+  return any_of(Cycles.toplevel_cycles(), [](const Cycle *Outermost) {
+    return any_of(depth_first(Outermost),
+                  [](const Cycle *Loop) { return !Loop->isReducible(); });
+  });
+}
+
 void weighFunction(Function &F, const GuideMatch &Match,
                    FunctionAnalysisManager &Analyses) {
   BlockGraph Graph(F, Analyses.getResult<BranchProbabilityAnalysis>(F));
-  Graph.fit(Match, Analyses.getResult<CycleAnalysis>(F));
+  const CycleInfo &Cycles = Analyses.getResult<CycleAnalysis>(F);
+  Graph.fit(Match, Cycles);
   Graph.weighBranches();
-  Graph.countHeaders(Analyses.getResult<BlockFrequencyAnalysis>(F));
+  if (hasIrreducibleLoop(Cycles))
+    Graph.countHeaders(Analyses.getResult<BlockFrequencyAnalysis>(F));
   Analyses.invalidate(F, PreservedAnalyses::none());
   Graph.setEntryCount(Analyses);
 }
