@@ -39,26 +39,23 @@ struct Recording {
 struct TraceSettings {
   /// All pauses together, as a share of the time between them.
   double Overhead = 0.3;
-  /// Whether to exceed Overhead at first, so that a short run gets its bursts.
-  bool WarmUp = true;
+  /// Whether to exceed Overhead at first, so that a short run gets its bursts,
+  /// and to fall below it later, so that a long run is not held up for long.
+  bool Tapers = true;
   /// How long one burst may hold its thread, at all its stops together.
   Seconds MaxPause{0.05};
-  /// All pauses together.
-  Seconds Budget{10};
+  /// All pauses together. Within a budget, the longer a run is, the thinner its
+  /// end is traced, and the few heavy bursts from there make the profile worse.
+  Seconds Budget = Seconds::max();
   /// For the tracer's random choices; without it, each recording has its own.
   std::optional<uint64_t> Seed;
 
-  static TraceSettings forServer() { return {0.005, false, Seconds(0.0005)}; }
-  /// Within a budget, the longer a run is, the thinner its end is traced, and
-  /// the few heavy bursts from there make the whole profile worse. A training
-  /// serves nobody, so it has none. A repetition is run only for its bursts,
-  /// and one dense run gives those sooner than several thin ones.
-  static TraceSettings forTraining(bool IsRepetition) {
-    TraceSettings Settings;
-    Settings.Overhead = IsRepetition ? 1 : 0.1;
-    Settings.Budget = Seconds::max();
-    return Settings;
+  static TraceSettings forServer() {
+    return {0.005, false, Seconds(0.0005), Seconds(10)};
   }
+  /// A training is repeated only for its bursts, and one dense run gives those
+  /// sooner than several thin ones.
+  static TraceSettings forRepetition() { return {1, false}; }
 };
 
 /// An empty list stands for every executable and library.

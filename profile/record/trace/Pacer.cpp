@@ -7,6 +7,9 @@ namespace hotweave {
 /// every WarmUpHalfLife of pauses.
 static constexpr double WarmUpShare = 2;
 static constexpr Seconds WarmUpHalfLife{2};
+/// After this much in pauses, the share falls in proportion to them. Both the
+/// pauses and the effective number of bursts then grow as the root of the time.
+static constexpr Seconds TaperFrom{5};
 /// While only other programs run, such as a build's compilers, the gap grows to
 /// this fraction of the time that they have run, up to the limit.
 static constexpr double BackOffRate = 0.02;
@@ -49,8 +52,9 @@ bool Pacer::isStarved() const { return throttle() < StarvingThrottle; }
 
 double Pacer::allowedShare() const {
   double Share = Settings.Overhead;
-  if (Settings.WarmUp)
-    Share = std::max(Share, WarmUpShare * std::exp2(-Spent / WarmUpHalfLife));
+  if (Settings.Tapers)
+    Share = std::max(Share * (TaperFrom / std::max(Spent, TaperFrom)),
+                     WarmUpShare * std::exp2(-Spent / WarmUpHalfLife));
   return Share * throttle();
 }
 

@@ -3,6 +3,7 @@
 #include "profile/record/trace/Pacer.h"
 #include "profile/record/Quality.h"
 #include "gtest/gtest.h"
+#include <cmath>
 #include <random>
 
 using namespace hotweave;
@@ -43,7 +44,7 @@ Pacing pace(const TraceSettings &Settings, double Length) {
 
 TEST(Pacer, UsesTheOverheadAndNoMore) {
   for (double Overhead : {0.01, 0.05, 0.4}) {
-    Pacing Result = pace({Overhead, /*WarmUp=*/false}, 1 / Overhead);
+    Pacing Result = pace({Overhead, /*Tapers=*/false}, 1 / Overhead);
     EXPECT_LT(Result.Paused, 1.02);
     EXPECT_GT(Result.Paused, 0.8);
   }
@@ -53,25 +54,32 @@ TEST(Pacer, BoundsEachPause) {
   EXPECT_DOUBLE_EQ(pace({0.1, false, Seconds(0.001)}, 10).Longest, 0.001);
 }
 
+TraceSettings withBudget() {
+  TraceSettings Settings;
+  Settings.Budget = Seconds(10);
+  return Settings;
+}
+
 TEST(Pacer, SpreadsTheBudgetOverALongRun) {
-  Pacing Result = pace({}, 3600);
-  EXPECT_LE(Result.Paused, TraceSettings().Budget.count());
+  Pacing Result = pace(withBudget(), 3600);
+  EXPECT_LE(Result.Paused, 10);
   EXPECT_GT(Result.LastBurstAt, 3400);
 }
 
 TEST(Pacer, IsStarvedOnlyOnceALongerRunIsWorse) {
-  Pacing Short = pace({}, 10), Long = pace({}, 60), Longer = pace({}, 120);
+  Pacing Short = pace(withBudget(), 10), Long = pace(withBudget(), 120),
+         Longer = pace(withBudget(), 240);
   EXPECT_FALSE(Short.IsStarved);
   EXPECT_TRUE(Long.IsStarved);
   EXPECT_LT(Longer.Effective.value(), Long.Effective.value());
 }
 
-TEST(Pacer, LearnsMoreFromALongerTraining) {
+TEST(Pacer, LearnsMoreFromALongerRun) {
   double Before = 0;
   for (double Length : {1, 10, 100, 1000, 10000}) {
-    Pacing Result = pace(TraceSettings::forTraining(false), Length);
+    Pacing Result = pace({}, Length);
     EXPECT_GT(Result.Effective.value(), 2 * Before) << Length;
-    EXPECT_LT(Result.Paused, 7 + Length / 10) << Length;
+    EXPECT_LT(Result.Paused, 2.5 * std::sqrt(Length)) << Length;
     EXPECT_FALSE(Result.IsStarved) << Length;
     Before = Result.Effective.value();
   }
@@ -79,11 +87,12 @@ TEST(Pacer, LearnsMoreFromALongerTraining) {
 
 TEST(Pacer, LearnsSoonerFromARepetition) {
   constexpr double Length = 60;
-  auto BurstsPerSecond = [](bool IsRepetition) {
-    Pacing Result = pace(TraceSettings::forTraining(IsRepetition), Length);
+  auto BurstsPerSecond = [](const TraceSettings &Settings) {
+    Pacing Result = pace(Settings, Length);
     return Result.Effective.value() / (Length + Result.Paused);
   };
-  EXPECT_GT(BurstsPerSecond(true), 4 * BurstsPerSecond(false));
+  EXPECT_GT(BurstsPerSecond(TraceSettings::forRepetition()),
+            2.5 * BurstsPerSecond({}));
 }
 
 TEST(Pacer, GivesAShortRunManyBursts) { EXPECT_GT(pace({}, 0.2).Bursts, 150u); }

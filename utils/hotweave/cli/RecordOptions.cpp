@@ -46,13 +46,14 @@ RecordOptions::RecordOptions(cl::SubCommand &Owner)
       Frequency("frequency", cl::sub(Owner), cl::value_desc("hertz"),
                 cl::desc("lbr, sample: samples a second (default: 10000)")),
       Overhead("overhead", cl::sub(Owner), cl::value_desc("percent"),
-               cl::desc("trace: bound on the slow-down (default: 30, after a "
-                        "denser start; for running processes, 0.5)")),
+               cl::desc("trace: bound on the slow-down (default: 30, more at "
+                        "first and less later; for running processes, 0.5)")),
       MaxPause("max-pause", cl::sub(Owner), cl::value_desc("milliseconds"),
                cl::desc("trace: bound on each pause (default: 50; for running "
                         "processes, 0.5)")),
       Budget("budget", cl::sub(Owner), cl::value_desc("seconds"),
-             cl::desc("trace: bound on all pauses together (default: 10)")),
+             cl::desc("trace: bound on all pauses together (default: none; for "
+                      "running processes, 10)")),
       Seed("seed", cl::sub(Owner), cl::value_desc("number"),
            cl::desc("trace: for the recorder's random choices (default: a new "
                     "one each time)")) {}
@@ -152,7 +153,7 @@ RecordRequest RecordOptions::request(ArrayRef<std::string> Command) const {
     Trace = TraceSettings::forServer();
   if (isGiven(Overhead)) {
     Trace.Overhead = Overhead / 100;
-    Trace.WarmUp = false;
+    Trace.Tapers = false;
   }
   if (isGiven(MaxPause))
     Trace.MaxPause = Seconds(MaxPause / 1000);

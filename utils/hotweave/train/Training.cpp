@@ -56,7 +56,7 @@ Error Training::open() {
 Error Training::runOnce() {
   std::vector<const Binary *> List;
   append_range(List, make_pointer_range(make_pointee_range(Files)));
-  Recorder.Trace = TraceSettings::forTraining(/*IsRepetition=*/Runs > 0);
+  Recorder.Trace = Runs ? TraceSettings::forRepetition() : TraceSettings();
   auto Results = recordTrainingRun(Settings.Command, List, Recorder);
   if (!Results)
     return Results.takeError();
