@@ -2,25 +2,16 @@
 
 import argparse
 from dataclasses import dataclass
-from statistics import geometric_mean
 
-from dev.harness.commands import JOBS
 from dev.harness.snapshot import COMMAND, snapshot_hotweave
-from dev.harness.toolchain import compiler_release
-from dev.harness.workspace import write_json
 
-from .bolt import BOLT_FLAGS
 from .comparison import PGO_AND_BOLT
-from .experiment import WORKLOADS, open_workload, processor
-from .options import (
-    add_folder_arguments,
-    add_timing_arguments,
-    add_training_arguments,
-    schedule_of,
-)
-from .paired_statistics import CONFIDENCE, Estimate, speedup
+from .experiment import WORKLOADS
+from .options import schedule_of
+from .paired_statistics import Estimate, speedup
 from .pipeline import stripped_bytes
 from .routes import by_guide, by_pgo_and_bolt, link_plainly
+from .survey import add_survey_arguments, column_means, survey
 from .tables import format_ratio, print_table
 from .timing import Times, time_builds
 from .workload import Job, Workload
@@ -49,17 +40,7 @@ class Result:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("workload", nargs="?", choices=WORKLOADS, default="sqlite")
-    parser.add_argument(
-        "--also",
-        nargs="+",
-        choices=WORKLOADS,
-        default=[],
-        help="more programs for the same table",
-    )
-    add_folder_arguments(parser)
-    add_training_arguments(parser)
-    add_timing_arguments(parser)
+    add_survey_arguments(parser, WORKLOADS)
 
 
 def _measure(workload: Workload, options: argparse.Namespace) -> Result:
@@ -83,31 +64,13 @@ def _measure(workload: Workload, options: argparse.Namespace) -> Result:
     )
 
 
-def _print(results: list[Result]) -> None:
+def run(options: argparse.Namespace) -> None:
+    results = survey(options, _measure)
     rows = []
     for each in results:
         cells = [f"{ratio:.2f}" for ratio in each.ratios()]
         cells[2] = format_ratio(each.guided_over[PGO_AND_BOLT])
         rows.append([each.workload, *cells])
-    columns = zip(*(each.ratios() for each in results))
-    rows.append(["Geometric mean", *(f"{geometric_mean(each):.3f}" for each in columns)])
+    rows.append(["Geometric mean", *column_means([each.ratios() for each in results])])
     speeds = ["Speed over plain", "Over PGO", "Over PGO + BOLT"]
     print_table(["Program", *speeds, "Size", "PGO's size", "Build time"], rows)
-
-
-def run(options: argparse.Namespace) -> None:
-    names = dict.fromkeys([options.workload, *options.also])
-    results = [_measure(open_workload(name, options.work), options) for name in names]
-    _print(results)
-    details = options.work / f"{results[0].workload}-cost.json"
-    setting = {
-        "processor": processor(),
-        "cores": JOBS,
-        "compiler": compiler_release(),
-        "bolt_flags": BOLT_FLAGS,
-        "training_units": options.training_units,
-        "turn_milliseconds": options.turn,
-        "confidence": CONFIDENCE,
-    }
-    write_json(details, {**setting, "programs": results})
-    print(f"\nEvery output equalled the plain build's.\nDetails: {details}")

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -62,9 +63,14 @@ def by_guide(workload: Workload, hotweave: Path, job: Job, take: int) -> Route:
     return Route(folder / workload.name, workspace.processor_seconds(steps))
 
 
-def by_pgo_and_bolt(workload: Workload, job: Job) -> tuple[Path, Route]:
+def by_pgo_and_bolt(
+    workload: Workload,
+    job: Job,
+    link_flags: Sequence[str] = (),
+    more_bolt_flags: Sequence[str] = (),
+) -> tuple[Path, Route]:
     """Returns the PGO build too. Each tool trains on an instrumented build of its own."""
-    workspace = workload.workspace
+    workspace, bolt_flags = workload.workspace, [*BOLT_FLAGS, *more_bolt_flags]
     # Fetching and configuring are needed by any route, and count for none.
     with workspace.noting_steps() as common:
         workload.compile()
@@ -75,11 +81,11 @@ def by_pgo_and_bolt(workload: Workload, job: Job) -> tuple[Path, Route]:
         bolt.instrument(pgo, counting, log)
         workload.execute(counting, job)
         bolt.sum_counts(counting, folder / "fdata", log)
-        bolt.rewrite(pgo, folder / "fdata", BOLT_FLAGS, folder / workload.name)
+        bolt.rewrite(pgo, folder / "fdata", bolt_flags, folder / workload.name)
 
     with workspace.noting_steps() as steps:
         objects = compile_with_pgo(workload, job.units)
-        pgo = link_plainly(workload, objects, "-Wl,--emit-relocs")
-        inputs = [pgo, workload.job_key(job), BOLT_FLAGS]
+        pgo = link_plainly(workload, objects, "-Wl,--emit-relocs", *link_flags)
+        inputs = [pgo, workload.job_key(job), bolt_flags]
         folder = workspace.step(f"{workload.name}-rewritten", inputs, rewrite)
     return pgo, Route(folder / workload.name, workspace.processor_seconds(steps - common))

@@ -1,0 +1,59 @@
+"""One benchmark over several programs, which gives one table and one JSON file."""
+
+import argparse
+from collections.abc import Callable, Collection, Sequence
+from statistics import geometric_mean
+from typing import TypeVar
+
+from dev.harness.commands import JOBS
+from dev.harness.toolchain import compiler_release
+from dev.harness.workspace import write_json
+
+from .bolt import BOLT_FLAGS
+from .experiment import open_workload, processor
+from .options import add_folder_arguments, add_timing_arguments, add_training_arguments
+from .paired_statistics import CONFIDENCE
+from .workload import Workload
+
+Result = TypeVar("Result")
+
+
+def add_survey_arguments(parser: argparse.ArgumentParser, known: Collection[str]) -> None:
+    parser.add_argument("workload", nargs="?", choices=known, default="sqlite")
+    parser.add_argument(
+        "--also",
+        nargs="+",
+        choices=known,
+        default=[],
+        help="more programs for the same table",
+    )
+    add_folder_arguments(parser)
+    add_training_arguments(parser)
+    add_timing_arguments(parser)
+
+
+def survey(
+    options: argparse.Namespace,
+    measure: Callable[[Workload, argparse.Namespace], Result],
+    **settings: object,
+) -> list[Result]:
+    """Measures each program, and saves the results with the `settings`."""
+    names = dict.fromkeys([options.workload, *options.also])
+    results = [measure(open_workload(name, options.work), options) for name in names]
+    details = options.work / f"{options.workload}-{options.command}.json"
+    common = {
+        "processor": processor(),
+        "cores": JOBS,
+        "compiler": compiler_release(),
+        "bolt_flags": BOLT_FLAGS,
+        "training_units": options.training_units,
+        "turn_milliseconds": options.turn,
+        "confidence": CONFIDENCE,
+    }
+    write_json(details, {**common, **settings, "programs": results})
+    print(f"Every build of a program gave the same output.\nDetails: {details}\n")
+    return results
+
+
+def column_means(rows: Sequence[Sequence[float]]) -> list[str]:
+    return [f"{geometric_mean(column):.3f}" for column in zip(*rows)]
