@@ -121,7 +121,8 @@ static std::optional<std::string> relabelNotes(StringRef Section,
     return std::nullopt;
   std::string Bytes;
   raw_string_ostream Out(Bytes);
-  for (FunctionNote &Note : *Notes) {
+  for (const PackedNote &Packed : *Notes) {
+    FunctionNote Note = Packed.unpack();
     auto New = Labels.find({Note.Result, Note.ProfileName, Note.ProfileCounts});
     if (New == Labels.end())
       return std::nullopt;

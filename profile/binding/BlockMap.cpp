@@ -182,10 +182,9 @@ static Error addNotes(const Binary &File, FunctionsByAddress &ByAddress) {
   auto Notes = recordsOf(File, {NoteSection, LinkedNoteSection}, readNotes);
   if (!Notes)
     return Notes.takeError();
-  for (FunctionNote &Note : *Notes) {
+  for (PackedNote &Note : *Notes) {
     auto Found = ByAddress.find(Note.Address);
-    if (Found != ByAddress.end() && Found->second.IsMapped &&
-        !Note.Blocks.empty())
+    if (Found != ByAddress.end() && Found->second.IsMapped && Note.HasBlocks)
       Found->second.Note = std::move(Note);
   }
   auto Tables = recordsOf(File, {CountTableSection, LinkedCountTableSection},
@@ -201,7 +200,7 @@ static Error addNotes(const Binary &File, FunctionsByAddress &ByAddress) {
 }
 
 Expected<BlockMap> BlockMap::read(const Binary &File) {
-  // LLVM's form of the map is freed before the notes are read, since each takes
+  // LLVM's form of the map is freed before the notes are read, since it takes
   // hundreds of megabytes in a large program.
   Expected<FunctionsByAddress> ByAddress = placeFunctions(File);
   if (Error Cause =

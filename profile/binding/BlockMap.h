@@ -32,7 +32,7 @@ struct PlacedFunction {
   size_t EntryPartBlocks = 0;
   bool IsMapped = false;
   bool HasSuccessors = false;
-  std::optional<FunctionNote> Note;
+  std::optional<PackedNote> Note;
   /// Set if the function has counters.
   std::optional<CountTable> Counting;
 };

@@ -28,6 +28,7 @@ BoundFunction::BoundFunction(const PlacedFunction &Placed,
 }
 
 void BoundFunction::decode(const Disassembler &Decoder) {
+  Spans.reserve(Placed.Blocks.size());
   for (const PlacedBlock &Block : Placed.Blocks) {
     Span &Decoded = Spans.emplace_back(Span{&Block});
     Decoded.DecodedEnd = Block.Address;
@@ -46,8 +47,10 @@ void BoundFunction::decode(const Disassembler &Decoder) {
 
 void BoundFunction::buildGraph() {
   if (Placed.Note) {
-    Counts.Blocks = Placed.Note->Blocks;
-    Counts.Origins = Placed.Note->Origins;
+    FunctionNote Note = Placed.Note->unpack();
+    Counts.Blocks = std::move(Note.Blocks);
+    Counts.Blocks.shrink_to_fit();
+    Counts.Origins = std::move(Note.Origins);
   } else {
     for (const PlacedBlock &Block : Placed.Blocks)
       Counts.Blocks.push_back(

@@ -114,40 +114,61 @@ static bool hasSoundIds(ArrayRef<BlockProfile> Blocks) {
   });
 }
 
-Expected<std::vector<FunctionNote>> readNotes(StringRef Section) {
-  DataExtractor Data(Section, /*IsLittleEndian=*/true, /*AddressSize=*/8);
+/// A note that is cut short leaves its error in \p At.
+static Expected<FunctionNote> readNote(DataExtractor Data,
+                                       DataExtractor::Cursor &At) {
+  FunctionNote Note;
+  Note.Address = Data.getU64(At);
+  uint8_t Version = Data.getU8(At);
+  if (At && (Version < PlainVersion || Version > VersionWithOrigins))
+    return failure("version " + Twine(unsigned(Version)) +
+                   " is unknown: a later Hotweave built this binary, or it is "
+                   "damaged");
+  Note.Result = Outcome(Data.getU8(At));
+  Note.Source = Data.getBytes(At, Data.getULEB128(At));
+  for (uint64_t *Hash : {&Note.ProfileName, &Note.ProfileCounts, &Note.Order})
+    *Hash = Data.getULEB128(At);
+  for (uint64_t Left = Data.getULEB128(At); Left && At; --Left)
+    Note.Blocks.push_back(readBlock(Data, At));
+  if (At && !hasSoundIds(Note.Blocks))
+    return failure("damaged before offset " + Twine(At.tell()) +
+                   ": a block's ID is repeated or too large");
+  if (Version == PlainVersion)
+    return Note;
+  Note.GuideHash = Data.getULEB128(At);
+  if (StringRef Bytes = Data.getBytes(At, Data.getULEB128(At)); At)
+    if (Error Cause = decodeProbes(Bytes, Note.Blocks))
+      return Cause;
+  if (Version == VersionWithProbes)
+    return Note;
+  if (StringRef Bytes = Data.getBytes(At, Data.getULEB128(At)); At)
+    if (Error Cause = decodeOrigins(Bytes, Note.Origins))
+      return Cause;
+  return Note;
+}
+
+static DataExtractor extractorOf(StringRef Notes) {
+  return {Notes, /*IsLittleEndian=*/true, /*AddressSize=*/8};
+}
+
+FunctionNote PackedNote::unpack() const {
   DataExtractor::Cursor At(0);
-  std::vector<FunctionNote> Notes;
+  FunctionNote Note = cantFail(readNote(extractorOf(Bytes), At));
+  cantFail(At.takeError());
+  return Note;
+}
+
+Expected<std::vector<PackedNote>> readNotes(StringRef Section) {
+  DataExtractor Data = extractorOf(Section);
+  DataExtractor::Cursor At(0);
+  std::vector<PackedNote> Notes;
   while (At && !Data.eof(At)) {
-    FunctionNote &Note = Notes.emplace_back();
-    Note.Address = Data.getU64(At);
-    uint8_t Version = Data.getU8(At);
-    if (At && (Version < PlainVersion || Version > VersionWithOrigins))
-      return failure(
-          "version " + Twine(unsigned(Version)) +
-          " is unknown: a later Hotweave built this binary, or it is "
-          "damaged");
-    Note.Result = Outcome(Data.getU8(At));
-    Note.Source = Data.getBytes(At, Data.getULEB128(At));
-    for (uint64_t *Hash : {&Note.ProfileName, &Note.ProfileCounts, &Note.Order})
-      *Hash = Data.getULEB128(At);
-    for (uint64_t Left = Data.getULEB128(At); Left && At; --Left)
-      Note.Blocks.push_back(readBlock(Data, At));
-    Note.Blocks.shrink_to_fit();
-    if (At && !hasSoundIds(Note.Blocks))
-      return failure("damaged before offset " + Twine(At.tell()) +
-                     ": a block's ID is repeated or too large");
-    if (Version == PlainVersion)
-      continue;
-    Note.GuideHash = Data.getULEB128(At);
-    if (StringRef Bytes = Data.getBytes(At, Data.getULEB128(At)); At)
-      if (Error Cause = decodeProbes(Bytes, Note.Blocks))
-        return Cause;
-    if (Version == VersionWithProbes)
-      continue;
-    if (StringRef Bytes = Data.getBytes(At, Data.getULEB128(At)); At)
-      if (Error Cause = decodeOrigins(Bytes, Note.Origins))
-        return Cause;
+    uint64_t Start = At.tell();
+    Expected<FunctionNote> Note = readNote(Data, At);
+    if (!Note)
+      return Note.takeError();
+    Notes.push_back({NoteHeader(*Note), Section.slice(Start, At.tell()).str(),
+                     !Note->Blocks.empty()});
   }
   if (Error Cause = At.takeError())
     return Cause;

@@ -38,7 +38,7 @@ llvm::StringRef describe(Outcome Result);
 /// Stands for a guide's hash where the code already had a profile of LLVM's.
 constexpr uint64_t GuideDeclined = 1;
 
-struct FunctionNote {
+struct NoteHeader {
   uint64_t Address = 0;
   Outcome Result = Outcome::NoProfileGiven;
   /// The end of the source file's path.
@@ -50,16 +50,28 @@ struct FunctionNote {
   uint64_t Order = 0;
   /// The hash of the guide that the optimiser had, or GuideDeclined.
   uint64_t GuideHash = 0;
+};
+
+struct FunctionNote : NoteHeader {
   /// In the compiler's order: IDs, fingerprints, flags, successors and probes.
   std::vector<BlockProfile> Blocks;
   std::vector<ProbeOrigin> Origins;
+};
+
+/// A note that was found sound, and whose graph is still as the binary has it.
+/// A graph is several times as large once unpacked, and most users need few.
+struct PackedNote : NoteHeader {
+  std::string Bytes;
+  bool HasBlocks = false;
+
+  FunctionNote unpack() const;
 };
 
 uint64_t hashOrder(llvm::ArrayRef<uint64_t> BlockIds);
 
 /// Writes all but the address, which only the linker knows.
 void writeNote(const FunctionNote &Note, llvm::raw_ostream &Out);
-llvm::Expected<std::vector<FunctionNote>> readNotes(llvm::StringRef Section);
+llvm::Expected<std::vector<PackedNote>> readNotes(llvm::StringRef Section);
 
 } // namespace hotweave
 

@@ -11,18 +11,18 @@ using namespace llvm;
 using namespace hotweave;
 using fuzz::require;
 
-static std::string encode(ArrayRef<FunctionNote> Notes) {
+static std::string encode(ArrayRef<PackedNote> Notes) {
   std::string Bytes;
   raw_string_ostream Out(Bytes);
-  for (const FunctionNote &Note : Notes) {
+  for (const PackedNote &Note : Notes) {
     support::endian::write(Out, Note.Address, endianness::little);
-    writeNote(Note, Out);
+    writeNote(Note.unpack(), Out);
   }
   return Bytes;
 }
 
 /// Counts every branch between the instructions of `work` in program.s.
-static FunctionProfile bindToWork(const FunctionNote &Note) {
+static FunctionProfile bindToWork(const PackedNote &Note) {
   static auto Decoder = ExitOnError()(Disassembler::create(fuzz::program()));
   constexpr uint64_t Instructions[] = {0x1010, 0x1012, 0x1014, 0x1016,
                                        0x1017, 0x1019, 0x101b};
@@ -42,7 +42,7 @@ static FunctionProfile bindToWork(const FunctionNote &Note) {
   return std::move(Bound.Counts);
 }
 
-static void checkBinds(const FunctionNote &Note) {
+static void checkBinds(const PackedNote &Note) {
   Profile Bound{{}, {}, {bindToWork(Note)}};
   canonicalize(Bound);
   std::string Bytes;
@@ -62,7 +62,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char *Data, size_t Size) {
   auto Again = expectedToOptional(readNotes(Written));
   require(Again && encode(*Again) == Written, "written notes read back");
   // BlockMap ignores a note without blocks.
-  if (!Notes->empty() && !Notes->front().Blocks.empty())
+  if (!Notes->empty() && Notes->front().HasBlocks)
     checkBinds(Notes->front());
   return 0;
 }

@@ -102,8 +102,11 @@ static Error verify() {
     return File.takeError();
   if (Error Cause = checkHasNotes(**File))
     return Cause;
+  Expected<BlockMap> Map = readMap(**File);
+  if (!Map)
+    return Map.takeError();
   Expected<std::vector<Verdict>> Verdicts =
-      (IsGuide ? verifyGuide : verifyLayout)(*Bound, **File);
+      IsGuide ? verifyGuide(*Bound, *Map) : verifyLayout(*Bound, *Map);
   if (!Verdicts)
     return Verdicts.takeError();
 

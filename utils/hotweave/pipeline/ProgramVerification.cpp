@@ -35,9 +35,11 @@ static Error verifyProgram(Maker &Programs, Program &Checked, Purpose Use,
     auto File = Binary::open(Link.Binary);
     if (!File)
       return File.takeError();
+    Expected<BlockMap> Map = readMap(**File);
+    if (!Map)
+      return Map.takeError();
     Expected<std::vector<Verdict>> Verdicts =
-        IsGuide ? verifyGuide(Followed, **File)
-                : verifyLayout(Followed, **File);
+        IsGuide ? verifyGuide(Followed, *Map) : verifyLayout(Followed, *Map);
     if (!Verdicts)
       return Verdicts.takeError();
     if (!SumPath.empty())
@@ -46,10 +48,8 @@ static Error verifyProgram(Maker &Programs, Program &Checked, Purpose Use,
     Checked.Totals = totalsOf(*Verdicts);
     if (IsGuide)
       Checked.GuideTotals = Checked.Totals;
-    Expected<double> Edited = editedShare(*Own, **File);
-    if (!Edited)
-      return Edited.takeError();
-    Checked.EditedShare = std::max(*Edited, Checked.EditedShare.value_or(0));
+    Checked.EditedShare =
+        std::max(editedShare(*Own, *Map), Checked.EditedShare.value_or(0));
     if (Error Cause = requireShare(*Verdicts, MinShare, Checked.Title))
       return Cause;
   }

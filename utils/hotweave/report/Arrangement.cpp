@@ -105,7 +105,7 @@ static std::optional<ArrangedFunction> match(const Subject &Each,
                            ArrangedFunction::Read);
   }
   FunctionProfile Present;
-  Present.Blocks = Placed.Note->Blocks;
+  Present.Blocks = Placed.Note->unpack().Blocks;
   Match Found = matchByName(Present, {*Each.Function});
   if (!Found.Flow)
     return std::nullopt;
@@ -128,19 +128,16 @@ static ArrangedFunction readFunction(const Subject &Each, const BlockMap &Map,
   return Result;
 }
 
-Expected<Arrangement> arrangementIn(std::unique_ptr<Binary> File,
-                                    ArrayRef<Subject> Subjects,
-                                    ArrayRef<Verdict> Verdicts) {
-  Expected<BlockMap> Map = BlockMap::read(*File);
-  if (!Map)
-    return Map.takeError();
+Arrangement arrangementIn(std::unique_ptr<Binary> File, const BlockMap &Map,
+                          ArrayRef<Subject> Subjects,
+                          ArrayRef<Verdict> Verdicts) {
   Arrangement Result;
   if (ArrayRef<FunctionSymbol> Symbols = File->symbols(); !Symbols.empty()) {
     Result.Begin = alignDown(Symbols.front().Address, Footprint::LineBytes);
     Result.End = SaturatingAdd(Symbols.back().Address, Symbols.back().Size);
   }
   for (auto [Each, Judged] : zip_equal(Subjects, Verdicts))
-    Result.Functions.push_back(readFunction(Each, *Map, Judged.Address));
+    Result.Functions.push_back(readFunction(Each, Map, Judged.Address));
   Result.File = std::move(File);
   return Result;
 }

@@ -76,9 +76,9 @@ struct Arrangement {
 };
 
 /// Reads the subjects out of a binary, where \p Verdicts found them.
-llvm::Expected<Arrangement> arrangementIn(std::unique_ptr<Binary> File,
-                                          llvm::ArrayRef<Subject> Subjects,
-                                          llvm::ArrayRef<Verdict> Verdicts);
+Arrangement arrangementIn(std::unique_ptr<Binary> File, const BlockMap &Map,
+                          llvm::ArrayRef<Subject> Subjects,
+                          llvm::ArrayRef<Verdict> Verdicts);
 
 /// Stands in for a missing baseline. Blocks keep the compiler's order.
 /// Functions are sorted by source file and name, and are spread evenly over at

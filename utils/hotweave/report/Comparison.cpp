@@ -19,16 +19,13 @@ struct Build {
 /// One verdict for each subject, on a binary that was compiled with a sum of
 /// profiles. Its notes identify the sum's counts, and not the subjects' own.
 static Expected<std::vector<Verdict>>
-verifyAgainstSum(StringRef SumPath, const Binary &File,
+verifyAgainstSum(StringRef SumPath, const BlockMap &Map,
                  ArrayRef<Subject> Subjects) {
   Expected<Profile> Sum = readBoundProfile(SumPath);
   if (!Sum)
     return Sum.takeError();
-  Expected<std::vector<Verdict>> All = verifyLayout(*Sum, File);
-  if (!All)
-    return All;
   std::map<std::pair<FunctionName, uint64_t>, Verdict> ByFunction;
-  for (const Verdict &Each : *All)
+  for (const Verdict &Each : verifyLayout(*Sum, Map))
     ByFunction[{Each.Function->Name, Each.Function->graphHash()}] = Each;
   std::vector<Verdict> Own;
   for (const Subject &Each : Subjects) {
@@ -50,14 +47,16 @@ static Expected<Build> readBuild(StringRef Path, const Profile &Bound,
   Expected<std::unique_ptr<Binary>> File = Binary::open(Path);
   if (!File)
     return File.takeError();
+  Expected<BlockMap> Map = readMap(**File);
+  if (!Map)
+    return Map.takeError();
   Expected<std::vector<Verdict>> Verdicts =
-      SumPath.empty() ? verifyLayout(Bound, **File)
-                      : verifyAgainstSum(SumPath, **File, Subjects);
+      SumPath.empty() ? verifyLayout(Bound, *Map)
+                      : verifyAgainstSum(SumPath, *Map, Subjects);
   if (Error Cause = std::move(Verdicts).moveInto(Result.Verdicts))
     return Cause;
-  if (Error Cause = arrangementIn(std::move(*File), Subjects, Result.Verdicts)
-                        .moveInto(Result.Code))
-    return Cause;
+  Result.Code =
+      arrangementIn(std::move(*File), *Map, Subjects, Result.Verdicts);
   if (Error Cause = readSourceLines(Result.Code))
     return Cause;
   return Result;

@@ -51,7 +51,7 @@ static bool hasSameBlocks(const GuidedFunction &Recorded,
 }
 
 static double shareByProbes(const GuideCounts &Guide,
-                            ArrayRef<const FunctionNote *> Notes) {
+                            ArrayRef<const PackedNote *> Notes) {
   std::set<const GuidedFunction *> Unchanged;
   for (const auto &[Key, Outline] : outlinesIn(Notes))
     if (std::optional<GuideMatch> Match = matchGuide(Guide, Outline);
@@ -76,7 +76,7 @@ static double shareByGraphs(const Profile &Recorded, const BlockMap &Map) {
     if (!Placed.Note)
       continue;
     FunctionProfile Noted;
-    Noted.Blocks = Placed.Note->Blocks;
+    Noted.Blocks = Placed.Note->unpack().Blocks;
     uint64_t Graph = Noted.graphHash();
     for (const FunctionSymbol &Symbol : Placed.Symbols)
       Present.emplace(nameWithoutDrift(Symbol.Name), Graph);
@@ -91,16 +91,13 @@ static double shareByGraphs(const Profile &Recorded, const BlockMap &Map) {
   return Tally.share();
 }
 
-Expected<double> editedShare(const Profile &Recorded, const Binary &File) {
-  Expected<BlockMap> Map = readMap(File);
-  if (!Map)
-    return Map.takeError();
+double editedShare(const Profile &Recorded, const BlockMap &Map) {
   std::optional<GuideCounts> Guide =
       expectedToStdOptional(GuideCounts::from(Recorded));
   if (!Guide)
-    return shareByGraphs(Recorded, *Map);
-  std::vector<const FunctionNote *> Notes;
-  for (const PlacedFunction &Placed : Map->functions())
+    return shareByGraphs(Recorded, Map);
+  std::vector<const PackedNote *> Notes;
+  for (const PlacedFunction &Placed : Map.functions())
     if (Placed.Note)
       Notes.push_back(&*Placed.Note);
   return shareByProbes(*Guide, Notes);

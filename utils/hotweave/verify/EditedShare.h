@@ -11,14 +11,14 @@
 #define HOTWEAVE_UTILS_HOTWEAVE_VERIFY_EDITEDSHARE_H
 
 #include "profile/Profile.h"
-#include "profile/binary/Binary.h"
+#include "profile/binding/BlockMap.h"
 
 namespace hotweave {
 
 /// A function that is gone counts as edited. One that was recorded in several
-/// versions does not, if \p File has any of them. Code that the plugin did not
+/// versions does not, if \p Map has any of them. Code that the plugin did not
 /// compile is left out.
-llvm::Expected<double> editedShare(const Profile &Recorded, const Binary &File);
+double editedShare(const Profile &Recorded, const BlockMap &Map);
 
 } // namespace hotweave
 

@@ -15,10 +15,11 @@ using namespace llvm;
 namespace hotweave {
 
 std::map<uint64_t, FunctionOutline>
-outlinesIn(ArrayRef<const FunctionNote *> Notes) {
+outlinesIn(ArrayRef<const PackedNote *> Notes) {
   std::map<uint64_t, FunctionOutline> Outlines;
-  for (const FunctionNote *Note : Notes) {
-    for (const BlockProfile &Block : Note->Blocks)
+  for (const PackedNote *Packed : Notes) {
+    FunctionNote Note = Packed->unpack();
+    for (const BlockProfile &Block : Note.Blocks)
       for (const Probe &Each : Block.Probes) {
         FunctionOutline &Outline = Outlines[Each.Function];
         Outline.Origin.Key = Each.Function;
@@ -26,7 +27,7 @@ outlinesIn(ArrayRef<const FunctionNote *> Notes) {
             Label.Kind == ProbeLabel::Block)
           Outline.BlockHashes[Label.Number] = Label.Tag;
       }
-    for (const ProbeOrigin &Each : Note->Origins)
+    for (const ProbeOrigin &Each : Note.Origins)
       if (auto Named = Outlines.find(Each.Key); Named != Outlines.end())
         Named->second.Origin = Each;
   }
@@ -46,7 +47,7 @@ public:
 private:
   using Site = std::pair<uint64_t, GuidedFunction::Site>;
 
-  void addCalls(const FunctionNote &Note);
+  void addCalls(const PackedNote &Packed);
   Verdict statusOf(uint64_t Key) const;
   bool isInlined(uint64_t Callee, uint64_t Caller) const;
   void countInlined(const FunctionProfile &Function, HotCalls &Calls) const;
@@ -60,7 +61,7 @@ private:
   std::set<uint64_t> Unchanged, Edited, GuidedNames;
   bool WasDeclined = false;
   /// For each key, the binary's functions that hold code of it.
-  std::map<uint64_t, std::set<const FunctionNote *>> Holders;
+  std::map<uint64_t, std::set<const PackedNote *>> Holders;
   /// Each call that is still indirect or was promoted, with the names, less
   /// their hashes, that it was promoted to.
   std::map<Site, std::set<std::string>> Promotions;
@@ -74,7 +75,7 @@ GuideCheck::GuideCheck(const Profile &Bound, const GuideCounts &Guide,
   for (const FunctionProfile &Each : Bound.Functions)
     if (uint64_t Key = ownProbeKey(Each))
       KeysByName[Each.Name] = Key;
-  std::vector<const FunctionNote *> Guided;
+  std::vector<const PackedNote *> Guided;
   for (const PlacedFunction &Placed : Map.functions()) {
     if (Placed.Note && Placed.Note->GuideHash == Guide.hash())
       Guided.push_back(&*Placed.Note);
@@ -88,11 +89,12 @@ GuideCheck::GuideCheck(const Profile &Bound, const GuideCounts &Guide,
       MatchesByPresentKey[Present] = std::move(*Match);
     }
   }
-  for (const FunctionNote *Note : Guided)
+  for (const PackedNote *Note : Guided)
     addCalls(*Note);
 }
 
-void GuideCheck::addCalls(const FunctionNote &Note) {
+void GuideCheck::addCalls(const PackedNote &Packed) {
+  FunctionNote Note = Packed.unpack();
   for (const BlockProfile &Block : Note.Blocks)
     for (const Probe &Each : Block.Probes) {
       auto Found = MatchesByPresentKey.find(Each.Function);
@@ -100,7 +102,7 @@ void GuideCheck::addCalls(const FunctionNote &Note) {
         continue;
       const GuideMatch &Match = Found->second;
       uint64_t Key = Match.Recorded->Origin.Key;
-      Holders[Key].insert(&Note);
+      Holders[Key].insert(&Packed);
       ProbeLabel Label = ProbeLabel::unpack(Each.Label);
       if (Label.Kind == ProbeLabel::Block)
         continue;
@@ -116,7 +118,7 @@ void GuideCheck::addCalls(const FunctionNote &Note) {
 bool GuideCheck::isInlined(uint64_t Callee, uint64_t Caller) const {
   auto Inner = Holders.find(Callee), Outer = Holders.find(Caller);
   return Inner != Holders.end() && Outer != Holders.end() &&
-         any_of(Outer->second, [&](const FunctionNote *Each) {
+         any_of(Outer->second, [&](const PackedNote *Each) {
            return Inner->second.count(Each);
          });
 }
@@ -205,14 +207,11 @@ Verdict GuideCheck::verdictOn(const FunctionProfile &Function) const {
 }
 
 Expected<std::vector<Verdict>> verifyGuide(const Profile &Bound,
-                                           const Binary &File) {
+                                           const BlockMap &Map) {
   Expected<GuideCounts> Guide = GuideCounts::from(Bound);
   if (!Guide)
     return Guide.takeError();
-  Expected<BlockMap> Map = readMap(File);
-  if (!Map)
-    return Map.takeError();
-  GuideCheck Check(Bound, *Guide, *Map);
+  GuideCheck Check(Bound, *Guide, Map);
   return judgeAll(Bound, [&](const FunctionProfile &Function) {
     return Check.verdictOn(Function);
   });

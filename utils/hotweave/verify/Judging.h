@@ -4,7 +4,6 @@
 #define HOTWEAVE_UTILS_HOTWEAVE_VERIFY_JUDGING_H
 
 #include "layout/guide/GuideMatcher.h"
-#include "profile/binding/BlockMap.h"
 #include "utils/hotweave/verify/Verification.h"
 
 namespace hotweave {
@@ -32,11 +31,9 @@ inline Verdict skipped(const llvm::Twine &Reason, llvm::StringRef Cause) {
   return {Verdict::Skipped, Reason.str(), Cause};
 }
 
-llvm::Expected<BlockMap> readMap(const Binary &File);
-
 /// The functions that \p Notes hold code of, as far as their probes show them.
 std::map<uint64_t, FunctionOutline>
-outlinesIn(llvm::ArrayRef<const FunctionNote *> Notes);
+outlinesIn(llvm::ArrayRef<const PackedNote *> Notes);
 
 /// Judges each function with counts, and puts the largest share first.
 std::vector<Verdict>

@@ -4,8 +4,8 @@
 #include "layout/planning/FunctionOrder.h"
 #include "profile/binding/FunctionNames.h"
 #include "utils/hotweave/verify/Judging.h"
+#include "llvm/ADT/DenseSet.h"
 #include <map>
-#include <set>
 
 using namespace llvm;
 
@@ -14,8 +14,8 @@ namespace hotweave {
 /// Whether the block map shows the order that the pass says it made. Blocks
 /// that branch relaxation added later are not part of that.
 static bool keptItsOrder(const PlacedFunction &Placed) {
-  std::set<uint64_t> Known;
-  for (const BlockProfile &Block : Placed.Note->Blocks)
+  DenseSet<uint64_t> Known;
+  for (const BlockProfile &Block : Placed.Note->unpack().Blocks)
     Known.insert(Block.Id);
   std::vector<uint64_t> Order;
   for (const PlacedBlock &Block : Placed.Blocks)
@@ -31,7 +31,7 @@ static Verdict judge(const PlacedFunction &Placed,
                        ? "compiled without the plugin"
                        : "native code without a block map; ordered only",
                    NoLto);
-  const FunctionNote &Note = *Placed.Note;
+  const NoteHeader &Note = *Placed.Note;
   StringRef Reason = describe(Note.Result);
   if (Note.Result == Outcome::NoProfileGiven ||
       Note.Result == Outcome::Shuffled)
@@ -140,7 +140,7 @@ static bool hasGraphOf(const PlacedFunction &Placed,
   if (!Placed.Note)
     return false;
   FunctionProfile Noted;
-  Noted.Blocks = Placed.Note->Blocks;
+  Noted.Blocks = Placed.Note->unpack().Blocks;
   return Noted.graphHash() == Function.graphHash();
 }
 
@@ -213,12 +213,8 @@ Verdict LayoutCheck::verdictOn(const FunctionProfile &Function) const {
                       [](auto &A, auto &B) { return A.Status < B.Status; });
 }
 
-Expected<std::vector<Verdict>> verifyLayout(const Profile &Bound,
-                                            const Binary &File) {
-  Expected<BlockMap> Map = readMap(File);
-  if (!Map)
-    return Map.takeError();
-  LayoutCheck Check(Bound, *Map);
+std::vector<Verdict> verifyLayout(const Profile &Bound, const BlockMap &Map) {
+  LayoutCheck Check(Bound, Map);
   return judgeAll(Bound, [&](const FunctionProfile &Function) {
     return Check.verdictOn(Function);
   });

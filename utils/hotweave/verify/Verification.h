@@ -4,7 +4,7 @@
 #define HOTWEAVE_UTILS_HOTWEAVE_VERIFY_VERIFICATION_H
 
 #include "profile/Profile.h"
-#include "profile/binary/Binary.h"
+#include "profile/binding/BlockMap.h"
 #include "llvm/Support/CommandLine.h"
 #include <array>
 #include <optional>
@@ -42,13 +42,15 @@ struct Verdict {
   std::array<HotCalls, 2> Calls;
 };
 
+/// Fails on a binary that cannot be verified.
+llvm::Expected<BlockMap> readMap(const Binary &File);
+
 /// One verdict for each function with counts, largest share first.
-llvm::Expected<std::vector<Verdict>> verifyLayout(const Profile &Bound,
-                                                  const Binary &File);
+std::vector<Verdict> verifyLayout(const Profile &Bound, const BlockMap &Map);
 
 /// The same for a profile that was given as a guide.
 llvm::Expected<std::vector<Verdict>> verifyGuide(const Profile &Bound,
-                                                 const Binary &File);
+                                                 const BlockMap &Map);
 
 struct Total {
   double Share = 0;

@@ -37,7 +37,7 @@ StringSet<> sourceFunctionsOf(const Binary &File) {
     for (const FunctionSymbol &Symbol : Placed.Symbols)
       Names.insert(nameWithoutDrift(Symbol.Name));
     if (Placed.Note)
-      for (const ProbeOrigin &Origin : Placed.Note->Origins)
+      for (const ProbeOrigin &Origin : Placed.Note->unpack().Origins)
         Names.insert(nameWithoutDrift(Origin.Name));
   }
   return Names;
