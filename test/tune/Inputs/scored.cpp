@@ -1,8 +1,8 @@
 // A benchmark whose score follows from its remedies, and not from the clock.
 //
 // Each argument names a remedy and what it does, such as `mimalloc=120` for a
-// score of 120%. In place of a number, a remedy may `crash`, `lie`, `bloat`, or
-// be `lucky` for the runs of one trial.
+// score of 120%. In place of a number, a remedy may `crash`, `lie`, `bloat`, be
+// `lucky` for the runs of one trial, or be `noisy`: faster in five runs of six.
 
 #include <cstdio>
 #include <cstdlib>
@@ -51,7 +51,9 @@ int main(int Count, char **Arguments) {
     Answer += Effect == "lie";
     if (Effect == "bloat" && Run == 1)
       touch(48 << 20);
-    if (Effect != "lucky" || Run <= 8)
+    if (Effect == "noisy")
+      Score *= Run % 6 ? 1.1 : 0.9;
+    else if (Effect != "lucky" || Run <= 8)
       Score *= isdigit(Effect[0]) ? std::stoi(Effect) / 100.0 : 2;
   }
   // The first run of each build is the one whose memory is watched.

@@ -13,6 +13,9 @@ using namespace llvm;
 
 namespace hotweave {
 
+static constexpr Contender Old = Contender::Baseline,
+                           New = Contender::Optimized;
+
 Expected<double> Measurement::speedShownIn(StringRef Printed) const {
   Expected<Metric> Figure = Metric::compile(Settings.Pattern);
   if (!Figure)
@@ -77,19 +80,17 @@ static SmallVector<Contender, 3> orderOf(unsigned Round, bool HasRival) {
   return Order;
 }
 
-Expected<Interval>
-Measurement::compare(function_ref<Error(Contender)> PutInPlace) {
-  constexpr Contender Old = Contender::Baseline, New = Contender::Optimized;
+/// Round 0 warms the caches for the baseline and the rival.
+Error Measurement::runRounds(unsigned First, unsigned Last,
+                             function_ref<Error(Contender)> PutInPlace) {
   bool HasRival = !Settings.Against.empty();
-  std::vector<double> Ratios, RivalRatios;
-  Progress Runs((2 + HasRival) * (Settings.Rounds + 1) - 1);
-  // Round 0 warms the caches for the baseline and the rival.
-  for (unsigned Round = 0; Round <= Settings.Rounds; ++Round) {
+  Progress Runs((2 + HasRival) * (Last + 1 - First) - (First == 0));
+  for (unsigned Round = First; Round <= Last; ++Round) {
     std::map<Contender, double> Speeds;
     for (Contender Build : orderOf(Round, HasRival)) {
       if (Round == 0 && Build == New)
         continue;
-      Runs.begin(formatv("round {0} of {1}", Round, Settings.Rounds));
+      Runs.begin(formatv("round {0} of {1}", Round, Last));
       if (Build != Contender::Rival)
         if (Error Cause = PutInPlace(Build))
           return Cause;
@@ -102,14 +103,28 @@ Measurement::compare(function_ref<Error(Contender)> PutInPlace) {
     if (HasRival)
       RivalRatios.push_back(Speeds[New] / Speeds[Contender::Rival]);
   }
-  if (HasRival)
-    OverRival = medianOf(std::move(RivalRatios));
+  return Error::success();
+}
+
+static bool isPromising(const Interval &Gain) {
+  constexpr double LeastGain = 1.02;
+  return Gain.Low <= 1 && Gain.Median >= LeastGain;
+}
+
+Expected<Interval>
+Measurement::compare(function_ref<Error(Contender)> PutInPlace) {
+  if (Error Cause = runRounds(0, Settings.Rounds, PutInPlace))
+    return Cause;
+  while (2 * roundsRun() <= Settings.MostRounds &&
+         isPromising(medianOf(Ratios)))
+    if (Error Cause = runRounds(roundsRun() + 1, 2 * roundsRun(), PutInPlace))
+      return Cause;
   // Only a warning, since a program may print its own time, size or addresses.
   if (OutputDigests[Old].size() == 1 &&
       OutputDigests[Old] != OutputDigests[New])
     reportWarning("--measure printed the same on every run of the baseline, "
                   "but something else with the optimised build");
-  return medianOf(std::move(Ratios));
+  return medianOf(Ratios);
 }
 
 std::string describeSpeedUp(const Interval &Gain, unsigned Rounds,

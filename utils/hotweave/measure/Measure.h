@@ -22,6 +22,9 @@ struct MeasureSettings {
   bool LowerIsBetter = false;
   /// Another shell command to time in the same rounds, if any.
   std::string Against;
+  /// While a gain seems likely but is not proven, the rounds are doubled, up to
+  /// this many.
+  unsigned MostRounds = 0;
 };
 
 /// The two builds that are compared, and the command of --against, which is
@@ -45,16 +48,23 @@ public:
   llvm::Expected<Interval>
   compare(llvm::function_ref<llvm::Error(Contender)> PutInPlace);
   /// After compare(): the optimised build's speed over that of --against.
-  std::optional<Interval> gainOverRival() const { return OverRival; }
+  std::optional<Interval> gainOverRival() const {
+    return RivalRatios.empty() ? std::nullopt
+                               : std::optional(medianOf(RivalRatios));
+  }
+  unsigned roundsRun() const { return Ratios.size(); }
 
 private:
+  llvm::Error runRounds(unsigned First, unsigned Last,
+                        llvm::function_ref<llvm::Error(Contender)> PutInPlace);
   /// Returns a speed, of which more is better.
   llvm::Expected<double> runOnce(Contender Build);
   llvm::Expected<double> speedShownIn(llvm::StringRef Printed) const;
 
   const MeasureSettings &Settings;
   std::string Output;
-  std::optional<Interval> OverRival;
+  /// For each round, the optimised build's speed over the other two.
+  std::vector<double> Ratios, RivalRatios;
   /// Hashes of all that the command has printed with each build.
   std::map<Contender, std::set<uint64_t>> OutputDigests;
 };

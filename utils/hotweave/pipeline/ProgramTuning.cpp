@@ -54,6 +54,8 @@ public:
       : Request(Request), Programs(Programs), Earlier(Programs.Remembered),
         Timing(Request.Measuring) {
     Timing.Against.clear();
+    // On a shared machine, the usual rounds can miss a gain of a tenth.
+    Timing.MostRounds = std::min(4 * Timing.Rounds, MaxRounds);
   }
 
   Error run(std::optional<Interval> &Gain);
@@ -66,7 +68,6 @@ private:
   /// The earlier settings, with \p Changes.
   FolderSettings settingsWith(const Choices &Changes) const;
   Error buildWith(const Choices &Changes);
-  Expected<Interval> speedOverChoices(const Choices &Baseline);
   Error tuneCurrent();
   Error confirm(std::optional<Interval> &Gain);
 
@@ -114,15 +115,11 @@ Expected<Observation> Tuning::observe() {
   return Seen;
 }
 
-Expected<Interval> Tuning::speedOverChoices(const Choices &Baseline) {
-  Measurement Rounds(Timing, Programs.workFolder());
-  return Programs.compareWith(settingsWith(Baseline), Rounds);
-}
-
 Expected<Interval> Tuning::speedOver(const Remedies &Baseline) {
   Choices Others = Chosen;
   Others[Current.NameInSettings] = Baseline;
-  return speedOverChoices(Others);
+  Measurement Rounds(Timing, Programs.workFolder());
+  return Programs.compareWith(settingsWith(Others), Rounds);
 }
 
 Error Tuning::tuneCurrent() {
@@ -167,10 +164,13 @@ Error Tuning::confirm(std::optional<Interval> &Gain) {
   }
   if (Error Cause = buildWith(Chosen))
     return Cause;
-  Expected<Interval> Fresh = speedOverChoices(Untuned);
+  Measurement Rounds(Timing, Programs.workFolder());
+  Expected<Interval> Fresh =
+      Programs.compareWith(settingsWith(Untuned), Rounds);
   bool Holds = Fresh && Fresh->Low > 1;
   outs() << "The remedies alone, in fresh rounds: "
-         << (Fresh ? describeSpeedUp(*Fresh, Timing.Rounds, "the untuned build")
+         << (Fresh ? describeSpeedUp(*Fresh, Rounds.roundsRun(),
+                                     "the untuned build")
                    : toString(Fresh.takeError()))
          << '\n';
   if (Holds) {

@@ -31,9 +31,20 @@ static SmallVector<StringRef> wordsIn(StringRef Line) {
   return Found;
 }
 
+/// Whether \p Words start with a number and a unit of time, joined or not.
+static bool startsWithDuration(ArrayRef<StringRef> Words) {
+  constexpr StringLiteral Units[] = {"s",  "sec", "secs", "seconds",
+                                     "ms", "us",  "µs",   "ns"};
+  StringRef Unit = Words.front().ltrim("(0123456789.,");
+  if (Unit.empty() && Words.size() > 1)
+    Unit = Words[1];
+  return is_contained(Units, Unit.rtrim(").:"));
+}
+
 /// Spacing may differ only along with a number, since tables pad their columns.
-static bool isSameLine(StringRef Usual, StringRef Other,
-                       function_ref<bool(size_t Word)> MayDiffer) {
+static bool
+isSameLine(StringRef Usual, StringRef Other,
+           function_ref<bool(size_t Word, bool IsDuration)> MayDiffer) {
   if (Usual == Other)
     return true;
   SmallVector<StringRef> Old = wordsIn(Usual), New = wordsIn(Other);
@@ -41,24 +52,36 @@ static bool isSameLine(StringRef Usual, StringRef Other,
     return false;
   for (auto [Word, A, B] : enumerate(Old, New))
     if (A != B &&
-        !(any_of(A, isDigit) && any_of(B, isDigit) && MayDiffer(Word)))
+        !(any_of(A, isDigit) && any_of(B, isDigit) &&
+          MayDiffer(Word, startsWithDuration(ArrayRef(Old).drop_front(Word)))))
       return false;
   return true;
 }
 
-std::string UsualOutput::compare(StringRef Printed,
-                                 function_ref<bool(Position)> MayDiffer) const {
+/// A message shows only the start of a long text, so this leaves out most of
+/// what \p Line has in common with \p Other.
+static std::string quoteDifference(StringRef Line, StringRef Other) {
+  constexpr size_t Context = 32;
+  size_t Common = mismatch(Line, Other).first - Line.begin();
+  return quoteForMessage(Common <= Context
+                             ? Line.str()
+                             : "..." + Line.drop_front(Common - Context).str());
+}
+
+std::string
+UsualOutput::compare(StringRef Printed,
+                     function_ref<bool(Position, bool)> MayDiffer) const {
   StringRef Usual = First;
   for (size_t Line = 0; !Usual.empty() || !Printed.empty(); ++Line) {
     bool BothGoOn = !Usual.empty() && !Printed.empty();
     StringRef Old, New;
     std::tie(Old, Usual) = Usual.split('\n');
     std::tie(New, Printed) = Printed.split('\n');
-    if (!BothGoOn || !isSameLine(Old, New, [&](size_t Word) {
-          return MayDiffer({Line, Word});
+    if (!BothGoOn || !isSameLine(Old, New, [&](size_t Word, bool IsDuration) {
+          return MayDiffer({Line, Word}, IsDuration);
         }))
       return formatv("line {0} is {1} in place of {2}", Line + 1,
-                     quoteForMessage(New), quoteForMessage(Old));
+                     quoteDifference(New, Old), quoteDifference(Old, New));
   }
   return "";
 }
@@ -68,10 +91,12 @@ Expected<UsualOutput> UsualOutput::of(ArrayRef<std::string> Runs,
   UsualOutput Usual;
   Usual.First = Runs.front();
   for (StringRef Run : Runs.drop_front()) {
-    std::string Difference = Usual.compare(Run, [&](Position Where) {
-      Usual.Varying.insert(Where);
-      return true;
-    });
+    std::string Difference =
+        Usual.compare(Run, [&](Position Where, bool IsDuration) {
+          Usual.Varying.insert(Where);
+          Usual.DurationsVary |= IsDuration;
+          return true;
+        });
     if (!Difference.empty())
       return failure(Difference);
   }
@@ -87,8 +112,9 @@ Expected<UsualOutput> UsualOutput::of(ArrayRef<std::string> Runs,
 }
 
 std::string UsualOutput::differenceIn(StringRef Printed) const {
-  return compare(Printed, [&](Position Where) {
-    return Varying.contains(Where) || MetricLines.contains(Where.first);
+  return compare(Printed, [&](Position Where, bool IsDuration) {
+    return Varying.contains(Where) || MetricLines.contains(Where.first) ||
+           (IsDuration && DurationsVary);
   });
 }
 

@@ -2,7 +2,9 @@
 //
 // A benchmark prints times and rates among its results. So a word may differ if
 // it holds a digit, and either varies between untuned runs or is in a line that
-// has the metric. Every other word must be the same.
+// has the metric. A short duration is often rounded to the same figure in all
+// of a few runs, so once one duration has varied, every duration may. Every
+// other word must be the same.
 
 #ifndef HOTWEAVE_UTILS_HOTWEAVE_TUNE_USUALOUTPUT_H
 #define HOTWEAVE_UTILS_HOTWEAVE_TUNE_USUALOUTPUT_H
@@ -27,12 +29,14 @@ private:
   /// A line's number, and that of a word in it.
   using Position = std::pair<size_t, size_t>;
   /// \p MayDiffer is asked about each number that does.
-  std::string compare(llvm::StringRef Printed,
-                      llvm::function_ref<bool(Position)> MayDiffer) const;
+  std::string
+  compare(llvm::StringRef Printed,
+          llvm::function_ref<bool(Position, bool IsDuration)> MayDiffer) const;
 
   std::string First;
   llvm::DenseSet<Position> Varying;
   llvm::DenseSet<size_t> MetricLines;
+  bool DurationsVary = false;
 };
 
 } // namespace hotweave
