@@ -17,9 +17,9 @@
 // no recording says otherwise. The last two rows are one method, which turns
 // probabilities into counts with VisitSolver.
 //
-// Each solver gives a worse layout on another's input, as measured in
-// docs/reference/benchmarks.md. Most callers need only flowOf, which chooses.
-// layout/guide/GuidedFlow.h then adapts a guide's counts to LLVM's weights.
+// Each solver gives a worse layout on another's input. Most callers need only
+// flowOf, which chooses. layout/guide/GuidedFlow.h then adapts a guide's counts
+// to LLVM's weights.
 
 #ifndef HOTWEAVE_LAYOUT_COUNTS_INFERENCE_H
 #define HOTWEAVE_LAYOUT_COUNTS_INFERENCE_H
