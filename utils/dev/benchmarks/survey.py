@@ -41,7 +41,7 @@ def survey(
     names = dict.fromkeys([options.workload, *options.also])
     results = [measure(open_workload(name, options.work), options) for name in names]
     details = options.work / f"{options.workload}-{options.command}.json"
-    common = {
+    common: dict[str, object] = {
         "processor": processor(),
         "cores": JOBS,
         "compiler": compiler_release(),
@@ -50,7 +50,7 @@ def survey(
         "turn_milliseconds": options.turn,
         "confidence": CONFIDENCE,
     }
-    write_json(details, {**common, **settings, "programs": results})
+    write_json(details, common | settings | {"programs": results})
     print(f"Every build of a program gave the same output.\nDetails: {details}\n")
     return results
 
