@@ -158,6 +158,12 @@ FunctionNote PackedNote::unpack() const {
   return Note;
 }
 
+FunctionProfile PackedNote::graph() const {
+  FunctionProfile Function;
+  Function.Blocks = unpack().Blocks;
+  return Function;
+}
+
 Expected<std::vector<PackedNote>> readNotes(StringRef Section) {
   DataExtractor Data = extractorOf(Section);
   DataExtractor::Cursor At(0);

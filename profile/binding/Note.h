@@ -65,6 +65,8 @@ struct PackedNote : NoteHeader {
   bool HasBlocks = false;
 
   FunctionNote unpack() const;
+  /// The function's graph, as a profile with no counts.
+  FunctionProfile graph() const;
 };
 
 uint64_t hashOrder(llvm::ArrayRef<uint64_t> BlockIds);

@@ -98,19 +98,26 @@ class Experiment:
         rounds = len(next(iter(times.values())))
         details: dict[str, object] = {
             "workload": self.workload.title,
-            "processor": processor(),
-            "cores": JOBS,
-            "compiler": compiler_release(),
-            "training_units": self.options.training_units,
+            **conditions(self.options),
             "link_flags": self.options.link_flags,
             "rounds": rounds,
-            "turn_milliseconds": self.options.turn,
-            "confidence": CONFIDENCE,
             **results,
             "seconds": times,
         }
         write_json(path, details)
         return path
+
+
+def conditions(options: argparse.Namespace) -> dict[str, object]:
+    """The machine and the settings that a file of results was measured with."""
+    return {
+        "processor": processor(),
+        "cores": JOBS,
+        "compiler": compiler_release(),
+        "training_units": options.training_units,
+        "turn_milliseconds": options.turn,
+        "confidence": CONFIDENCE,
+    }
 
 
 def processor() -> str:

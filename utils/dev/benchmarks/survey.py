@@ -5,14 +5,11 @@ from collections.abc import Callable, Collection, Sequence
 from statistics import geometric_mean
 from typing import TypeVar
 
-from dev.harness.commands import JOBS
-from dev.harness.toolchain import compiler_release
 from dev.harness.workspace import write_json
 
 from .bolt import BOLT_FLAGS
-from .experiment import open_workload, processor
+from .experiment import conditions, open_workload
 from .options import add_folder_arguments, add_timing_arguments, add_training_arguments
-from .paired_statistics import CONFIDENCE
 from .workload import Workload
 
 Result = TypeVar("Result")
@@ -41,16 +38,8 @@ def survey(
     names = dict.fromkeys([options.workload, *options.also])
     results = [measure(open_workload(name, options.work), options) for name in names]
     details = options.work / f"{options.workload}-{options.command}.json"
-    common: dict[str, object] = {
-        "processor": processor(),
-        "cores": JOBS,
-        "compiler": compiler_release(),
-        "bolt_flags": BOLT_FLAGS,
-        "training_units": options.training_units,
-        "turn_milliseconds": options.turn,
-        "confidence": CONFIDENCE,
-    }
-    write_json(details, common | settings | {"programs": results})
+    found: dict[str, object] = {"bolt_flags": BOLT_FLAGS, "programs": results}
+    write_json(details, conditions(options) | settings | found)
     print(f"Every build of a program gave the same output.\nDetails: {details}\n")
     return results
 

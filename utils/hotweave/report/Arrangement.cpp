@@ -104,8 +104,7 @@ static std::optional<ArrangedFunction> match(const Subject &Each,
     return arrangeAsPlaced(*Each.Function, Each.Flow, Placed,
                            ArrangedFunction::Read);
   }
-  FunctionProfile Present;
-  Present.Blocks = Placed.Note->unpack().Blocks;
+  FunctionProfile Present = Placed.Note->graph();
   Match Found = matchByName(Present, {*Each.Function});
   if (!Found.Flow)
     return std::nullopt;

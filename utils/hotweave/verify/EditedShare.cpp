@@ -75,9 +75,7 @@ static double shareByGraphs(const Profile &Recorded, const BlockMap &Map) {
   for (const PlacedFunction &Placed : Map.functions()) {
     if (!Placed.Note)
       continue;
-    FunctionProfile Noted;
-    Noted.Blocks = Placed.Note->unpack().Blocks;
-    uint64_t Graph = Noted.graphHash();
+    uint64_t Graph = Placed.Note->graph().graphHash();
     for (const FunctionSymbol &Symbol : Placed.Symbols)
       Present.emplace(nameWithoutDrift(Symbol.Name), Graph);
   }

@@ -137,11 +137,8 @@ void LayoutCheck::checkOrder(const Profile &Bound) {
 
 static bool hasGraphOf(const PlacedFunction &Placed,
                        const FunctionProfile &Function) {
-  if (!Placed.Note)
-    return false;
-  FunctionProfile Noted;
-  Noted.Blocks = Placed.Note->unpack().Blocks;
-  return Noted.graphHash() == Function.graphHash();
+  return Placed.Note &&
+         Placed.Note->graph().graphHash() == Function.graphHash();
 }
 
 /// Whether \p Placed was laid out, and has the graph of \p Function.
