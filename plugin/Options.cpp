@@ -166,6 +166,9 @@ static std::optional<GuideCounts> GuideOfImports;
 
 /// Gives ThinLTO the guide's list of imports, unless the user has given one.
 static Error onImports(StringRef) {
+  // Such a link has this option only so that lld's cache key is a guided one's.
+  if (Probes && GuidePath.empty())
+    return Error::success();
   Words Command;
   if (Error Cause = readExports().moveInto(Command))
     return Cause;
@@ -197,7 +200,7 @@ static Error onStage(StringRef) {
   // The objects in the cache have no counters.
   if (Counts)
     return Error::success();
-  return linkCache()->stageObjects(*Reader, session().Settings);
+  return linkCache()->stageObjects(*Reader, session());
 }
 
 namespace {
@@ -230,7 +233,6 @@ static cl::opt<std::string, false, ActingParser<onKeepPreemption>>
                    cl::ValueDisallowed,
                    cl::desc("For lld, with -enable-import-metadata: inline no "
                             "export of a library into its other files"));
-bool keepsPreemption() { return KeepPreemption.getNumOccurrences() != 0; }
 static cl::opt<std::string, false, ActingParser<onStage>>
     Stage("hotweave-stage-objects", cl::cat(Category), cl::ValueDisallowed,
           cl::desc("For 'hotweave optimize', last: fill lld's cache folder"));
@@ -289,11 +291,14 @@ static std::optional<LinkCache> Cache;
 static Error openCache() {
   if (ModulePrefix.empty())
     return Error::success();
+  if (GuidePath.empty() != Promised.Guide.empty())
+    return failure("a cache needs the -hotweave-digest of its guide");
   if (!isJob())
-    return LinkCache::open(ModulePrefix, Staging).moveInto(Cache);
+    return LinkCache::open(ModulePrefix, Staging, Promised.Guide)
+        .moveInto(Cache);
   if (brief())
-    Cache = LinkCache::forJob(ModulePrefix, Staging, brief()->CacheSettings,
-                              brief()->CacheSlot);
+    Cache = LinkCache::forJob(ModulePrefix, Staging, Promised.Guide,
+                              brief()->CacheSettings, brief()->CacheSlot);
   return Error::success();
 }
 
@@ -305,6 +310,7 @@ static Error readExportsOfJob() {
 static Session startSession() {
   PassSettings Settings{{HasOrderFile, Split, AlignLoops}};
   Settings.Probes = Probes || !GuidePath.empty();
+  Settings.KeepsPreemption = KeepPreemption.getNumOccurrences() != 0;
   Settings.Counts = Counts;
   if (RandomSeed.getNumOccurrences())
     Settings.RandomSeed = RandomSeed;

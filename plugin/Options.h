@@ -17,8 +17,6 @@ const Session &session();
 const LinkCache *linkCache();
 
 const Preemption &preemption();
-/// Whether preemption is to work as it does without LTO, guided or not.
-bool keepsPreemption();
 
 } // namespace hotweave
 

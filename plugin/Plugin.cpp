@@ -36,7 +36,7 @@ static bool addNamedPass(StringRef Name, ModulePassManager &Passes,
 }
 
 static void addGuidePass(ModulePassManager &Passes, OptimizationLevel Level) {
-  if (keepsPreemption())
+  if (session().Settings.KeepsPreemption)
     Passes.addPass(DropPreemptibleImportsPass(preemption()));
   if (session().Settings.Probes)
     Passes.addPass(GuidePass(session(), preemption(), Level));

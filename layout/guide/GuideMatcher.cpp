@@ -82,6 +82,15 @@ static bool isRecognised(const GuideMatch &Match) {
   return Kept >= MinShareRecognised * count_if(Blocks, Ran);
 }
 
+bool mayMatchGuide(const GuideCounts &Guide, StringRef Symbol) {
+  // The oldest guides have keys and no names.
+  uint64_t Name = nameInProbeKey(probeKey(Symbol, /*Shape=*/0));
+  auto Next = Guide.functions().lower_bound(Name);
+  return !Guide.keysNamed(Symbol).empty() ||
+         (Next != Guide.functions().end() &&
+          nameInProbeKey(Next->first) == Name);
+}
+
 std::optional<GuideMatch> matchGuide(const GuideCounts &Guide,
                                      const FunctionOutline &Present) {
   GuideMatch Match;

@@ -30,6 +30,9 @@ struct GuideMatch {
 std::optional<GuideMatch> matchGuide(const GuideCounts &Guide,
                                      const FunctionOutline &Present);
 
+/// False if matchGuide finds nothing for \p Symbol, whatever its code is.
+bool mayMatchGuide(const GuideCounts &Guide, llvm::StringRef Symbol);
+
 } // namespace hotweave
 
 #endif

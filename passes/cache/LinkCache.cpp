@@ -1,4 +1,5 @@
 #include "passes/cache/LinkCache.h"
+#include "passes/host/GuideContacts.h"
 #include "passes/host/HostCommand.h"
 #include "passes/host/InParallel.h"
 #include "profile/support/Cursor.h"
@@ -16,7 +17,8 @@ namespace hotweave {
 
 static constexpr StringLiteral ModuleKind = "module";
 
-Expected<LinkCache> LinkCache::open(std::string Prefix, std::string Staging) {
+Expected<LinkCache> LinkCache::open(std::string Prefix, std::string Staging,
+                                    std::string GuideDigest) {
   Expected<Words> Command = hostCommand();
   if (!Command)
     return Command.takeError();
@@ -30,15 +32,18 @@ Expected<LinkCache> LinkCache::open(std::string Prefix, std::string Staging) {
   LinkCache Cache;
   Cache.Prefix = std::move(Prefix);
   Cache.Staging = std::move(Staging);
+  Cache.GuideDigest = std::move(GuideDigest);
   Cache.Settings = hashHostSettings(*Command);
   return Cache;
 }
 
 LinkCache LinkCache::forJob(std::string Prefix, std::string Staging,
-                            std::string Settings, std::string Slot) {
+                            std::string GuideDigest, std::string Settings,
+                            std::string Slot) {
   LinkCache Cache;
   Cache.Prefix = std::move(Prefix);
   Cache.Staging = std::move(Staging);
+  Cache.GuideDigest = std::move(GuideDigest);
   Cache.Settings = std::move(Settings);
   Cache.Slot = std::move(Slot);
   return Cache;
@@ -52,7 +57,8 @@ std::string LinkCache::pathOf(StringRef Kind, const Module &M) const {
   StringRef Name = M.getModuleIdentifier();
   StringRef Home = Name.ends_with(")") ? Name.rsplit(" at ").first
                                        : sys::path::parent_path(Name);
-  return (Prefix + Kind + "-" + Settings + "-" +
+  bool IsGuided = !GuideDigest.empty() && !contactsIfUntouched(M);
+  return (Prefix + Kind + (IsGuided ? "-guided-" : "-") + Settings + "-" +
           contentHash(M.getSourceFileName() + '\0' + Home.str()) +
           CacheFileSuffix)
       .str();
@@ -70,11 +76,11 @@ Error LinkCache::keepModule(const Module &M, StringRef Contents) const {
 }
 
 Error LinkCache::offerObject(StringRef Name, StringRef Key,
-                             StringRef Log) const {
+                             StringRef Conditions) const {
   std::string Contents;
   raw_string_ostream Out(Contents);
   writeBlob(Key, Out);
-  writeBlob(Log, Out);
+  Out << Conditions;
   return offerCacheFile(Staging, Name, Contents, Key);
 }
 
@@ -89,11 +95,17 @@ Error LinkCache::keepObject(const Module &M, StringRef Path,
     return Error::success();
   std::string Place = pathOf(Log.isPlain() ? "plain" : "profiled", M);
   StringRef Name = sys::path::filename(Place);
+  std::optional<StringRef> Contacts = contactsIfUntouched(M);
+  std::string Conditions;
+  raw_string_ostream Stream(Conditions);
+  encodeULEB128(Contacts.has_value(), Stream);
+  writeBlob(Contacts.value_or(GuideDigest), Stream);
+  writeBlob(Log.encode(), Stream);
   if (Slot.empty())
-    return offerObject(Name, sys::path::filename(Path), Log.encode());
+    return offerObject(Name, sys::path::filename(Path), Conditions);
   return writeOutput(slotPath(Slot), [&](raw_ostream &Out) {
     writeBlob(Name, Out);
-    Out << Log.encode();
+    Out << Conditions;
     return Error::success();
   });
 }
@@ -145,7 +157,7 @@ Error LinkCache::keepJobObjects(const JobObjects &Made) const {
 }
 
 Error LinkCache::stage(StringRef Path, const HwpReader *Reader,
-                       const DecisionSettings &Layout) const {
+                       const Session &Shared) const {
   StringRef Name = Path.substr(Prefix.size());
   if (!Path.starts_with(Prefix) || !Name.ends_with(CacheFileSuffix))
     return Error::success();
@@ -158,8 +170,14 @@ Error LinkCache::stage(StringRef Path, const HwpReader *Reader,
     return Error::success();
   Cursor In(File->Contents);
   StringRef Key = In.blob();
+  bool WasUntouched = In.number();
+  StringRef ContactsOrDigest = In.blob();
+  const GuideCounts *Guide = Shared.guideIfUsable();
+  if (WasUntouched ? Guide && touches(*Guide, ContactsOrDigest)
+                   : ContactsOrDigest != GuideDigest)
+    return Error::success();
   StringRef Log = In.blob();
-  auto Object = replayDecisions(Log, In.rest(), Reader, Layout);
+  auto Object = replayDecisions(Log, In.rest(), Reader, Shared.Settings);
   if (!Object)
     return Error::success();
   return writeOutput((Staging + "/" + Key).str(), [&](raw_ostream &Out) {
@@ -169,12 +187,12 @@ Error LinkCache::stage(StringRef Path, const HwpReader *Reader,
 }
 
 Error LinkCache::stageObjects(const HwpReader *Reader,
-                              const DecisionSettings &Layout) const {
+                              const Session &Shared) const {
   Expected<Words> Paths = listFolder(sys::path::parent_path(Prefix + "file"));
   if (!Paths)
     return Paths.takeError();
   return inParallel(Paths->size(), [&](size_t Position) {
-    return stage((*Paths)[Position], Reader, Layout);
+    return stage((*Paths)[Position], Reader, Shared);
   });
 }
 

@@ -5,6 +5,7 @@
 #include "passes/guide/InlineGuard.h"
 #include "passes/guide/Promotion.h"
 #include "passes/guide/UniqueAddress.h"
+#include "passes/host/GuideContacts.h"
 #include "profile/binding/Note.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/Constants.h"
@@ -105,11 +106,23 @@ static bool hasUnusualImports(const Module &M) {
   });
 }
 
+/// Null if there is no guide, or if it has no bearing on \p M.
+static const GuideCounts *guideFor(Module &M, const Session &Shared) {
+  const GuideCounts *Guide = Shared.guide(M.getContext());
+  std::string Contacts = contactsOf(M);
+  // Which imports may be preempted depends on the guide's lists.
+  bool MindsAnyGuide = Shared.Settings.KeepsPreemption || hasOwnProfile(M) ||
+                       hasUnusualImports(M);
+  bool IsTouched = MindsAnyGuide || (Guide && touches(*Guide, Contacts));
+  setUntouched(M, IsTouched ? std::nullopt : std::optional(Contacts));
+  return IsTouched ? Guide : nullptr;
+}
+
 PreservedAnalyses GuidePass::run(Module &M, ModuleAnalysisManager &Analyses) {
   if (!isSupported(M.getTargetTriple()))
     return PreservedAnalyses::all();
-  // Any module may define a function that another one promotes a call to.
-  const GuideCounts *Guide = Shared.guide(M.getContext());
+  const GuideCounts *Guide = guideFor(M, Shared);
+  // A module that never ran may define a target of another's promoted call.
   if (Guide)
     keepTargetsUnique(M, *Guide);
   // A module that has been here before may meet a second pipeline.

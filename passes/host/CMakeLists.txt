@@ -1,4 +1,5 @@
 hotweave_add_library(HotweaveHost
+  GuideContacts.cpp
   HostCommand.cpp
   LinkedFiles.cpp
   ReleaseHeap.cpp

@@ -128,9 +128,14 @@ std::string hashHostSettings(const Words &Command) {
       Inputs.push_back(Word.str());
       continue;
     }
-    // Only a guide's contents count, and not its path.
-    if (pluginOptionIn(Word) != "hotweave-guide")
-      writeBlob(Word, Out);
+    // A guide implies probes. The rest of its effect is checked for each
+    // module.
+    if (is_contained({"hotweave-guide", "hotweave-probes"},
+                     pluginOptionIn(Word))) {
+      writeBlob("probes", Out);
+      continue;
+    }
+    writeBlob(Word, Out);
     if (isForLto(Word) || (isForLto(Before) && !Before.contains('=')))
       addNamedFiles(Word, Out);
   }

@@ -18,6 +18,8 @@ namespace hotweave {
 
 struct PassSettings : DecisionSettings {
   bool Probes = false;
+  /// Inlines no export of a library into its other files.
+  bool KeepsPreemption = false;
   /// Makes a counting build.
   bool Counts = false;
   /// Replaces every layout with a random one.

@@ -202,6 +202,18 @@ TEST(GuideMatcher, SeesThroughRustsHashes) {
   EXPECT_TRUE(matchGuide(Guide, outline(Version("fedcba9876543210"), {1})));
 }
 
+TEST(GuideMatcher, KnowsFromANameAloneWhatCannotMatch) {
+  FunctionProfile Nameless = recorded(origin("old", 1), {1});
+  Nameless.Origins.clear();
+  GuideCounts Guide =
+      guideOf({recorded(origin("_ZN3app4work17h0123456789abcdefE", 1), {1}),
+               recorded(origin("f", 1, "a/util.c"), {1}), Nameless});
+  for (const char *Name :
+       {"f", "f.llvm.7", "old", "_ZN3app4work17hfedcba9876543210E"})
+    EXPECT_TRUE(mayMatchGuide(Guide, Name)) << Name;
+  EXPECT_FALSE(mayMatchGuide(Guide, "g"));
+}
+
 TEST(Probes, LabelsKeepEveryField) {
   ProbeLabel Full = {0xfffff, 0x2001, ProbeLabel::Promotion, 0x800001};
   ProbeLabel Read = ProbeLabel::unpack(Full.pack());

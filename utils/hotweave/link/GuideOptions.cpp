@@ -3,15 +3,11 @@
 
 namespace hotweave {
 
-/// Makes ThinLTO say which file an imported function came from.
-static constexpr const char *NameImports = "-enable-import-metadata";
-
-Words optionsForProbes() { return {"-hotweave-probes", NameImports}; }
-
 Words optionsForGuide(const std::string &Path, bool RunsThinLink) {
   Words Options = {
-      "-hotweave-guide=" + Path,
-      NameImports,
+      Path.empty() ? "-hotweave-probes" : "-hotweave-guide=" + Path,
+      // This makes ThinLTO say which file an imported function came from.
+      "-enable-import-metadata",
       // In a large program, LLVM would also make small much of what did run.
       "-pgso-cold-code-only=true",
       // The plugin inlines by the counts, and LLVM's inliner only by size.

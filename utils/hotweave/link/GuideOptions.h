@@ -7,8 +7,9 @@
 
 namespace hotweave {
 
-/// Both return the plugin's options and LLVM's own, for any host.
-Words optionsForProbes();
+/// The plugin's options and LLVM's own, for any host. With no \p Path, the
+/// build only gets probes. LLVM's options are the same then, so that a module
+/// which never runs has the same code before and after a guide is recorded.
 Words optionsForGuide(const std::string &Path, bool RunsThinLink);
 
 } // namespace hotweave

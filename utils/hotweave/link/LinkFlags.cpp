@@ -99,11 +99,11 @@ static Words pluginOptions(const FlagRequest &Request, StringRef Digest) {
         return optionName(Option) == "hotweave-split";
       }))
     Options.push_back("-hotweave-split=false");
-  if (!Request.Guide.empty())
-    append_range(Options, optionsForGuide(absolutePath(Request.Guide),
+  if (Request.hasProbes())
+    append_range(Options, optionsForGuide(Request.Guide.empty()
+                                              ? ""
+                                              : absolutePath(Request.Guide),
                                           runsThinLink(Request)));
-  else if (Request.Probes)
-    append_range(Options, optionsForProbes());
   if (Request.Counts)
     Options.push_back("-hotweave-count");
   if (Request.RandomSeed)
@@ -162,7 +162,7 @@ static void addLtoFlags(const FlagRequest &Request, const std::string &Plugin,
                             : Words{"-mllvm", Option});
   passToLinker(Flags, {"--load-pass-plugin=" + Plugin});
   // This acts as soon as it is read, so it follows the other options.
-  if (!Request.Guide.empty())
+  if (!Request.Guide.empty() || (Cache && Request.Probes))
     passToLinker(Flags, {"-mllvm", "-hotweave-imports"});
   if (Cache)
     passToLinker(Flags, {"--thinlto-cache-dir=" + Cache->staging(), "-mllvm",
@@ -256,9 +256,9 @@ Expected<Words> prepareFlags(const FlagRequest &Request) {
     if (none_of(Bound->Functions, [](const auto &Each) { return Each.ran(); }))
       reportWarning(Request.Profile +
                     ": every count is zero, so nothing will move");
-    if (!Request.Probes && Request.Guide.empty() &&
-        any_of(Bound->Functions,
-               [](const auto &Each) { return hasProbes(Each.Blocks); }))
+    if (!Request.hasProbes() && any_of(Bound->Functions, [](const auto &Each) {
+          return hasProbes(Each.Blocks);
+        }))
       reportWarning(Request.Profile +
                     ": the recorded build had --probes or --guide; without "
                     "the same option, much of the profile will be stale");

@@ -51,6 +51,8 @@ struct FlagRequest {
   std::optional<OwnChoices> Own;
   /// For Host::Distributor.
   Launching Launch;
+
+  bool hasProbes() const { return Probes || !Guide.empty(); }
 };
 
 /// Checks the profile, writes the order file if the host links, and returns the

@@ -94,11 +94,11 @@ Error Relink::runLinker(FlagRequest Request, const Words &MoreFlags) const {
 }
 
 Error Relink::runLinkerWithCache(const FlagRequest &Request) {
-  // A guide changes every module, so its links have a cache of their own, and
-  // do not evict the baseline's objects.
+  // Probes change every module, so their links have a cache of their own, and
+  // do not evict the plain build's objects.
   CacheFolder Cache;
   if (Error Cause = Cache.open(
-          folder() + (Request.Guide.empty() ? "/cache" : "/guided-cache") +
+          folder() + (Request.hasProbes() ? "/guided-cache" : "/cache") +
           Added.CacheSuffix))
     return Cause;
   FlagRequest Cached = Request;
