@@ -62,8 +62,8 @@ void completeFlow(FlowGraph &Flow, const std::vector<bool> &NodeIsKnown,
                   const std::vector<bool> &EdgeIsKnown);
 
 /// Adds to a stale \p Flow the counts that follow from the odds in \p Function,
-/// which a guide must have set. Where inlining has changed, a hot block may be
-/// paired with another copy that never ran; the guide still knows it is hot.
+/// which a guide must have set. Code that is newly inlined has no old counts in
+/// this function, but the guide still knows that it is hot.
 void addGuidedCounts(FlowGraph &Flow, const FunctionProfile &Function);
 
 /// Sets the count of every edge, of every node that is not \p IsKnown, and of

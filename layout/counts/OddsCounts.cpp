@@ -51,15 +51,15 @@ FlowGraph guessedFlow(const FunctionProfile &Function) {
   return Flow;
 }
 
-// The next two constants were fitted on an edited PostgreSQL and on SQLite,
+// The next two constants were fitted on PostgreSQL and five smaller programs,
 // against recordings of the new builds.
 
 /// The weight of the guide's counts beside the matched ones. It is the smaller
 /// part because a guide cannot tell a function's inlined copies apart.
-static constexpr double GuideWeight = 0.4;
+static constexpr double GuideWeight = 0.1;
 /// Rarer blocks get nothing from the guide, since they would only dilute the
 /// function's hot part.
-static constexpr double MinRunsPerEntry = 0.03;
+static constexpr double MinRunsPerEntry = 0.1;
 /// Each edge loses a little flow, so that a loop with no likely exit ends.
 static constexpr double Damping = 0.9999;
 /// All counts are multiplied by this, so that fractions are not rounded away.

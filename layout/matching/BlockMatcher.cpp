@@ -78,13 +78,15 @@ void BlockMatch::pair(uint32_t OldNode, uint32_t NewNode) {
 }
 
 /// A different guide changes much of a function's machine code, but few of its
-/// probes, so probes are the first anchors.
+/// probes, so probes are the first anchors. The rest of a probe's key changes
+/// with any edit, and with what the link makes private.
 void BlockMatch::pairByProbes() {
   std::map<Probe, std::array<SmallVector<uint32_t, 1>, 2>> Holders;
   for (auto [Version, Function] : enumerate(std::array{&Old, &New}))
     for (auto [Node, Block] : enumerate(Function->Blocks))
       for (const Probe &Each : Block.Probes)
-        Holders[Each][Version].push_back(Node);
+        Holders[{nameInProbeKey(Each.Function), Each.Label}][Version].push_back(
+            Node);
   for (auto &[Was, Is] : make_second_range(Holders))
     if (Was.size() == 1 && Is.size() == 1 && NewOf[Was[0]] == None &&
         OldOf[Is[0]] == None)

@@ -1,4 +1,6 @@
 hotweave_add_library(HotweaveMatching
   BlockMatcher.cpp
-  FunctionMatcher.cpp)
+  FunctionMatcher.cpp
+  Landmarks.cpp
+  Replay.cpp)
 target_link_libraries(HotweaveMatching PUBLIC HotweaveBinding HotweaveCounts)

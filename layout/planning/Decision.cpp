@@ -1,5 +1,7 @@
 #include "layout/planning/Decision.h"
+#include "layout/matching/Replay.h"
 #include "layout/planning/FunctionOrder.h"
+#include "profile/Probes.h"
 #include "profile/SameFunction.h"
 #include "profile/support/StableHash.h"
 #include "llvm/ADT/StringSet.h"
@@ -58,8 +60,12 @@ Decision decideByMatch(const FunctionFacts &Function, const Match &Found,
   PlanSettings Limits = Function.Limits;
   Limits.Split &= Settings.Split;
   FlowGraph Flow = *Found.Flow;
-  if (Function.IsGuided && Found.Result == Outcome::AppliedStale)
-    addGuidedCounts(Flow, Function.Present);
+  if (Found.Result == Outcome::AppliedStale) {
+    if (hasProbes(Found.Profiled->Blocks) && hasProbes(Function.Present.Blocks))
+      addReplayedCounts(Flow, *Found.Profiled, Function.Present);
+    if (Function.IsGuided)
+      addGuidedCounts(Flow, Function.Present);
+  }
   Plan &Layout = Made.Layout.emplace(planLayout(Flow, Limits));
   if (!Settings.AlignLoops)
     Layout.Aligned.assign(Layout.Aligned.size(), false);
