@@ -1,4 +1,4 @@
-"""What does a relink cost, for a first profile and for a second recording?"""
+"""What does a relink cost, for a first profile, a second recording and a guide?"""
 
 import argparse
 import json
@@ -22,6 +22,7 @@ from .tables import print_table
 from .workload import LinkCommand
 
 PLAIN, FULL, BASELINE = "without Hotweave", "full link", "baseline, filling the cache"
+FULL_GUIDED = "guide: full link"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -88,8 +89,13 @@ class Links:
 
         return self.time(name, self.optimize("--profile", profile), key, restore_cache)
 
+    def compare(self, cached: Path, full: Path) -> None:
+        if file_digest(cached / self.output.name) != file_digest(full / self.output.name):
+            raise Failure("the cached link's output differs from the full link's")
+
     def _objects_in_cache(self) -> set[tuple[Path, int]]:
-        paths = [*self.cache.glob("plain-*"), *self.cache.glob("profiled-*")]
+        kinds = ["*cache/plain-*", "*cache/profiled-*"]
+        paths = [path for kind in kinds for path in self.cache.parent.glob(kind)]
         return {(path, path.stat().st_mtime_ns) for path in paths}
 
 
@@ -113,9 +119,18 @@ def time_mode(links: Links, baseline: Path, training: Training, rounds: int) -> 
         after_first = links.time_after(baseline, name, first, number)
         name = f"{training.mode}: second recording"
         after_second = links.time_after(after_first, name, second, number)
-        if file_digest(after_second / program) != file_digest(full / program):
-            raise Failure("the cached link's output differs from the full link's")
+        links.compare(after_second, full)
         links.time_after(after_second, "the same profile again", second, number)
+
+
+def time_guide(links: Links, training: Training) -> None:
+    """The first two links of `--guided`, which share the modules that never ran."""
+    pipeline = links.pipeline
+    probed = links.time("guide: probes", links.optimize("--prepare", "--probes"))
+    guide = pipeline.bind(pipeline.record(probed / links.output.name, training)).hwp
+    follow: list[str | Path] = ["--prepare", "--guide", guide]
+    cached = links.time("guide: after the probes", links.optimize(*follow))
+    links.compare(cached, links.time(FULL_GUIDED, links.optimize("--no-cache", *follow)))
 
 
 def run(options: argparse.Namespace) -> None:
@@ -123,10 +138,11 @@ def run(options: argparse.Namespace) -> None:
     links = Links(experiment.pipeline, experiment.workload.compile())
     links.time(PLAIN, links.link)
     baseline = links.time(BASELINE, links.optimize("--prepare"))
+    words = options.record_options or []
     for mode in options.mode or ["exact", "trace"]:
-        words = options.record_options or []
         training = Training(mode, options.training_units, words, options.take)
         time_mode(links, baseline, training, options.rounds)
+    time_guide(links, Training("trace", options.training_units, words, options.take))
 
     costs = links.costs
     times = {name: [cost.seconds for cost in costs[name]] for name in costs}
@@ -138,7 +154,7 @@ def run(options: argparse.Namespace) -> None:
             f"{median(times[name]):.1f} s",
             f"{min(times[name]):.1f} to {max(times[name]):.1f} s",
             f"{shares[name]:.0%}",
-            "all" if name in (PLAIN, FULL) else str(links.regenerated[name]),
+            "all" if name in (PLAIN, FULL, FULL_GUIDED) else str(links.regenerated[name]),
             f"{peaks[name] / MEBIBYTE:.0f} MiB",
         ]
         for name in costs
