@@ -12,21 +12,19 @@ static constexpr StringLiteral Untouched = "hotweave.untouched";
 std::string contactsOf(const Module &M) {
   std::string Contacts;
   raw_string_ostream Out(Contacts);
+  // A copy of another module's function does not count as having run here. If
+  // it is a call's target, its own module and the caller's keep it unique.
   for (const Function &F : M)
-    if (!F.isDeclaration()) {
-      encodeULEB128(F.hasAvailableExternallyLinkage(), Out);
+    if (!F.isDeclarationForLinker())
       writeBlob(GlobalValue::dropLLVMManglingEscape(F.getName()), Out);
-    }
   return Contacts;
 }
 
 bool touches(const GuideCounts &Guide, StringRef Contacts) {
   for (Cursor In(Contacts); !In.atEnd();) {
-    // A copy of another module's function does not count as having run here.
-    bool IsCopy = In.number();
     StringRef Symbol = In.blob();
     if (In.failed() || Guide.isCallTarget(Symbol) ||
-        (!IsCopy && mayMatchGuide(Guide, Symbol)))
+        mayMatchGuide(Guide, Symbol))
       return true;
   }
   return false;

@@ -22,7 +22,6 @@ from .tables import print_table
 from .workload import LinkCommand
 
 PLAIN, FULL, BASELINE = "without Hotweave", "full link", "baseline, filling the cache"
-FULL_GUIDED = "guide: full link"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=MODES,
         action="append",
         help="may be repeated (default: exact and trace)",
+    )
+    add(
+        "--guided",
+        action="store_true",
+        help="time instead, once, a guided link after the one with probes",
     )
     # This benchmark reports medians with no interval, so one round is allowed.
     add_experiment_arguments(parser, min_rounds=1)
@@ -126,23 +130,25 @@ def time_mode(links: Links, baseline: Path, training: Training, rounds: int) -> 
 def time_guide(links: Links, training: Training) -> None:
     """The first two links of `--guided`, which share the modules that never ran."""
     pipeline = links.pipeline
-    probed = links.time("guide: probes", links.optimize("--prepare", "--probes"))
+    probed = links.time("probes, filling the cache", links.optimize("--prepare", "--probes"))
     guide = pipeline.bind(pipeline.record(probed / links.output.name, training)).hwp
     follow: list[str | Path] = ["--prepare", "--guide", guide]
-    cached = links.time("guide: after the probes", links.optimize(*follow))
-    links.compare(cached, links.time(FULL_GUIDED, links.optimize("--no-cache", *follow)))
+    cached = links.time("the guide", links.optimize(*follow))
+    links.compare(cached, links.time(FULL, links.optimize("--no-cache", *follow)))
 
 
 def run(options: argparse.Namespace) -> None:
     experiment = Experiment("relink", options.workload, options)
     links = Links(experiment.pipeline, experiment.workload.compile())
-    links.time(PLAIN, links.link)
-    baseline = links.time(BASELINE, links.optimize("--prepare"))
     words = options.record_options or []
-    for mode in options.mode or ["exact", "trace"]:
-        training = Training(mode, options.training_units, words, options.take)
-        time_mode(links, baseline, training, options.rounds)
-    time_guide(links, Training("trace", options.training_units, words, options.take))
+    training = Training("trace", options.training_units, words, options.take)
+    if options.guided:
+        time_guide(links, training)
+    else:
+        links.time(PLAIN, links.link)
+        baseline = links.time(BASELINE, links.optimize("--prepare"))
+        for mode in options.mode or ["exact", "trace"]:
+            time_mode(links, baseline, replace(training, mode=mode), options.rounds)
 
     costs = links.costs
     times = {name: [cost.seconds for cost in costs[name]] for name in costs}
@@ -154,7 +160,7 @@ def run(options: argparse.Namespace) -> None:
             f"{median(times[name]):.1f} s",
             f"{min(times[name]):.1f} to {max(times[name]):.1f} s",
             f"{shares[name]:.0%}",
-            "all" if name in (PLAIN, FULL, FULL_GUIDED) else str(links.regenerated[name]),
+            "all" if name in (PLAIN, FULL) else str(links.regenerated[name]),
             f"{peaks[name] / MEBIBYTE:.0f} MiB",
         ]
         for name in costs
