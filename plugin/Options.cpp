@@ -192,15 +192,12 @@ static Error onImports(StringRef) {
 }
 
 static Error onStage(StringRef) {
-  Expected<const HwpReader *> Reader = session().profileOrFailure();
-  if (!Reader)
-    return Reader.takeError();
   if (!linkCache())
     return failure("this needs -hotweave-module-cache");
   // The objects in the cache have no counters.
   if (Counts)
-    return Error::success();
-  return linkCache()->stageObjects(*Reader, session());
+    return session().profileOrFailure().takeError();
+  return linkCache()->stageObjects(session());
 }
 
 namespace {

@@ -21,8 +21,10 @@ static constexpr size_t MaxSteps = 256;
 
 /// Maps the keys of probes to what they are whether or not the link made their
 /// function private, which depends on what other modules import.
-static std::map<uint64_t, uint64_t> versionsIn(const FunctionProfile &Holder) {
-  std::map<uint64_t, uint64_t> Versions;
+using VersionMap = std::map<uint64_t, uint64_t>;
+
+static VersionMap versionsIn(const FunctionProfile &Holder) {
+  VersionMap Versions;
   for (const BlockProfile &Block : Holder.Blocks)
     for (const Probe &Each : Block.Probes)
       Versions[Each.Function] = Each.Function;
@@ -32,10 +34,9 @@ static std::map<uint64_t, uint64_t> versionsIn(const FunctionProfile &Holder) {
 }
 
 static Landmarks probesOf(const FunctionProfile &Function,
-                          const FunctionProfile &Other) {
-  std::map<uint64_t, uint64_t> Versions = versionsIn(Function);
+                          const VersionMap &Versions, const VersionMap &Other) {
   std::set<uint64_t> Unedited;
-  for (auto [Key, Version] : versionsIn(Other))
+  for (auto [Key, Version] : Other)
     Unedited.insert(Version);
   Landmarks Result;
   for (const BlockProfile &Block : Function.Blocks) {
@@ -47,7 +48,7 @@ static Landmarks probesOf(const FunctionProfile &Function,
       StableHash Key;
       Key.add(nameInProbeKey(Each.Function)).add(Label.Tag);
       // An edit renumbers the blocks, which leaves only their hashes.
-      if (Unedited.count(Versions[Each.Function]))
+      if (Unedited.count(Versions.at(Each.Function)))
         Key.add(Label.Number);
       // DenseMap reserves the largest keys.
       Marks.push_back(Key.value() >> 1);
@@ -66,7 +67,9 @@ static void keepShared(Landmarks &Own, const Landmarks &Other) {
 
 std::array<Landmarks, 2> sharedLandmarks(const FunctionProfile &Old,
                                          const FunctionProfile &New) {
-  std::array Both = {probesOf(Old, New), probesOf(New, Old)};
+  VersionMap Before = versionsIn(Old), After = versionsIn(New);
+  std::array Both = {probesOf(Old, Before, After),
+                     probesOf(New, After, Before)};
   keepShared(Both[0], Both[1]);
   keepShared(Both[1], Both[0]);
   return Both;

@@ -186,13 +186,15 @@ Error LinkCache::stage(StringRef Path, const HwpReader *Reader,
   });
 }
 
-Error LinkCache::stageObjects(const HwpReader *Reader,
-                              const Session &Shared) const {
+Error LinkCache::stageObjects(const Session &Shared) const {
+  Expected<const HwpReader *> Reader = Shared.profileOrFailure();
+  if (!Reader)
+    return Reader.takeError();
   Expected<Words> Paths = listFolder(sys::path::parent_path(Prefix + "file"));
   if (!Paths)
     return Paths.takeError();
   return inParallel(Paths->size(), [&](size_t Position) {
-    return stage((*Paths)[Position], Reader, Shared);
+    return stage((*Paths)[Position], *Reader, Shared);
   });
 }
 

@@ -50,11 +50,9 @@ public:
                           std::string Slot);
   const std::string &settings() const { return Settings; }
 
-  /// Copies to the staging folder the objects that are right for the profile
-  /// \p Reader, which may be null, and for the session's guide. Removes the
-  /// files that were made under other settings.
-  llvm::Error stageObjects(const HwpReader *Reader,
-                           const Session &Shared) const;
+  /// Copies to the staging folder the objects that are right for the session's
+  /// profile and guide. Removes the files that were made under other settings.
+  llvm::Error stageObjects(const Session &Shared) const;
   /// Offers the object that lld is writing to \p Path.
   llvm::Error keepObject(const llvm::Module &M, llvm::StringRef Path,
                          const DecisionLog &Log) const;

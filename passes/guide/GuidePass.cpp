@@ -107,21 +107,27 @@ static bool hasUnusualImports(const Module &M) {
 }
 
 /// Null if there is no guide, or if it has no bearing on \p M.
-static const GuideCounts *guideFor(Module &M, const Session &Shared) {
+static const GuideCounts *guideFor(Module &M, const Session &Shared,
+                                   bool MindsAnyGuide) {
   const GuideCounts *Guide = Shared.guide(M.getContext());
-  std::string Contacts = contactsOf(M);
-  // Which imports may be preempted depends on the guide's lists.
-  bool MindsAnyGuide = Shared.Settings.KeepsPreemption || hasOwnProfile(M) ||
-                       hasUnusualImports(M);
-  bool IsTouched = MindsAnyGuide || (Guide && touches(*Guide, Contacts));
-  setUntouched(M, IsTouched ? std::nullopt : std::optional(Contacts));
-  return IsTouched ? Guide : nullptr;
+  std::optional<std::string> Contacts;
+  if (!MindsAnyGuide)
+    Contacts = contactsOf(M);
+  if (Contacts && Guide && touches(*Guide, *Contacts))
+    Contacts.reset();
+  setUntouched(M, Contacts);
+  return Contacts ? nullptr : Guide;
 }
 
 PreservedAnalyses GuidePass::run(Module &M, ModuleAnalysisManager &Analyses) {
   if (!isSupported(M.getTargetTriple()))
     return PreservedAnalyses::all();
-  const GuideCounts *Guide = guideFor(M, Shared);
+  bool HasOwnProfile = hasOwnProfile(M);
+  bool HasUnusualImports = hasUnusualImports(M);
+  // Which imports may be preempted depends on the guide's lists.
+  const GuideCounts *Guide = guideFor(M, Shared,
+                                      Shared.Settings.KeepsPreemption ||
+                                          HasOwnProfile || HasUnusualImports);
   // A module that never ran may define a target of another's promoted call.
   if (Guide)
     keepTargetsUnique(M, *Guide);
@@ -129,7 +135,7 @@ PreservedAnalyses GuidePass::run(Module &M, ModuleAnalysisManager &Analyses) {
   if (!hasLlvmProbes(M) &&
       Intrinsic::getDeclarationIfExists(&M, Intrinsic::pseudoprobe))
     return PreservedAnalyses::none();
-  if (hasOwnProfile(M)) {
+  if (HasOwnProfile) {
     if (Guide)
       M.setModuleFlag(Module::Max, DeclinedFlag, 1U);
     return PreservedAnalyses::none();
@@ -139,7 +145,7 @@ PreservedAnalyses GuidePass::run(Module &M, ModuleAnalysisManager &Analyses) {
     Defined[&F] = outlineOf(F);
 
   Matches Found = Guide ? matchModule(*Guide, Defined) : Matches();
-  if (!Found.empty() || (Guide && hasUnusualImports(M)))
+  if (!Found.empty() || (Guide && HasUnusualImports))
     guardInlining(M, Analyses, Level, Exports);
   std::optional<Promoter> Promotion;
   if (!Found.empty()) {

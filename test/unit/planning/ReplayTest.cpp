@@ -112,13 +112,16 @@ TEST(Replay, ALoopKeepsItsTurns) {
 
 TEST(Replay, ItDecidesTheLayoutWherePairingIsMisled) {
   // Each copy has the fingerprints that the other one had.
-  FunctionFacts Facts{"f", probed(movedCopies(), "eabttxyxyr  ")};
-  Plan Layout =
-      *decideByMatch(Facts, matchByName(Facts.Present, {twoCopies()}), {})
-           .Layout;
-  auto After = [&](uint32_t Node) { return llvm::find(Layout.Order, Node)[1]; };
-  EXPECT_EQ(After(3), 6U);
-  EXPECT_EQ(After(4), 7U);
+  auto AfterEachTest = [](const FunctionProfile &New) {
+    FunctionFacts Facts{"f", New};
+    Plan Layout =
+        *decideByMatch(Facts, matchByName(New, {twoCopies()}), {}).Layout;
+    return std::pair(llvm::find(Layout.Order, 3)[1],
+                     llvm::find(Layout.Order, 4)[1]);
+  };
+  EXPECT_EQ(AfterEachTest(probed(movedCopies(), "eabttxyxyr  ")),
+            std::pair(6U, 7U));
+  EXPECT_EQ(AfterEachTest(movedCopies()), std::pair(5U, 8U));
 }
 
 TEST(Replay, AnyTwoGraphsLoseNoCount) {

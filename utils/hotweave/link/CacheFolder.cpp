@@ -31,6 +31,8 @@ std::optional<std::string> obstacleToCache(const Words &Options) {
 /// Removes old cache files, and whatever a killed run or another release has
 /// left in the store.
 static Error prune(StringRef Store) {
+  if (!fs::exists(Store))
+    return Error::success();
   Expected<Words> Paths = listFolder(Store);
   if (!Paths)
     return Paths.takeError();
@@ -48,7 +50,17 @@ static Error prune(StringRef Store) {
   return Error::success();
 }
 
-Error CacheFolder::open(StringRef Path) {
+static std::string storeIn(StringRef Folder, CacheKind Kind) {
+  return Folder.str() + (Kind.HasProbes ? "/guided-cache" : "/cache") +
+         (Kind.HasStaticCxx ? "-static" : "");
+}
+
+Error CacheFolder::open(StringRef Folder, CacheKind Kind) {
+  for (bool HasProbes : {false, true})
+    for (bool HasStaticCxx : {false, true})
+      if (Error Failed = prune(storeIn(Folder, {HasProbes, HasStaticCxx})))
+        return Failed;
+  std::string Path = storeIn(Folder, Kind);
   SmallString<128> Whole(Path);
   std::error_code Cause = fs::make_absolute(Whole);
   if (!Cause)
@@ -56,8 +68,6 @@ Error CacheFolder::open(StringRef Path) {
   if (Cause)
     return createFileError(Path, Cause);
   Store = Whole.str();
-  if (Error Failed = prune(Store))
-    return Failed;
   // LLVM replaces each `%` in a temporary file's path by a random digit, so lld
   // cannot use a folder whose path has one.
   bool SuitsLld = !Whole.str().contains('%');

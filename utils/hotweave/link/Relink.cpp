@@ -94,12 +94,9 @@ Error Relink::runLinker(FlagRequest Request, const Words &MoreFlags) const {
 }
 
 Error Relink::runLinkerWithCache(const FlagRequest &Request) {
-  // Probes change every module, so their links have a cache of their own, and
-  // do not evict the plain build's objects.
   CacheFolder Cache;
-  if (Error Cause = Cache.open(
-          folder() + (Request.hasProbes() ? "/guided-cache" : "/cache") +
-          Added.CacheSuffix))
+  if (Error Cause =
+          Cache.open(folder(), {Request.hasProbes(), Added.HasStaticCxx}))
     return Cause;
   FlagRequest Cached = Request;
   Cached.Cache = &Cache;

@@ -22,8 +22,8 @@ struct Additions {
   Words List;
   /// Whether they precede the command's own arguments.
   bool ComeFirst = false;
-  /// If they change the modules' code, this sets their cache apart by name.
-  std::string CacheSuffix;
+  /// Whether they link the C++ library statically, which needs its own cache.
+  bool HasStaticCxx = false;
 };
 
 struct RelinkSettings {

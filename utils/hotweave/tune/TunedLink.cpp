@@ -170,8 +170,7 @@ static Error linkAndCheck(Relink &Link, const ProfileFiles &Followed,
   Additions More{{*Flags}, allocatorIn(Chosen) && is_contained(*Given, "-lc")};
   // LTO learns that the C++ library's functions are in the executable, which
   // changes every module that calls one.
-  if (Chosen.count(Remedy::StaticCxx))
-    More.CacheSuffix = "-static";
+  More.HasStaticCxx = Chosen.count(Remedy::StaticCxx);
   if (Error Cause = Link.link(Followed, Probes, More))
     return Cause;
 
