@@ -120,6 +120,16 @@ def conditions(options: argparse.Namespace) -> dict[str, object]:
     }
 
 
+def save_results(
+    options: argparse.Namespace, name: str, results: Mapping[str, object]
+) -> None:
+    """Writes a benchmark's JSON, with the machine that it was measured on."""
+    path = options.json or options.work / f"{name}.json"
+    machine = {"processor": processor(), "cores": JOBS, "compiler": compiler_release()}
+    write_json(path, {**machine, **results})
+    print(f"Details: {path}")
+
+
 def processor() -> str:
     found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return found.group(1) if found else platform.machine()

@@ -16,7 +16,8 @@ from dev.harness.commands import Command, Cost, Failure, Run, progress
 from dev.harness.toolchain import CHECKOUT, llvm_tool
 from dev.harness.workspace import Workspace, file_digest
 
-from .options import add_folder_arguments
+from .experiment import save_results
+from .options import add_report_arguments
 from .paired_statistics import MIN_ROUNDS, speedup
 from .tables import format_ratio, print_table
 
@@ -35,8 +36,17 @@ class Case:
     with_peer: bool = True
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """Of one case, with an entry for each tool."""
+
+    title: str
+    costs: dict[str, list[Cost]]
+    faults: dict[str, str]
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_folder_arguments(parser)
+    add_report_arguments(parser)
     parser.add_argument(
         "--shared",
         type=Path,
@@ -131,9 +141,7 @@ def measure(command: Command, folder: Path) -> Cost:
     return Cost(seconds, int(peak.read_text()) * 1024)
 
 
-def run_case(
-    case: Case, hotweave: Path, rounds: int, folder: Path
-) -> list[Sequence[str]]:
+def run_case(case: Case, hotweave: Path, rounds: int, folder: Path) -> Outcome:
     tools: dict[str, Command] = {}
     if case.with_peer:
         tools["merge-fdata"] = [llvm_tool("merge-fdata")]
@@ -156,28 +164,35 @@ def run_case(
         progress(f"{case.title}: round {number + 1} of {rounds}")
         for name in random.Random(number).sample(list(tools), len(tools)):
             costs[name].append(run_tool(name))
+    return Outcome(case.title, costs, faults)
+
+
+def rows_of(outcome: Outcome) -> list[Sequence[str]]:
+    costs = outcome.costs
     times = {name: [cost.seconds for cost in own] for name, own in costs.items()}
-    ratio = speedup(*times.values()) if case.with_peer else None
+    ratio = speedup(*times.values()) if len(times) > 1 else None
     return [
         [
-            case.title,
+            outcome.title,
             name,
             f"{median(times[name]):.2f}",
             format_ratio(ratio if name == "hotweave" else None),
             f"{median(cost.peak_bytes for cost in costs[name]) / 2**20:.0f}",
-            faults[name] or "right",
+            outcome.faults[name] or "right",
         ]
-        for name in tools
+        for name in costs
     ]
 
 
 def run(options: argparse.Namespace) -> None:
     workspace = Workspace(options.work)
-    rows = []
+    outcomes = []
     for name in options.only or CASES:
         case = CASES[name](workspace, options.shared)
         with workspace.scratch() as folder:
             hotweave = options.hotweave / "bin/hotweave"
-            rows += run_case(case, hotweave, options.rounds, folder)
+            outcomes.append(run_case(case, hotweave, options.rounds, folder))
+    rows = [row for each in outcomes for row in rows_of(each)]
     speed = f"Speed, from {options.rounds} rounds"
     print_table(["Input", "Tool", "Seconds", speed, "Peak MiB", "Sums"], rows)
+    save_results(options, "merge", {"cases": outcomes})

@@ -4,17 +4,16 @@ It compiles bzip2's library with each compiler in turn, and compares processor t
 """
 
 import argparse
-from pathlib import Path
 
 from dev.harness.arguments import at_least
 from dev.harness.commands import run as run_logged
 from dev.harness.snapshot import snapshot_hotweave
-from dev.harness.toolchain import compiler_release, llvm_tool
-from dev.harness.workspace import Workspace, write_json
+from dev.harness.toolchain import llvm_tool
+from dev.harness.workspace import Workspace
 
 from .debian_source import fetch_source, unpack
-from .experiment import processor
-from .options import add_folder_arguments
+from .experiment import save_results
+from .options import add_report_arguments
 from .paired_statistics import MIN_ROUNDS, speedup
 from .tables import format_ratio, print_table
 
@@ -22,10 +21,8 @@ LIBRARY = "libbz2.a"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--rounds", type=at_least(MIN_ROUNDS), default=7, metavar="N")
-    add("--json", type=Path, metavar="FILE", help="(default: the work folder)")
-    add_folder_arguments(parser)
+    parser.add_argument("--rounds", type=at_least(MIN_ROUNDS), default=7, metavar="N")
+    add_report_arguments(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -57,12 +54,4 @@ def run(options: argparse.Namespace) -> None:
         for name in list(compilers)[1:]
     ]
     print_table(["Compiler", "Time over clang's", "Size over clang's"], rows)
-    path = options.json or workspace.folder / "objects.json"
-    details = {
-        "processor": processor(),
-        "compiler": compiler_release(),
-        "seconds": seconds,
-        "bytes": sizes,
-    }
-    write_json(path, details)
-    print(f"Details: {path}")
+    save_results(options, "objects", {"seconds": seconds, "bytes": sizes})

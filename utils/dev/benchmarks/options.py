@@ -28,6 +28,16 @@ def add_folder_arguments(parser: argparse.ArgumentParser) -> None:
     add_hotweave_argument(parser)
 
 
+def add_report_arguments(parser: argparse.ArgumentParser) -> None:
+    add_folder_arguments(parser)
+    parser.add_argument(
+        "--json",
+        type=Path,
+        metavar="FILE",
+        help="where the results go (default: the work folder)",
+    )
+
+
 def add_timing_arguments(
     parser: argparse.ArgumentParser, min_rounds: int = MIN_ROUNDS
 ) -> None:
@@ -95,13 +105,7 @@ def add_training_arguments(parser: argparse.ArgumentParser) -> None:
 def add_experiment_arguments(
     parser: argparse.ArgumentParser, min_rounds: int = MIN_ROUNDS
 ) -> None:
-    add_folder_arguments(parser)
-    parser.add_argument(
-        "--json",
-        type=Path,
-        metavar="FILE",
-        help="where the results go (default: the work folder)",
-    )
+    add_report_arguments(parser)
     add = parser.add_argument_group("building").add_argument
     add(
         "--build-only",

@@ -20,8 +20,8 @@ from dev.harness.workspace import Workspace, write_json
 
 from . import installed_tree
 from .debian_source import CRATE_REGISTRY, fetch_crates, fetch_source, unpack
-from .experiment import processor
-from .options import add_folder_arguments
+from .experiment import save_results
+from .options import add_report_arguments
 from .packages import PACKAGES, Package
 from .tables import print_table
 
@@ -59,8 +59,7 @@ class Comparison:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("names", nargs="*", metavar="PACKAGE", help="(default: all twenty)")
-    add("--json", type=Path, metavar="FILE", help="(default: the work folder)")
-    add_folder_arguments(parser)
+    add_report_arguments(parser)
 
 
 class Trial:
@@ -190,14 +189,7 @@ def run(options: argparse.Namespace) -> None:
     headings = ["Package", "Build", "Optimised", "Tests", "Files", "Exports"]
     headings += ["In archives", "Differences", "Plain build", "Time", "Less the tests"]
     print_table(headings, [_row(each) for each in results])
-    path = options.json or workspace.folder / "packages.json"
-    details = {
-        "processor": processor(),
-        "compiler": compiler_release(),
-        "packages": results,
-    }
-    write_json(path, details)
-    print(f"Details: {path}")
+    save_results(options, "packages", {"packages": results})
     for each in results:
         for difference in each.differences:
             progress(f"{each.package}: {difference}")

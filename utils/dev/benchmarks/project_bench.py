@@ -11,14 +11,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dev.harness.arguments import at_least
-from dev.harness.commands import JOBS, Command, Failure, Run, run_attached
+from dev.harness.commands import Command, Failure, Run, run_attached
 from dev.harness.snapshot import snapshot_hotweave
-from dev.harness.toolchain import CHECKOUT, compiler_release
-from dev.harness.workspace import Workspace, write_json
+from dev.harness.toolchain import CHECKOUT
+from dev.harness.workspace import Workspace
 
 from .debian_source import unpack
-from .experiment import processor
-from .options import add_folder_arguments
+from .experiment import save_results
+from .options import add_report_arguments
 from .paired_statistics import MIN_ROUNDS
 from .projects import PROJECTS
 
@@ -32,8 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--guided", action="store_true", help="train for a guide too")
     add("--rounds", type=at_least(MIN_ROUNDS), default=21, metavar="N")
     add("--until", choices=STAGES, default=STAGES[-1], help="stop after this stage")
-    add("--json", type=Path, metavar="FILE", help="(default: the work folder)")
-    add_folder_arguments(parser)
+    add_report_arguments(parser)
 
 
 class Trial:
@@ -117,12 +116,8 @@ def run(options: argparse.Namespace) -> None:
     print(found.group(0).rstrip(",") + ")")
 
     name = options.project + "-guided" * options.guided
-    path = options.json or trial.workspace.folder / f"{name}-project.json"
     details = {
         "source": trial.project.archive.name,
-        "processor": processor(),
-        "cores": JOBS,
-        "compiler": compiler_release(),
         "command": (folders["optimize"] / "command").read_text(),
         "command_seconds": int((folders["optimize"] / "seconds").read_text()),
         "table": table,
@@ -131,5 +126,5 @@ def run(options: argparse.Namespace) -> None:
         "speed": dict(zip(["value", "low", "high"], map(float, found.groups()))),
         "own_tests": "passed" if "test" in folders else "not run",
     }
-    write_json(path, details)
-    print(f"Its own tests: {details['own_tests']}.\nDetails: {path}")
+    print(f"Its own tests: {details['own_tests']}.")
+    save_results(options, f"{name}-project", details)

@@ -15,15 +15,14 @@ from pathlib import Path
 from typing import Any
 
 from dev.harness.arguments import at_least
-from dev.harness.commands import JOBS, Command, Failure, Run, output_of
+from dev.harness.commands import Command, Failure, Run, output_of
 from dev.harness.snapshot import snapshot_hotweave
-from dev.harness.toolchain import compiler_release
 from dev.harness.workspace import Workspace, write_json
 
 from .debian_source import fetch_source, unpack
-from .experiment import processor
+from .experiment import save_results
 from .merge_bench import measure
-from .options import add_folder_arguments
+from .options import add_report_arguments
 from .paired_statistics import MIN_ROUNDS, Estimate, speedup
 from .redis_service import BUILD, EXTRA_RULES, PROGRAMS, make_batches, serving
 from .source_edits import SourceEdits
@@ -46,8 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--releases", type=int, choices=[2, 3], default=3, help="how many to make")
     add("--rounds", type=at_least(MIN_ROUNDS), default=21, metavar="N")
     add("--until", choices=STAGES, default=STAGES[-1], help="stop after this stage")
-    add("--json", type=Path, metavar="FILE", help="(default: the work folder)")
-    add_folder_arguments(parser)
+    add_report_arguments(parser)
 
 
 class History:
@@ -234,12 +232,8 @@ def run(options: argparse.Namespace) -> None:
     ]
     print_table(["Recordings", "MB", "Seconds", "Peak MiB"], rows)
 
-    path = options.json or history.workspace.folder / "redis-releases.json"
     details = {
         "source": history.archive.name,
-        "processor": processor(),
-        "cores": JOBS,
-        "compiler": compiler_release(),
         "recorded_seconds": options.seconds,
         "share_edited": SHARE_EDITED,
         "rounds": options.rounds,
@@ -247,5 +241,4 @@ def run(options: argparse.Namespace) -> None:
         "fleet": fleet,
         "processor_seconds": history.result("time"),
     }
-    write_json(path, details)
-    print(f"Details: {path}")
+    save_results(options, "redis-releases", details)
