@@ -4,5 +4,6 @@ hotweave_add_library(HotweaveGuide
   GuideMatcher.cpp
   GuideParts.cpp
   GuidedFlow.cpp
-  Imports.cpp)
+  Imports.cpp
+  Recursion.cpp)
 target_link_libraries(HotweaveGuide PUBLIC HotweaveBinding HotweaveCounts)

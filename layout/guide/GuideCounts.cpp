@@ -1,5 +1,6 @@
 #include "layout/guide/GuideCounts.h"
 #include "layout/guide/GuideEffects.h"
+#include "layout/guide/Recursion.h"
 #include "profile/Probes.h"
 #include "profile/SameFunction.h"
 #include "profile/support/Counts.h"
@@ -160,6 +161,8 @@ void GuideCounts::summarize() {
   for (const auto &[Key, Function] : Functions) {
     if (!Function.Origin.Name.empty())
       KeysByName[nameWithoutDrift(Function.Origin.Name)].push_back(Key);
+    if (Function.Recurses)
+      Everything.add(Key);
     for (auto [Number, Block] : Function.Blocks) {
       Everything.add(Key).add(Number).add(Block.Count);
       Counts.push_back(Block.Count);
@@ -218,6 +221,10 @@ Expected<GuideCounts> GuideCounts::from(const Profile &Bound) {
           Named != Result.Functions.end())
         Named->second.Origin = Each;
   }
+  for (uint64_t Key : keysThatRecurse(Bound))
+    if (auto Found = Result.Functions.find(Key);
+        Found != Result.Functions.end())
+      Found->second.Recurses = true;
   Result.resolveTargets(Bound);
   Result.summarize();
   return Result;

@@ -26,6 +26,8 @@ struct GuidedFunction {
   std::map<uint32_t, Block> Blocks;
   /// An empty name stands for targets outside the binary.
   std::map<Site, std::map<FunctionName, uint64_t>> Targets;
+  /// Whether it is on a cycle of calls that ran.
+  bool Recurses = false;
 };
 
 /// The fields of LLVM's ProfileSummary, for all of a guide's counts.

@@ -74,7 +74,7 @@ template <typename Stream> struct Transfer {
 
   void one(uint64_t &Value) { Bytes.number(Value); }
   void one(std::string &Value) { Bytes.text(Value); }
-  void one(uint32_t &Value) {
+  template <typename T> std::enable_if_t<std::is_unsigned_v<T>> one(T &Value) {
     uint64_t Wide = Value;
     one(Wide);
     Value = Wide;
@@ -123,9 +123,9 @@ template <typename Stream> struct Transfer {
     all(Hash, Count);
   }
   void one(GuidedFunction &Value) {
-    auto &[Origin, Blocks, Targets] = Value;
+    auto &[Origin, Blocks, Targets, Recurses] = Value;
     auto &[Key, Name, Source] = Origin;
-    all(Key, Name, Source, Blocks, Targets);
+    all(Key, Name, Source, Blocks, Targets, Recurses);
   }
   void one(GuideTotals::Cutoff &Value) {
     auto &[Share, MinCount, Blocks] = Value;

@@ -4,6 +4,7 @@
 #include "passes/guide/ColdFunctions.h"
 #include "passes/guide/InlineGuard.h"
 #include "passes/guide/Promotion.h"
+#include "passes/guide/StackBudget.h"
 #include "passes/guide/UniqueAddress.h"
 #include "passes/host/GuideContacts.h"
 #include "profile/binding/Note.h"
@@ -145,6 +146,10 @@ PreservedAnalyses GuidePass::run(Module &M, ModuleAnalysisManager &Analyses) {
     Defined[&F] = outlineOf(F);
 
   Matches Found = Guide ? matchModule(*Guide, Defined) : Matches();
+  for (Function &F : M)
+    if (auto Match = Found.find(&F);
+        Match != Found.end() && Match->second.Recorded->Recurses)
+      markRecordedRecursion(F);
   if (!Found.empty() || (Guide && HasUnusualImports))
     guardInlining(M, Analyses, Level, Exports);
   std::optional<Promoter> Promotion;

@@ -255,9 +255,12 @@ void HotInliner::inlineInto(Function &Caller, double Entries) {
     // A call that was the only one of its callee may since have been copied.
     std::optional<Bargain> Deal =
         bargainFor(cast<CallBase>(*Best.Call), Best.Count);
-    if (Deal && Growth + Deal->Instructions <= MaxGrowth &&
-        carryOut(Best, *Deal))
-      Growth += Deal->Instructions;
+    if (!Deal)
+      continue;
+    double Grown = Growth + Deal->Instructions;
+    double Cost = Deal->Instructions * Price * spillSurcharge(Caller, Grown);
+    if (Grown <= MaxGrowth && Cost <= Deal->CallsSaved && carryOut(Best, *Deal))
+      Growth = Grown;
   }
   Analyses.invalidate(Caller, PreservedAnalyses::none());
 }

@@ -14,8 +14,8 @@ namespace hotweave {
 /// Bytes that one inlined call may add. The frames of calls that follow each
 /// other share their space, so this also bounds the caller's whole growth.
 static constexpr uint64_t BudgetWithoutRecursion = 1024, DefaultBudget = 128;
-/// A function that plainly calls itself again may add only half as many bytes
-/// as it has, but no fewer than this.
+/// A function that is known to recurse, from its module or from the recording,
+/// may add only half as many bytes as it has, but no fewer than this.
 static constexpr uint64_t LeastBudget = 16;
 /// The stack pointer's alignment on both processors. A frame that needs more is
 /// realigned, and then x86 makes no tail calls from it.
@@ -30,6 +30,11 @@ static constexpr StringLiteral Budget = "hotweave-stack-budget",
 /// LeastBodyLimit.
 static constexpr StringLiteral BodyLimit = "hotweave-body-limit";
 static constexpr unsigned LeastBodyLimit = 100;
+/// An attribute of a function that recursed in the recording: the instructions
+/// that it takes in at the usual price, which are as many as its own. A hard
+/// limit would cost a small dispatch loop the calls that matter most.
+static constexpr StringLiteral UsualGrowth = "hotweave-usual-growth";
+static constexpr double Surcharge = 30;
 /// Metadata on a call, in bytes.
 static constexpr StringLiteral BytesBelow = "hotweave.stack";
 
@@ -99,11 +104,23 @@ static void forEachCycle(CallGraph &Calls,
           Visit(*F);
 }
 
+void markRecordedRecursion(Function &F) {
+  F.addFnAttr(UsualGrowth,
+              utostr(std::max(F.getInstructionCount(), LeastBodyLimit)));
+}
+
+static uint64_t tightBudgetOf(const Function &F) {
+  return std::clamp(frameBytesOf(F) / 2, LeastBudget, DefaultBudget);
+}
+
 void markStackBudgets(Module &M) {
   DenseMap<const Function *, uint64_t> Recursive;
+  for (const Function &F : M)
+    if (F.hasFnAttribute(UsualGrowth))
+      Recursive[&F] = tightBudgetOf(F);
   CallGraph Calls(M);
   forEachCycle(Calls, [&](Function &F) {
-    Recursive[&F] = std::clamp(frameBytesOf(F) / 2, LeastBudget, DefaultBudget);
+    Recursive[&F] = tightBudgetOf(F);
     F.addFnAttr(BodyLimit,
                 utostr(std::max(2 * F.getInstructionCount(), LeastBodyLimit)));
   });
@@ -121,6 +138,12 @@ void markStackBudgets(Module &M) {
 bool maySpillTooMuch(const Function &Body, const Function &Caller) {
   return Body.getInstructionCount() >
          Caller.getFnAttributeAsParsedInteger(BodyLimit, UINT64_MAX);
+}
+
+double spillSurcharge(const Function &Caller, double Growth) {
+  return Growth > Caller.getFnAttributeAsParsedInteger(UsualGrowth, UINT64_MAX)
+             ? Surcharge
+             : 1;
 }
 
 static uint64_t stackBelow(const CallBase &Call) {

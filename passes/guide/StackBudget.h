@@ -17,6 +17,10 @@ class Module;
 
 namespace hotweave {
 
+/// Says that \p F was on a cycle of calls in the recording. Must come before
+/// markStackBudgets.
+void markRecordedRecursion(llvm::Function &F);
+
 /// Gives each function its budget. That is large only if it cannot recurse, not
 /// even through a pointer or through another module.
 void markStackBudgets(llvm::Module &M);
@@ -31,6 +35,11 @@ bool chargeStackBytes(llvm::CallBase &Call, uint64_t Bytes);
 /// Whether \p Body is so much larger than the recursive \p Caller that its
 /// spilled registers, which cannot be counted yet, may multiply the frame.
 bool maySpillTooMuch(const llvm::Function &Body, const llvm::Function &Caller);
+
+/// By how much to multiply the price of an inlining that brings all that
+/// \p Caller has taken in to \p Growth instructions. Many small bodies spill as
+/// a large one does, and a recursion pays for that at each level.
+double spillSurcharge(const llvm::Function &Caller, double Growth);
 
 /// What the variables of \p Body would bring into a caller's frame.
 uint64_t frameBytesOf(const llvm::Function &Body);

@@ -3,6 +3,7 @@
 #include "layout/guide/GuideCounts.h"
 #include "layout/guide/GuideMatcher.h"
 #include "layout/guide/GuidedFlow.h"
+#include "layout/guide/Recursion.h"
 #include "profile/Probes.h"
 #include "test/unit/planning/Sketch.h"
 #include <gtest/gtest.h>
@@ -139,6 +140,47 @@ TEST(Guide, SumsTheCopiesOfABlock) {
   ASSERT_EQ(Guide.functions().size(), 1u);
   const auto &Blocks = Guide.functions().at(Callee).Blocks;
   EXPECT_NEAR(double(Blocks.at(1).Count) / Blocks.at(2).Count, 5, 1e-6);
+}
+
+/// Functions 1 to 4 have those probe keys. The middle two call each other, 1
+/// calls 2, and 3 calls 4. The call from 4 back to 1 never ran.
+Profile mutualRecursion() {
+  Profile Bound;
+  for (const char *Name : {"1", "2", "3", "4"}) {
+    Bound.Functions.push_back(diamond(30, 10, Name));
+    Bound.Functions.back().Blocks[0].Probes = {{Bound.Functions.size(), 0}};
+  }
+  auto AddCall = [&](size_t From, size_t Block, size_t To, uint64_t Count) {
+    Bound.Functions[From - 1].Blocks[Block].Calls.push_back(
+        {InstructionBytes, Bound.Functions[To - 1].Name, Count});
+  };
+  AddCall(1, 1, 2, 30);
+  AddCall(2, 1, 3, 30);
+  AddCall(3, 1, 2, 30);
+  AddCall(3, 2, 4, 10);
+  AddCall(4, 1, 1, 0);
+  return Bound;
+}
+
+TEST(Recursion, FollowsOnlyTheCallsThatRan) {
+  EXPECT_EQ(keysThatRecurse(mutualRecursion()), (std::set<uint64_t>{2, 3}));
+}
+
+TEST(Recursion, IncludesAnInlinedFunctionOnlyIfItsCallIsOnTheCycle) {
+  Profile Bound = mutualRecursion();
+  Bound.Functions[2].Blocks[1].Probes = {{5, 0}};
+  Bound.Functions[2].Blocks[2].Probes = {{6, 0}};
+  EXPECT_EQ(keysThatRecurse(Bound), (std::set<uint64_t>{2, 3, 5}));
+}
+
+TEST(Recursion, TakesAnyCallOfASampledFunctionToHaveRun) {
+  Profile Bound = mutualRecursion();
+  FunctionProfile &Sampled = Bound.Functions[3];
+  Sampled.EntryCount = 0;
+  for (BlockProfile &Block : Sampled.Blocks)
+    Block.Successors.clear();
+  sampleEvenly(Sampled.Blocks[0], 1);
+  EXPECT_EQ(keysThatRecurse(Bound), (std::set<uint64_t>{1, 2, 3, 4}));
 }
 
 /// One recorded function whose blocks have these hashes, and all ran.
