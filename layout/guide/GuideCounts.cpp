@@ -161,8 +161,6 @@ void GuideCounts::summarize() {
   for (const auto &[Key, Function] : Functions) {
     if (!Function.Origin.Name.empty())
       KeysByName[nameWithoutDrift(Function.Origin.Name)].push_back(Key);
-    if (Function.Recurses)
-      Everything.add(Key);
     for (auto [Number, Block] : Function.Blocks) {
       Everything.add(Key).add(Number).add(Block.Count);
       Counts.push_back(Block.Count);

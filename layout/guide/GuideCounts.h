@@ -71,7 +71,8 @@ public:
   uint64_t hotCount() const { return HotCount; }
   /// What one recorded branch counts as.
   double scale() const { return Scale; }
-  /// Equal for guides with the same counts.
+  /// Equal for guides with the same counts. Binaries store it, so covering
+  /// more would make `verify` reject the guide of one that was built earlier.
   uint64_t hash() const { return Hash; }
 
 private:

@@ -183,6 +183,16 @@ TEST(Recursion, TakesAnyCallOfASampledFunctionToHaveRun) {
   EXPECT_EQ(keysThatRecurse(Bound), (std::set<uint64_t>{1, 2, 3, 4}));
 }
 
+TEST(Recursion, LeavesTheGuidesHashAsItIs) {
+  Profile Bound = mutualRecursion();
+  GuideCounts Cyclic = llvm::cantFail(GuideCounts::from(Bound));
+  Bound.Functions[2].Blocks[1].Calls.back().Callee = Bound.Functions[3].Name;
+  GuideCounts Acyclic = llvm::cantFail(GuideCounts::from(Bound));
+  EXPECT_TRUE(Cyclic.functions().at(2).Recurses);
+  EXPECT_FALSE(Acyclic.functions().at(2).Recurses);
+  EXPECT_EQ(Cyclic.hash(), Acyclic.hash());
+}
+
 /// One recorded function whose blocks have these hashes, and all ran.
 FunctionProfile recorded(const ProbeOrigin &Origin,
                          const std::vector<uint32_t> &Hashes) {
