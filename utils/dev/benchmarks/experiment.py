@@ -131,5 +131,8 @@ def save_results(
 
 
 def processor() -> str:
-    found = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return found.group(1) if found else platform.machine()
+    """Clouds give several generations one name, so the family and model follow it."""
+    facts = dict(re.findall(r"(.+?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
+    if "cpu family" not in facts:
+        return platform.machine()
+    return f"{facts['model name']}, family {facts['cpu family']}, model {facts['model']}"

@@ -3,21 +3,20 @@
 import argparse
 from pathlib import Path
 
-from dev.harness.commands import JOBS, Command, Cost
+from dev.harness.commands import Command, Cost
 from dev.harness.commands import run as run_command
 from dev.harness.snapshot import COMMAND, snapshot_hotweave
-from dev.harness.toolchain import compiler_release
-from dev.harness.workspace import Workspace, write_json
+from dev.harness.workspace import Workspace
 
 from .comparison import MEBIBYTE
-from .experiment import processor
-from .options import add_folder_arguments
+from .experiment import save_results
+from .options import add_report_arguments
 from .pipeline import load_cost, save_cost
 from .tables import print_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_folder_arguments(parser)
+    add_report_arguments(parser)
     parser.add_argument(
         "link",
         nargs="+",
@@ -49,11 +48,4 @@ def run(options: argparse.Namespace) -> None:
         for name, peak in peaks.items()
     ]
     print_table(["Link", "Peak memory", "Over plain"], rows)
-    details = workspace.folder / "link-memory.json"
-    setting: dict[str, object] = {
-        "processor": processor(),
-        "cores": JOBS,
-        "compiler": compiler_release(),
-    }
-    write_json(details, setting | {"peak_bytes": peaks})
-    print(f"\nDetails: {details}")
+    save_results(options, "link-memory", {"peak_bytes": peaks})

@@ -6,10 +6,10 @@ import subprocess
 from pathlib import Path
 
 from dev.harness.commands import Failure
-from dev.harness.workspace import Workspace, write_json
+from dev.harness.workspace import Workspace
 
-from .experiment import processor
-from .options import add_folder_arguments
+from .experiment import save_results
+from .options import add_report_arguments
 from .pgo import compile_with_pgo
 from .pipeline import Pipeline, Training
 from .recursing_programs import LuaScripts, PostgresScripts, Recursing, SqliteScripts
@@ -30,8 +30,7 @@ TRAINING_UNITS = 3
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("program", choices=PROGRAMS)
     parser.add_argument("--pgo", action="store_true", help="also build with clang's PGO")
-    parser.add_argument("--json", type=Path, metavar="FILE", help="for the results")
-    add_folder_arguments(parser)
+    add_report_arguments(parser)
 
 
 def deepest(program: Recursing, binary: Path, recursion: str) -> int:
@@ -80,6 +79,5 @@ def run(options: argparse.Namespace) -> None:
         for recursion, row in depths.items()
     ]
     print_table(["Recursion", *builds], rows)
-    if options.json:
-        details = {"processor": processor(), "stack_bytes": STACK_BYTES, "depths": depths}
-        write_json(options.json, details)
+    results = {"stack_bytes": STACK_BYTES, "depths": depths}
+    save_results(options, f"{options.program}-stack", results)

@@ -5,11 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from statistics import geometric_mean
 from typing import TypeVar
 
-from dev.harness.workspace import write_json
-
 from .bolt import BOLT_FLAGS
-from .experiment import conditions, open_workload
-from .options import add_folder_arguments, add_timing_arguments, add_training_arguments
+from .experiment import conditions, open_workload, save_results
+from .options import add_report_arguments, add_timing_arguments, add_training_arguments
 from .workload import Workload
 
 Result = TypeVar("Result")
@@ -24,7 +22,7 @@ def add_survey_arguments(parser: argparse.ArgumentParser, known: Collection[str]
         default=[],
         help="more programs for the same table",
     )
-    add_folder_arguments(parser)
+    add_report_arguments(parser)
     add_training_arguments(parser)
     add_timing_arguments(parser)
 
@@ -37,10 +35,10 @@ def survey(
     """Measures each program, and saves the results with the `settings`."""
     names = dict.fromkeys([options.workload, *options.also])
     results = [measure(open_workload(name, options.work), options) for name in names]
-    details = options.work / f"{options.workload}-{options.command}.json"
     found: dict[str, object] = {"bolt_flags": BOLT_FLAGS, "programs": results}
-    write_json(details, conditions(options) | settings | found)
-    print(f"Every build of a program gave the same output.\nDetails: {details}\n")
+    print("Every build of a program gave the same output.")
+    name = f"{options.workload}-{options.command}"
+    save_results(options, name, conditions(options) | settings | found)
     return results
 
 
