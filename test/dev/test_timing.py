@@ -112,13 +112,25 @@ class RoundsTest(WorkspaceCase):
         self.addCleanup(signal.alarm, 0)
         self.assertEqual(len(take_turns([spawns, releases], 0.01)), 2)
 
-    def test_a_run_that_fails_ends_the_children_of_the_others(self):
-        log, pipe = self.folder / "log", self.folder / "pipe"
+    @contextlib.contextmanager
+    def assert_all_writers_of_the_pipe_end(self):
+        pipe = self.folder / "pipe"
         os.mkfifo(pipe)
-        parent = Run(["sh", "-c", "exec 3>pipe; sleep 600 & : >go; wait"], log, self.folder)
-        fails = Run(["sh", "-c", "until [ -e go ]; do :; done; false"], log, self.folder)
         reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
         self.addCleanup(os.close, reader)
-        self.assertRaises(Failure, take_turns, [parent, fails], 0.01)
+        yield
         # The pipe becomes readable once its last writer has gone.
         self.assertEqual(select.select([reader], [], [], 60)[0], [reader])
+
+    def test_a_run_that_fails_ends_the_children_of_the_others(self):
+        log = self.folder / "log"
+        parent = Run(["sh", "-c", "exec 3>pipe; sleep 600 & : >go; wait"], log, self.folder)
+        fails = Run(["sh", "-c", "until [ -e go ]; do :; done; false"], log, self.folder)
+        with self.assert_all_writers_of_the_pipe_end():
+            self.assertRaises(Failure, take_turns, [parent, fails], 0.01)
+
+    def test_a_run_that_ends_leaves_no_child_behind(self):
+        script = "trap '' HUP; exec 3>pipe; sleep 600 &"
+        parent = Run(["sh", "-c", script], self.folder / "log", self.folder)
+        with self.assert_all_writers_of_the_pipe_end():
+            take_turns([parent], 0.01)

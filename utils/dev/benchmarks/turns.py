@@ -55,8 +55,11 @@ def _give_turn(process: subprocess.Popen[bytes], seconds: float) -> float | None
         os.close(ending)
     # A process inside vfork cannot stop while its child is stopped, so waiting for
     # the stop could take for ever.
-    ended, status, usage = os.wait4(process.pid, os.WNOHANG)
-    if not ended:
+    if not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
         return None
+    # Children that outlive the process would stay stopped for ever. Until it is
+    # reaped, no other group can get its id.
+    os.killpg(process.pid, signal.SIGKILL)
+    _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     return float(usage.ru_utime + usage.ru_stime)
