@@ -78,7 +78,8 @@ public:
   bool hasBlockMap() const;
 
   /// Sorted by address, then name. Aliases are adjacent and equal in size. A
-  /// symbol without a size reaches to the next one.
+  /// symbol without a size reaches to the next one, and is left out if another
+  /// at its address has a size.
   llvm::ArrayRef<FunctionSymbol> symbols() const;
   /// Every name of the function that covers \p Address; empty if none does.
   llvm::ArrayRef<FunctionSymbol> symbolsAt(uint64_t Address) const;

@@ -20,6 +20,9 @@ struct Candidate {
   uint64_t SectionEnd = 0;
   bool IsTypedFunction = false;
   bool IsCode = false;
+  /// A function without instructions, such as one whose whole body is
+  /// unreachable. It has the next function's address, but is no alias of it.
+  bool IsEmpty = false;
 };
 
 } // namespace
@@ -133,7 +136,8 @@ static std::vector<Candidate> settleExtents(std::vector<Candidate> Code) {
     if (Address < CoveredEnd)
       continue;
     uint64_t Room = First->SectionEnd - Address;
-    if (Size == 0)
+    bool HasSize = Size != 0;
+    if (!HasSize)
       Size = Last == Code.end() ? Room : Last->Symbol.Address - Address;
     Size = std::min(Size, Room);
     CoveredEnd = Address + Size;
@@ -142,6 +146,8 @@ static std::vector<Candidate> settleExtents(std::vector<Candidate> Code) {
     for (Candidate &Alias : make_range(First, Last)) {
       if (HasTypedName && !Alias.IsTypedFunction && Alias.Symbol.Size == 0)
         continue;
+      Alias.IsEmpty =
+          HasSize && Alias.Symbol.Size == 0 && !Alias.Symbol.IsPltStub;
       Alias.Symbol.Size = Size;
       Kept.push_back(std::move(Alias));
     }
@@ -164,7 +170,7 @@ static void separateVersions(std::vector<Candidate> &Code) {
   };
   DenseSet<uint64_t> HasOwnName;
   for (const Candidate &Next : Code)
-    if (!IsVersion(Next))
+    if (!IsVersion(Next) && !Next.IsEmpty)
       HasOwnName.insert(Next.Symbol.Address);
   erase_if(Code, [&](const Candidate &Next) {
     return IsVersion(Next) && HasOwnName.contains(Next.Symbol.Address);
@@ -191,17 +197,20 @@ Expected<FunctionTable> readFunctions(const ELFObjectFileBase &Program,
   Found = settleExtents(std::move(Found));
   separateVersions(Found);
   stable_sort(Found, [](const Candidate &A, const Candidate &B) {
-    return std::pair(A.Symbol.Address, A.Symbol.Name) <
-           std::pair(B.Symbol.Address, B.Symbol.Name);
+    return std::tie(A.Symbol.Address, A.IsEmpty, A.Symbol.Name) <
+           std::tie(B.Symbol.Address, B.IsEmpty, B.Symbol.Name);
   });
 
   FunctionTable Table;
   for (Candidate &Next : Found) {
-    size_t Index = Table.Symbols.size();
+    // BOLT may call a function by the name of an empty one at its address, so
+    // that name leads to the function too.
+    if (!Next.IsEmpty)
+      Table.Symbols.push_back(Next.Symbol);
+    size_t Index = Table.Symbols.size() - 1;
     Table.ByProfileName.try_emplace(Next.Symbol.ProfileName, Index);
     if (!Next.NameWithFile.empty())
       Table.ByProfileName.try_emplace(Next.NameWithFile, Index);
-    Table.Symbols.push_back(std::move(Next.Symbol));
   }
   return Table;
 }

@@ -178,13 +178,23 @@ static Expected<FunctionsByAddress> placeFunctions(const Binary &File) {
   return ByAddress;
 }
 
+static bool returnsOrBranches(const PackedNote &Note) {
+  return any_of(Note.unpack().Blocks, [](const BlockProfile &Block) {
+    return (Block.Flags & BlockProfile::Returns) || !Block.Successors.empty();
+  });
+}
+
 static Error addNotes(const Binary &File, FunctionsByAddress &ByAddress) {
   auto Notes = recordsOf(File, {NoteSection, LinkedNoteSection}, readNotes);
   if (!Notes)
     return Notes.takeError();
   for (PackedNote &Note : *Notes) {
     auto Found = ByAddress.find(Note.Address);
-    if (Found != ByAddress.end() && Found->second.IsMapped && Note.HasBlocks)
+    if (Found == ByAddress.end() || !Found->second.IsMapped || !Note.HasCode)
+      continue;
+    // Empty inline assembly passes for code, so an address can still have
+    // several notes.
+    if (!Found->second.Note || returnsOrBranches(Note))
       Found->second.Note = std::move(Note);
   }
   auto Tables = recordsOf(File, {CountTableSection, LinkedCountTableSection},

@@ -164,6 +164,11 @@ FunctionProfile PackedNote::graph() const {
   return Function;
 }
 
+static bool hasCode(const BlockProfile &Block) {
+  // A fingerprint leaves out branches, and is 1 if nothing else is there.
+  return Block.Fingerprint != 1 || !Block.Successors.empty();
+}
+
 Expected<std::vector<PackedNote>> readNotes(StringRef Section) {
   DataExtractor Data = extractorOf(Section);
   DataExtractor::Cursor At(0);
@@ -174,7 +179,7 @@ Expected<std::vector<PackedNote>> readNotes(StringRef Section) {
     if (!Note)
       return Note.takeError();
     Notes.push_back({NoteHeader(*Note), Section.slice(Start, At.tell()).str(),
-                     !Note->Blocks.empty()});
+                     any_of(Note->Blocks, hasCode)});
   }
   if (Error Cause = At.takeError())
     return Cause;

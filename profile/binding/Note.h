@@ -62,7 +62,8 @@ struct FunctionNote : NoteHeader {
 /// A graph is several times as large once unpacked, and most users need few.
 struct PackedNote : NoteHeader {
   std::string Bytes;
-  bool HasBlocks = false;
+  /// A function without code has a note too, at the next function's address.
+  bool HasCode = false;
 
   FunctionNote unpack() const;
   /// The function's graph, as a profile with no counts.

@@ -61,8 +61,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char *Data, size_t Size) {
   std::string Written = encode(*Notes);
   auto Again = expectedToOptional(readNotes(Written));
   require(Again && encode(*Again) == Written, "written notes read back");
-  // BlockMap ignores a note without blocks.
-  if (!Notes->empty() && Notes->front().HasBlocks)
+  // BlockMap ignores a note without code.
+  if (!Notes->empty() && Notes->front().HasCode)
     checkBinds(Notes->front());
   return 0;
 }
