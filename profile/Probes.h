@@ -16,6 +16,10 @@ struct ProbeLabel {
     IndirectCall,
     /// Stands where a guide made that call a direct one.
     Promotion,
+    /// Stands before the indirect call that remains, once for each promoted
+    /// target in the order of their tests. A Promotion is lost with its block
+    /// if inlining leaves that empty, as a mere accessor does.
+    RuledOut,
   };
   static constexpr unsigned NumberBits = 20, TagBits = 14, DetailBits = 24;
 
@@ -26,7 +30,7 @@ struct ProbeLabel {
   uint32_t Tag = 0;
   Kinds Kind = Block;
   /// For an indirect call, how many calls precede it in its machine block. For
-  /// a promotion, the targetTag of the function called.
+  /// the two later kinds, the targetTag of the promoted function.
   uint32_t Detail = 0;
 
   uint64_t pack() const;

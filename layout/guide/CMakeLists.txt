@@ -1,4 +1,5 @@
 hotweave_add_library(HotweaveGuide
+  CallTargets.cpp
   GuideCounts.cpp
   GuideEffects.cpp
   GuideMatcher.cpp

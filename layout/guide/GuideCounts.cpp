@@ -1,4 +1,5 @@
 #include "layout/guide/GuideCounts.h"
+#include "layout/guide/CallTargets.h"
 #include "layout/guide/GuideEffects.h"
 #include "layout/guide/Recursion.h"
 #include "profile/Probes.h"
@@ -30,38 +31,6 @@ static constexpr size_t MaxTargetsTested = 6;
 /// comparisons before it have let through. A comparison costs about a tenth of
 /// the call that it lets the inliner remove.
 static constexpr double MinShareOfRest = 0.1;
-
-/// The targets of the block's call that has \p Position calls before it.
-static ArrayRef<Call> callAt(const BlockProfile &Block, uint32_t Position) {
-  ArrayRef<Call> Rest = Block.Calls;
-  for (; !Rest.empty(); --Position) {
-    ArrayRef<Call> Site = Rest.take_while(
-        [&](const Call &Each) { return Each.Offset == Rest.front().Offset; });
-    if (Position == 0)
-      return Site;
-    Rest = Rest.drop_front(Site.size());
-  }
-  return {};
-}
-
-void GuideCounts::addTargets(const FunctionProfile &Function,
-                             ArrayRef<double> Counts) {
-  for (auto [Block, BlockCount] : zip(Function.Blocks, Counts))
-    for (const Probe &Each : Block.Probes) {
-      auto Owner = Functions.find(Each.Function);
-      ProbeLabel Label = ProbeLabel::unpack(Each.Label);
-      auto Add = [&](const FunctionName &Target, double Count) {
-        if (Count > 0 && Owner != Functions.end())
-          addCount(Owner->second.Targets[{Label.Number, Label.Tag}][Target],
-                   toCount(Count * Scale));
-      };
-      if (Label.Kind == ProbeLabel::IndirectCall)
-        for (const Call &Target : callAt(Block, Label.Detail))
-          Add(Target.Callee, Target.Count);
-      if (const ProbeOrigin *Target = promotedTarget(Function.Origins, Each))
-        Add({Target->Name, Target->Source}, BlockCount);
-    }
-}
 
 void GuideCounts::resolveTargets(const Profile &Bound) {
   for (const GuidedFunction &Caller : make_second_range(Functions))
@@ -212,13 +181,15 @@ Expected<GuideCounts> GuideCounts::from(const Profile &Bound) {
       Block.Count +=
           std::max<uint64_t>(toCount(Sum / Total * ScaledTotal), Sum > 0);
     }
+  CallTargets Targets(Result.Functions, Result.Scale);
   for (const auto &[Function, Counts] : Probed) {
-    Result.addTargets(*Function, Counts);
+    Targets.add(*Function, Counts);
     for (const ProbeOrigin &Each : Function->Origins)
       if (auto Named = Result.Functions.find(Each.Key);
           Named != Result.Functions.end())
         Named->second.Origin = Each;
   }
+  Targets.recoverLostPromotions();
   for (uint64_t Key : keysThatRecurse(Bound))
     if (auto Found = Result.Functions.find(Key);
         Found != Result.Functions.end())

@@ -78,8 +78,6 @@ public:
 private:
   friend class GuideParts;
 
-  void addTargets(const FunctionProfile &Function,
-                  llvm::ArrayRef<double> Counts);
   void resolveTargets(const Profile &Bound);
   void summarize();
 

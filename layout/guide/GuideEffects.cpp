@@ -19,9 +19,9 @@ std::vector<double> blockCounts(const FunctionProfile &Function) {
 }
 
 const ProbeOrigin *promotedTarget(ArrayRef<ProbeOrigin> Origins,
-                                  const Probe &Promotion) {
-  ProbeLabel Label = ProbeLabel::unpack(Promotion.Label);
-  if (Label.Kind != ProbeLabel::Promotion)
+                                  const Probe &Naming) {
+  ProbeLabel Label = ProbeLabel::unpack(Naming.Label);
+  if (Label.Kind != ProbeLabel::Promotion && Label.Kind != ProbeLabel::RuledOut)
     return nullptr;
   const auto *Found = find_if(Origins, [&](const ProbeOrigin &Each) {
     return targetTag(Each.Key) == Label.Detail;
@@ -53,9 +53,10 @@ GuideEffects effectsIn(const FunctionProfile &Function) {
   std::vector<double> Counts = blockCounts(Function);
   for (auto [Block, Count] : zip(Function.Blocks, Counts))
     for (const Probe &Each : Block.Probes) {
-      if (const ProbeOrigin *Target = promotedTarget(Function.Origins, Each))
-        Promoted[{Target->Name, Target->Source}] += Count;
       ProbeLabel Label = ProbeLabel::unpack(Each.Label);
+      if (const ProbeOrigin *Target = promotedTarget(Function.Origins, Each);
+          Target && Label.Kind == ProbeLabel::Promotion)
+        Promoted[{Target->Name, Target->Source}] += Count;
       bool IsEntry = Label.Kind == ProbeLabel::Block && Label.Number == 0;
       if (auto Found = Names.find(Each.Function); Found != Names.end())
         Inlined[Found->second] += IsEntry ? Count : 0;

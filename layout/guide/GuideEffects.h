@@ -26,10 +26,10 @@ GuideEffects effectsIn(const FunctionProfile &Function);
 /// How often each block ran, in recorded branches.
 std::vector<double> blockCounts(const FunctionProfile &Function);
 
-/// The function that a promoted call goes to, from among its caller's
-/// \p Origins. Null for any other kind of probe.
+/// The function that a Promotion or RuledOut probe names, from among its
+/// holder's \p Origins. Null for any other kind of probe.
 const ProbeOrigin *promotedTarget(llvm::ArrayRef<ProbeOrigin> Origins,
-                                  const Probe &Promotion);
+                                  const Probe &Naming);
 
 } // namespace hotweave
 

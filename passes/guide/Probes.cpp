@@ -121,9 +121,11 @@ void probeIndirectCall(const IndirectCall &Indirect,
 void probePromotion(CallBase &Direct, const IndirectCall &Indirect,
                     const ProbeOrigin &Caller, const ProbeOrigin &Target) {
   auto [Number, Position] = Indirect.Site;
+  uint32_t Tag = targetTag(Target.Key);
   insertProbe(Direct, Caller.Key,
-              {Number, Position, ProbeLabel::Promotion, targetTag(Target.Key)},
-              Target);
+              {Number, Position, ProbeLabel::Promotion, Tag}, Target);
+  insertProbe(*Indirect.Call, Caller.Key,
+              {Number, Position, ProbeLabel::RuledOut, Tag}, Target);
 }
 
 /// The key of a placeholder, which stands before an indirect call that has no

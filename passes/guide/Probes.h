@@ -32,8 +32,8 @@ std::vector<IndirectCall> indirectCallsIn(llvm::Function &F);
 
 void probeBlocks(llvm::Function &F, const FunctionOutline &Outline);
 void probeIndirectCall(const IndirectCall &Indirect, const ProbeOrigin &Caller);
-/// Marks the \p Direct call that stands in for \p Indirect, so that the next
-/// guide knows the target even where that was inlined.
+/// Marks the \p Direct call and the \p Indirect one that it stands in for, so
+/// that the next guide knows the target even where that was inlined.
 void probePromotion(llvm::CallBase &Direct, const IndirectCall &Indirect,
                     const ProbeOrigin &Caller, const ProbeOrigin &Target);
 

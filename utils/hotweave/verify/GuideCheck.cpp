@@ -151,13 +151,8 @@ const FunctionName *GuideCheck::countPromoted(const FunctionProfile &Function,
   for (const Site &Each : Sites) {
     auto Present = Promotions.find(Each);
     for (auto [Target, Count] : Guide.usualTargets(Each.first, Each.second)) {
-      // A promotion's probe is lost with its block if inlining leaves that
-      // empty, as when the target starts with a loop.
       auto IsDirect = [&](const FunctionName &Name) {
-        auto Key = KeysByName.find(Name);
-        return Present->second.count(nameWithoutDrift(Name.Name)) ||
-               (Key != KeysByName.end() && Key->second != Each.first &&
-                isInlined(Key->second, Each.first));
+        return Present->second.count(nameWithoutDrift(Name.Name));
       };
       // The optimiser may have found the target by itself, leaving no probe.
       bool IsDone = Present == Promotions.end()
