@@ -63,15 +63,17 @@ public:
   }
 
   void fit() {
-    for (unsigned Round = 0;; ++Round) {
-      for (Member &Each : Members)
-        Each.Model.predict();
-      if (Round == Rounds)
-        return;
+    for (Member &Each : Members)
+      Each.Model.predict();
+    for (unsigned Round = 0; Round < Rounds; ++Round) {
       for (Member &Each : Members)
         tieToCallers(Each);
-      for (Member &Each : Members)
+      // A large program's models do not fit in the processor's caches, so each
+      // takes both steps while it is there.
+      for (Member &Each : Members) {
         Each.Model.improve();
+        Each.Model.predict();
+      }
     }
   }
 
