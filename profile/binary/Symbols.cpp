@@ -205,12 +205,12 @@ Expected<FunctionTable> readFunctions(const ELFObjectFileBase &Program,
   for (Candidate &Next : Found) {
     // BOLT may call a function by the name of an empty one at its address, so
     // that name leads to the function too.
-    if (!Next.IsEmpty)
-      Table.Symbols.push_back(Next.Symbol);
-    size_t Index = Table.Symbols.size() - 1;
+    size_t Index = Table.Symbols.size() - (Next.IsEmpty ? 1 : 0);
     Table.ByProfileName.try_emplace(Next.Symbol.ProfileName, Index);
     if (!Next.NameWithFile.empty())
       Table.ByProfileName.try_emplace(Next.NameWithFile, Index);
+    if (!Next.IsEmpty)
+      Table.Symbols.push_back(std::move(Next.Symbol));
   }
   return Table;
 }
